@@ -1,0 +1,125 @@
+/// @file
+/// How many threads llas uses, and the one place that starts them.
+#pragma once
+
+#include <atomic>
+#include <exception>
+#include <limits>
+
+#ifdef _OPENMP
+#include <omp.h>
+#include <pthread.h>
+#endif
+
+#include "llas/core/error.hpp"
+#include "llas/core/function_ref.hpp"
+#include "llas/core/types.hpp"
+
+namespace llas {
+namespace detail {
+
+inline std::atomic<int> requested_threads{0};  // 0 leaves the choice to OpenMP
+inline thread_local int thread_limit = std::numeric_limits<int>::max();
+
+#ifdef _OPENMP
+// A forked child inherits OpenMP's record of a team but not its threads, and would wait for ever.
+inline std::atomic<bool> in_forked_child{false};
+inline const int fork_handler = pthread_atfork(nullptr, nullptr, [] { in_forked_child = true; });
+#endif
+
+}  // namespace detail
+
+/// Sets the most threads that a call may use, for the whole process. 0 restores OpenMP's default.
+inline void set_num_threads(int count) {
+  if (count < 0) detail::fail("set_num_threads: the count is negative (", count, ")");
+  detail::requested_threads = count;
+}
+
+/// The most threads that a call made here and now would use. It is 1 without OpenMP, inside a
+/// parallel region and in a forked child.
+inline int num_threads() {
+#ifdef _OPENMP
+  if (detail::thread_limit == 1 || detail::in_forked_child || omp_in_parallel() != 0) return 1;
+  const int requested = detail::requested_threads;
+  const int count = requested > 0 ? requested : omp_get_max_threads();
+  return count < detail::thread_limit ? count : detail::thread_limit;
+#else
+  return 1;
+#endif
+}
+
+/// Caps the threads of the calls that this thread makes while the object lives. Limits nest, and
+/// the tightest holds.
+class ThreadLimit {
+ public:
+  /// Allows at most `count` threads, the caller's included.
+  explicit ThreadLimit(int count) {
+    if (count < 1) detail::fail("ThreadLimit: the count must be at least 1, not ", count);
+    if (count < previous_) detail::thread_limit = count;
+  }
+  ThreadLimit(const ThreadLimit&) = delete;
+  ThreadLimit& operator=(const ThreadLimit&) = delete;
+  ~ThreadLimit() { detail::thread_limit = previous_; }
+
+ private:
+  int previous_ = detail::thread_limit;
+};
+
+namespace detail {
+
+/// The threads worth starting for `work`, when one repays its start with `work_per_thread`.
+inline int threads_for(double work, double work_per_thread) {
+  if (work < 2 * work_per_thread) return 1;
+  const int available = num_threads();
+  return work >= available * work_per_thread ? available : static_cast<int>(work / work_per_thread);
+}
+
+/// Runs `task(0)` to `task(tasks - 1)` on up to `threads` threads, each taking a run of neighbours.
+/// An exception, which can only be a failed allocation, is carried out of the parallel region.
+inline void parallel_for(Index tasks, [[maybe_unused]] int threads, FunctionRef<void(Index)> task) {
+#ifdef _OPENMP
+  if (threads > 1 && tasks > 1) {
+    std::exception_ptr failure;
+#pragma omp parallel for schedule(static) num_threads(threads)
+    for (Index i = 0; i < tasks; ++i) {
+      try {
+        task(i);
+      } catch (...) {
+#pragma omp critical(llas_failure)
+        failure = std::current_exception();
+      }
+    }
+    if (failure) std::rethrow_exception(failure);
+    return;
+  }
+#endif
+  for (Index i = 0; i < tasks; ++i) task(i);
+}
+
+/// The indices from `begin` up to `end`.
+struct Range {
+  Index begin = 0;
+  Index end = 0;
+  [[nodiscard]] constexpr Index size() const { return end - begin; }
+};
+
+/// Part `part` of `parts` near-equal parts of `size` indices, cut at multiples of `step`.
+constexpr Range split_range(Index size, Index step, Index parts, Index part) {
+  const Index steps = ceil_div(size, step);
+  return {at_most(steps * part / parts * step, size),
+          at_most(steps * (part + 1) / parts * step, size)};
+}
+
+/// Gives each of up to `threads` threads one range of `size` indices, cut at multiples of `step`.
+template <std::invocable<Range> Body>
+void parallel_ranges(Index size, Index step, int threads, const Body& body) {
+  if (threads <= 1 || size <= step) {
+    body(Range{0, size});
+    return;
+  }
+  const Index parts = at_most(threads, ceil_div(size, step));
+  parallel_for(parts, threads, [&](Index part) { body(split_range(size, step, parts, part)); });
+}
+
+}  // namespace detail
+}  // namespace llas

@@ -1,0 +1,52 @@
+/// @file
+/// The index type and the element-type concepts that every layer shares.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+/// Tensors, BLAS routines and neural-network layers.
+namespace llas {
+
+/// Sizes, strides and increments.
+using Index = std::int64_t;
+
+/// The element types that have vector kernels.
+template <class T>
+concept Real = std::same_as<T, float> || std::same_as<T, double>;
+
+/// Built-in integers and floating-point types, bool aside.
+template <class T>
+concept Number = std::is_arithmetic_v<T> && !std::same_as<T, bool>;
+
+/// A type like std::complex, recognised without the cost of including its header.
+template <class T>
+concept Complex = requires(const T& z) {
+  { z.real() } -> std::floating_point;
+  { z.imag() } -> std::floating_point;
+};
+
+/// Anything that gemm can multiply.
+template <class T>
+concept Scalar = Number<T> || Complex<T>;
+
+/// A parameter such as alpha: it converts to T and plays no part in deducing T.
+template <class T>
+using Coefficient = std::type_identity_t<T>;
+
+namespace detail {
+
+constexpr Index ceil_div(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
+constexpr Index round_up(Index value, Index step) { return ceil_div(value, step) * step; }
+
+/// std::min for kernels, which keep clear of the standard library.
+constexpr Index at_most(Index value, Index limit) { return value < limit ? value : limit; }
+
+template <class T>
+inline constexpr Index bytes_of = sizeof(T);
+
+inline constexpr Index cache_line_bytes = 64;
+
+}  // namespace detail
+}  // namespace llas

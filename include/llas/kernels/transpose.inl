@@ -1,0 +1,93 @@
+// Transposition in registers.
+
+/// Shuffles that stay inside 16-byte groups are the cheap ones on every instruction set.
+template <Real T>
+inline constexpr int group_lanes = 16 / bytes_of<T>;
+
+/// Alternates lanes of `a` and `b`, from the lower (`Half` = 0) or upper half of each group.
+template <Real T, int Half, int... Lane>
+LLAS_INLINE Vec<T> interleave(Vec<T> a, Vec<T> b, std::integer_sequence<int, Lane...> /*lanes*/) {
+  constexpr int group = group_lanes<T>;
+  return __builtin_shufflevector(
+      a, b, (Lane / group * group + Half * group / 2 + Lane % group / 2 + Lane % 2 * lanes<T>)...);
+}
+
+/// Transposes the square that each 16-byte group forms across `group_lanes` vectors.
+template <Real T>
+LLAS_INLINE void transpose_groups(Vec<T>* rows) {
+  constexpr int group = group_lanes<T>;
+  constexpr std::make_integer_sequence<int, lanes<T>> all_lanes;
+  LLAS_UNROLL
+  for (int round = 0; round < group / 2; ++round) {
+    Vec<T> mixed[group];
+    LLAS_UNROLL
+    for (int i = 0; i < group; i += 2) {
+      mixed[i] = interleave<T, 0>(rows[i / 2], rows[(i + group) / 2], all_lanes);
+      mixed[i + 1] = interleave<T, 1>(rows[i / 2], rows[(i + group) / 2], all_lanes);
+    }
+    LLAS_UNROLL
+    for (int i = 0; i < group; ++i) rows[i] = mixed[i];
+  }
+}
+
+template <class V, int... Lane>
+LLAS_INLINE auto join(V low, V high, std::integer_sequence<int, Lane...> /*lanes*/) {
+  return __builtin_shufflevector(low, high, Lane...);
+}
+
+/// Fills `Bytes` with one group from each of the rows 0, group_lanes, 2·group_lanes... Loading
+/// groups into place spares the dear shuffles that cross them. Rows from `rows` on read as zero.
+template <Real T, Index Bytes>
+LLAS_INLINE Vector<T, Bytes> load_groups(const T* from, Index stride, Index row, Index rows) {
+  if constexpr (Bytes == 16) {
+    if (row >= rows) return Vector<T, 16>{};
+    return *reinterpret_cast<const typename VectorType<T, 16>::Unaligned*>(from + row * stride);
+  } else {
+    constexpr int count = Bytes / bytes_of<T>;
+    return join(load_groups<T, Bytes / 2>(from, stride, row, rows),
+                load_groups<T, Bytes / 2>(from, stride, row + count / 2, rows),
+                std::make_integer_sequence<int, count>{});
+  }
+}
+
+/// Writes each column of up to `lanes` rows as one whole vector, padded with zeros.
+template <class T>
+LLAS_INLINE void transpose_strip(Index rows, Index cols, const T* from, Index from_stride, T* to,
+                                 Index to_stride) {
+  Index col = 0;
+  if constexpr (Real<T>) {
+    constexpr int group = group_lanes<T>;
+    for (; col + group <= cols; col += group) {
+      Vec<T> square[group];
+      LLAS_UNROLL
+      for (int i = 0; i < group; ++i) {
+        square[i] = load_groups<T, vector_bytes>(from + col, from_stride, i, rows);
+      }
+      transpose_groups<T>(square);
+      LLAS_UNROLL
+      for (int i = 0; i < group; ++i) store(to + (col + i) * to_stride, square[i]);
+    }
+  }
+  for (; col < cols; ++col) {
+    store(to + col * to_stride, Vec<T>{});
+    for (Index row = 0; row < rows; ++row) to[col * to_stride + row] = from[row * from_stride + col];
+  }
+}
+
+/// to(j, i) = from(i, j) for a `rows` × `cols` source. The caller blocks for the cache.
+template <class T>
+void transpose_block(Index rows, Index cols, const T* from, Index from_stride, T* to,
+                     Index to_stride) {
+  if (rows < lanes<T>) {
+    for (Index col = 0; col < cols; ++col) {
+      for (Index row = 0; row < rows; ++row) {
+        to[col * to_stride + row] = from[row * from_stride + col];
+      }
+    }
+    return;
+  }
+  for (Index next = 0; next < rows; next += lanes<T>) {
+    const Index row = at_most(next, rows - lanes<T>);  // the last strip overlaps the one before
+    transpose_strip(lanes<T>, cols, from + row * from_stride, from_stride, to + row, to_stride);
+  }
+}

@@ -1,0 +1,56 @@
+/// @file
+/// The vector wrapper for AVX2 with FMA.
+#pragma once
+#ifdef __x86_64__
+
+#include <immintrin.h>
+
+#include <utility>
+
+#include "llas/simd/target.hpp"
+#include "llas/simd/vector_type.hpp"
+
+LLAS_BEGIN_TARGET(LLAS_AVX2_FEATURES)
+namespace llas::detail::avx2 {
+
+inline constexpr Index vector_bytes = 32;
+inline constexpr int register_count = 16;
+
+#include "llas/simd/vector.inl"
+
+LLAS_INLINE Vec<float> fma(Vec<float> a, Vec<float> b, Vec<float> c) {
+  return _mm256_fmadd_ps(a, b, c);
+}
+LLAS_INLINE Vec<double> fma(Vec<double> a, Vec<double> b, Vec<double> c) {
+  return _mm256_fmadd_pd(a, b, c);
+}
+
+LLAS_INLINE Vec<float> sqrt(Vec<float> value) { return _mm256_sqrt_ps(value); }
+LLAS_INLINE Vec<double> sqrt(Vec<double> value) { return _mm256_sqrt_pd(value); }
+
+LLAS_INLINE __m256i first_words(Index count) {
+  return _mm256_cmpgt_epi32(_mm256_set1_epi32(static_cast<int>(count)),
+                            _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+}
+
+LLAS_INLINE Vec<float> load_first(const float* from, Index count) {
+  return _mm256_maskload_ps(from, first_words(count));
+}
+LLAS_INLINE Vec<double> load_first(const double* from, Index count) {
+  return _mm256_maskload_pd(from, first_words(2 * count));
+}
+
+// A masked store takes some twenty cycles on AMD's cores; plain stores of pieces take a few.
+template <Real T>
+LLAS_INLINE void store_first(T* to, Vec<T> value, Index count) {
+  if (count == lanes<T>) {
+    store(to, value);
+  } else {
+    store_in_pieces(to, value, count);
+  }
+}
+
+}  // namespace llas::detail::avx2
+LLAS_END_TARGET
+
+#endif

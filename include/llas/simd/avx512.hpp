@@ -1,0 +1,51 @@
+/// @file
+/// The vector wrapper for AVX-512 (F, BW, DQ and VL).
+#pragma once
+#ifdef __x86_64__
+
+#include <immintrin.h>
+
+#include <utility>
+
+#include "llas/simd/target.hpp"
+#include "llas/simd/vector_type.hpp"
+
+LLAS_BEGIN_TARGET(LLAS_AVX512_FEATURES)
+namespace llas::detail::avx512 {
+
+inline constexpr Index vector_bytes = 64;
+inline constexpr int register_count = 32;
+
+#include "llas/simd/vector.inl"
+
+LLAS_INLINE Vec<float> fma(Vec<float> a, Vec<float> b, Vec<float> c) {
+  return _mm512_fmadd_ps(a, b, c);
+}
+LLAS_INLINE Vec<double> fma(Vec<double> a, Vec<double> b, Vec<double> c) {
+  return _mm512_fmadd_pd(a, b, c);
+}
+
+// The unmasked forms draw a false "uninitialized" warning from GCC 12's own header.
+LLAS_INLINE Vec<float> sqrt(Vec<float> value) { return _mm512_maskz_sqrt_ps(0xffff, value); }
+LLAS_INLINE Vec<double> sqrt(Vec<double> value) { return _mm512_maskz_sqrt_pd(0xff, value); }
+
+LLAS_INLINE unsigned first_lanes(Index count) { return (1U << count) - 1; }
+
+LLAS_INLINE Vec<float> load_first(const float* from, Index count) {
+  return _mm512_maskz_loadu_ps(static_cast<__mmask16>(first_lanes(count)), from);
+}
+LLAS_INLINE Vec<double> load_first(const double* from, Index count) {
+  return _mm512_maskz_loadu_pd(static_cast<__mmask8>(first_lanes(count)), from);
+}
+
+LLAS_INLINE void store_first(float* to, Vec<float> value, Index count) {
+  _mm512_mask_storeu_ps(to, static_cast<__mmask16>(first_lanes(count)), value);
+}
+LLAS_INLINE void store_first(double* to, Vec<double> value, Index count) {
+  _mm512_mask_storeu_pd(to, static_cast<__mmask8>(first_lanes(count)), value);
+}
+
+}  // namespace llas::detail::avx512
+LLAS_END_TARGET
+
+#endif

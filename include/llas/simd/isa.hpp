@@ -1,0 +1,70 @@
+/// @file
+/// Which instruction set the kernels use on this CPU.
+#pragma once
+
+#include <cstdlib>
+#include <string_view>
+
+#include "llas/core/error.hpp"
+
+namespace llas {
+namespace detail {
+
+/// In rising order within each architecture.
+enum class Isa { portable, neon, avx2, avx512 };
+
+constexpr const char* name_of(Isa isa) {
+  switch (isa) {
+    case Isa::neon:
+      return "neon";
+    case Isa::avx2:
+      return "avx2";
+    case Isa::avx512:
+      return "avx512";
+    default:
+      return "portable";
+  }
+}
+
+inline bool cpu_runs(Isa isa) {
+#if defined(__x86_64__)
+  __builtin_cpu_init();  // we may be called from a static constructor
+  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+  if (isa == Isa::avx2) return avx2;
+  if (isa == Isa::avx512) {
+    return avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+  }
+#elif defined(__aarch64__)
+  if (isa == Isa::neon) return true;
+#endif
+  return isa == Isa::portable;
+}
+
+/// The best set that the CPU runs, up to the one named by `cap` (no cap if null or empty).
+[[gnu::noinline]] inline Isa choose_isa(const char* cap) {
+  const std::string_view cap_name = cap == nullptr ? "" : cap;
+  Isa best = Isa::portable;
+  for (const Isa isa : {Isa::portable, Isa::neon, Isa::avx2, Isa::avx512}) {
+    if (cpu_runs(isa)) best = isa;
+    if (cap_name == name_of(isa)) return best;
+  }
+  if (!cap_name.empty()) {
+    fail("LLAS_ISA is \"", cap_name, "\"; it must be portable, avx2, avx512 or neon");
+  }
+  return best;
+}
+
+/// Chosen once, so that packed operands stay valid. Throws for a bad LLAS_ISA.
+inline Isa active_isa() {
+  static const Isa isa = choose_isa(std::getenv("LLAS_ISA"));
+  return isa;
+}
+
+}  // namespace detail
+
+/// The instruction set in use: "portable", "avx2", "avx512" or "neon". The environment variable
+/// LLAS_ISA caps it, and is read once.
+inline const char* isa_name() { return detail::name_of(detail::active_isa()); }
+
+}  // namespace llas

@@ -1,0 +1,28 @@
+/// @file
+/// Macros that compile a region of code for an instruction set, whatever the -march flag.
+///
+/// Keep standard headers, lambdas, standard algorithms and OpenMP out of such a region: they would
+/// either miss its instruction set or leak it into code that every CPU runs.
+#pragma once
+
+#define LLAS_PRAGMA(text) _Pragma(#text)
+
+// clang-format off
+#ifdef __clang__
+#define LLAS_BEGIN_TARGET(features) \
+  LLAS_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
+#define LLAS_END_TARGET LLAS_PRAGMA(clang attribute pop)
+#define LLAS_UNROLL LLAS_PRAGMA(unroll)
+#else
+#define LLAS_BEGIN_TARGET(features) LLAS_PRAGMA(GCC push_options) LLAS_PRAGMA(GCC target(features))
+#define LLAS_END_TARGET LLAS_PRAGMA(GCC pop_options)
+/// Unrolls the next loop whole, so that the arrays it indexes live in registers even at -O2.
+#define LLAS_UNROLL LLAS_PRAGMA(GCC unroll 32)
+#endif
+// clang-format on
+
+// Every CPU with AVX2 and FMA also has F16C.
+#define LLAS_AVX2_FEATURES "avx2,fma,f16c"
+#define LLAS_AVX512_FEATURES "avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl"
+
+#define LLAS_INLINE [[gnu::always_inline]] inline

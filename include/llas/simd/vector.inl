@@ -1,0 +1,140 @@
+// The part of the vector wrapper that is the same for every instruction set. It is included in
+// each one's namespace, after that has defined `vector_bytes`.
+
+template <class T>
+struct VecOf {
+  using Type = T;
+};
+template <Real T>
+struct VecOf<T> {
+  using Type = Vector<T, vector_bytes>;
+};
+
+/// A register of float or double. Any other type is a vector of one lane, which lets the same
+/// kernels serve integers, long double and complex numbers.
+template <class T>
+using Vec = typename VecOf<T>::Type;
+
+/// The bits of a Vec<T> as integers. Comparisons give it, and `mask ? a : b` selects by it.
+template <Real T>
+using Bits = Vector<BitsOf<T>, vector_bytes>;
+
+template <class T>
+inline constexpr int lanes = Real<T> ? vector_bytes / bytes_of<T> : 1;
+
+template <class T>
+LLAS_INLINE Vec<T> load(const T* from) {
+  if constexpr (Real<T>) {
+    return *reinterpret_cast<const typename VectorType<T, vector_bytes>::Unaligned*>(from);
+  } else {
+    return *from;
+  }
+}
+
+template <class T>
+LLAS_INLINE void store(T* to, Vec<T> value) {
+  if constexpr (Real<T>) {
+    *reinterpret_cast<typename VectorType<T, vector_bytes>::Unaligned*>(to) = value;
+  } else {
+    *to = value;
+  }
+}
+
+template <class T>
+LLAS_INLINE Vec<T> broadcast(T value) {
+  if constexpr (Real<T>) {
+    return value - Vec<T>{};  // unlike adding 0, this keeps -0 and so compiles to no arithmetic
+  } else {
+    return value;
+  }
+}
+
+/// The same bits as another type.
+template <class To, class From>
+LLAS_INLINE To bit_cast(From value) {
+  return __builtin_bit_cast(To, value);
+}
+
+/// Lane by lane; gives `b` where either is NaN.
+template <class V>
+LLAS_INLINE V min(V a, V b) {
+  return a < b ? a : b;
+}
+
+/// Lane by lane; gives `b` where either is NaN.
+template <class V>
+LLAS_INLINE V max(V a, V b) {
+  return a > b ? a : b;
+}
+
+template <class T>
+LLAS_INLINE Vec<T> abs(Vec<T> value) {
+  if constexpr (Real<T>) {
+    return bit_cast<Vec<T>>(bit_cast<Bits<T>>(value) & ~bit_cast<Bits<T>>(broadcast(-T{0})));
+  } else if constexpr (std::is_signed_v<T>) {
+    return value < 0 ? static_cast<T>(-value) : value;
+  } else {
+    return value;
+  }
+}
+
+/// The lower (`Which` = 0) or upper half of a vector.
+template <int Which, class V, int... Lane>
+LLAS_INLINE auto half(V value, std::integer_sequence<int, Lane...> /*lanes*/) {
+  return __builtin_shufflevector(value, value, (Lane + Which * int{sizeof...(Lane)})...);
+}
+template <int Which, class V>
+LLAS_INLINE auto half(V value) {
+  return half<Which>(value, std::make_integer_sequence<int, sizeof(V) / sizeof(value[0]) / 2>{});
+}
+
+template <class T, class V>
+LLAS_INLINE T sum_lanes(V value) {
+  if constexpr (sizeof(V) == sizeof(T)) {
+    return value;
+  } else if constexpr (sizeof(V) == 2 * sizeof(T)) {
+    return value[0] + value[1];
+  } else {
+    return sum_lanes<T>(half<0>(value) + half<1>(value));
+  }
+}
+
+/// The largest lane. NaN may or may not win.
+template <class T, class V>
+LLAS_INLINE T max_lane(V value) {
+  if constexpr (sizeof(V) == sizeof(T)) {
+    return value;
+  } else if constexpr (sizeof(V) == 2 * sizeof(T)) {
+    return max<T>(value[0], value[1]);
+  } else {
+    return max_lane<T>(max(half<0>(value), half<1>(value)));
+  }
+}
+
+/// The first `count` lanes of `value`, and `filler` in the rest.
+template <Real T>
+LLAS_INLINE Vec<T> keep_first(Vec<T> value, Index count, T filler) {
+  Bits<T> lane{};
+  LLAS_UNROLL
+  for (int i = 0; i < lanes<T>; ++i) lane[i] = i;
+  return lane < static_cast<BitsOf<T>>(count) ? value : broadcast(filler);
+}
+
+/// Stores the first `count` lanes (fewer than all) as a half, a quarter and so on.
+template <class T, class V>
+LLAS_INLINE void store_in_pieces(T* to, V value, Index count) {
+  constexpr Index piece = sizeof(V) / sizeof(T) / 2;
+  if constexpr (piece == 1) {
+    if (count != 0) *to = value[0];
+  } else {
+    auto rest = half<0>(value);
+    if (count >= piece) {
+      __builtin_memcpy(to, &rest, sizeof rest);
+      if (count == piece) return;
+      rest = half<1>(value);
+      to += piece;
+      count -= piece;
+    }
+    store_in_pieces(to, rest, count);
+  }
+}

@@ -1,0 +1,37 @@
+find_package(doctest REQUIRED)
+
+add_library(llas_test_main STATIC support/main.cpp)
+target_link_libraries(llas_test_main PUBLIC llas::llas llas_warnings doctest::doctest)
+target_include_directories(llas_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(llas_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  set(llas_isas portable neon)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(llas_isas portable avx2 avx512)
+else()
+  set(llas_isas portable)
+endif()
+
+# llas_add_test(NAME [EACH_ISA] SOURCES ... [LIBRARIES ...]) builds test_NAME. With EACH_ISA it runs
+# once per instruction set, labelled "kernels", and is reported as skipped where the CPU lacks one.
+function(llas_add_test name)
+  cmake_parse_arguments(arg "EACH_ISA" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(test_${name} ${arg_SOURCES})
+  target_link_libraries(test_${name} PRIVATE llas_test_main ${arg_LIBRARIES})
+  if(NOT arg_EACH_ISA)
+    add_test(NAME ${name} COMMAND test_${name})
+    return()
+  endif()
+  foreach(isa IN LISTS llas_isas)
+    add_test(NAME ${name}.${isa} COMMAND test_${name})
+    set_tests_properties(${name}.${isa} PROPERTIES
+      ENVIRONMENT LLAS_ISA=${isa} SKIP_RETURN_CODE 77 LABELS kernels)
+  endforeach()
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  get_filename_component(folder ${suite} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()

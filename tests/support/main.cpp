@@ -1,0 +1,20 @@
+// The entry point of every test program.
+#define DOCTEST_CONFIG_IMPLEMENT
+#include <doctest/doctest.h>
+
+#include <cstdlib>
+#include <iostream>
+#include <string_view>
+
+#include "llas/simd/isa.hpp"
+
+int main(int argc, char** argv) {
+  // LLAS_ISA is only a cap: without this check a lesser set would pass in the named one's place.
+  const char* wanted = std::getenv("LLAS_ISA");
+  if (wanted != nullptr && std::string_view(wanted) != llas::isa_name()) {
+    std::cout << "skipped: this CPU does not run " << wanted << '\n';
+    constexpr int skip_status = 77;
+    return skip_status;
+  }
+  return doctest::Context(argc, argv).run();
+}
