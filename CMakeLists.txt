@@ -3,6 +3,8 @@ project(llas VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Header-only C++20 tensors and BLAS")
 
 option(LLAS_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(LLAS_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(LLAS_BUILD_BENCHMARKS "Build llas-bench" ${PROJECT_IS_TOP_LEVEL})
 option(LLAS_WERROR "Treat warnings in llas's own programs as errors" OFF)
 
 add_library(llas INTERFACE)

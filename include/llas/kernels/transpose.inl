@@ -70,7 +70,8 @@ LLAS_INLINE void transpose_strip(Index rows, Index cols, const T* from, Index fr
   }
   for (; col < cols; ++col) {
     store(to + col * to_stride, Vec<T>{});
-    for (Index row = 0; row < rows; ++row) to[col * to_stride + row] = from[row * from_stride + col];
+    for (Index row = 0; row < rows; ++row)
+      to[col * to_stride + row] = from[row * from_stride + col];
   }
 }
 
