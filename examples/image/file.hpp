@@ -1,0 +1,28 @@
+/// @file
+/// Reading and writing image files.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "image/image.hpp"
+
+namespace imaging {
+
+/// Decodes JPEG, PNG, WebP, BMP, GIF or PNM, recognised by content, to upright RGB: what Pillow's
+/// `exif_transpose` and `convert("RGB")` give, except that 16-bit grey is scaled, not clipped.
+/// An animation gives its first frame. Safe to call from several threads.
+Image decode(std::span<const std::uint8_t> bytes);
+
+/// Decodes a file or a pipe. An error reads "PATH: cause".
+Image load(const std::string& path);
+
+/// Whether the file begins like an image, in a format that `load` reads or one that it refuses by
+/// name (TIFF, HEIC, AVIF, JPEG XL). For picking the pictures out of a folder.
+bool looks_like_image(const std::string& path);
+
+/// Writes a PNG file. An error reads "PATH: cause".
+void save_png(const std::string& path, const Image& image);
+
+}  // namespace imaging
