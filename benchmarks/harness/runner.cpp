@@ -1,0 +1,30 @@
+#include "harness/runner.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "llas/core/threads.hpp"
+
+namespace bench {
+
+void Runner::time(const Case& subject, const Loop& loop) {
+  // A terminal shows one line that is rewritten; a log gets a line for each case.
+  const bool terminal = isatty(STDERR_FILENO) != 0;
+  if (show_progress_) {
+    const std::size_t number = results_.size() + 1;
+    std::fprintf(stderr, "[%zu/%zu] %s %s %s %s%s", number, std::max(number, expected_),
+                 subject.routine.c_str(), subject.type.c_str(), subject.size.c_str(),
+                 subject.variant.c_str(), terminal ? "" : "\n");
+  }
+
+  constexpr int least_samples = 3;
+  llas::set_num_threads(subject.threads);
+  wait_for_idle_threads();
+  results_.push_back({subject, measure(loop, seconds_, least_samples)});
+
+  if (show_progress_ && terminal) std::fputs("\r\033[K", stderr);
+}
+
+}  // namespace bench
