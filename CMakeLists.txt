@@ -5,22 +5,54 @@ project(llas VERSION 0.1.0 LANGUAGES CXX
 option(LLAS_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LLAS_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(LLAS_BUILD_BENCHMARKS "Build llas-bench" ${PROJECT_IS_TOP_LEVEL})
+option(LLAS_INSTALL "Add llas to what `cmake --install` installs" ${PROJECT_IS_TOP_LEVEL})
 option(LLAS_WERROR "Treat warnings in llas's own programs as errors" OFF)
+
+# The library
+
+include(cmake/llas-dependencies.cmake)
 
 add_library(llas INTERFACE)
 add_library(llas::llas ALIAS llas)
 target_include_directories(llas INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(llas INTERFACE cxx_std_20)
+llas_link_backends(llas)
 
-find_package(OpenMP COMPONENTS CXX)
-if(OpenMP_CXX_FOUND)
-  target_link_libraries(llas INTERFACE OpenMP::OpenMP_CXX)
+llas_find_jsoncpp()
+if(TARGET JsonCpp::JsonCpp)
+  add_library(llas_io INTERFACE)
+  add_library(llas::io ALIAS llas_io)
+  target_link_libraries(llas_io INTERFACE llas::llas JsonCpp::JsonCpp)
+else()
+  message(STATUS "llas: jsoncpp was not found, so there is no llas::io")
 endif()
+
+if(LLAS_INSTALL)
+  include(cmake/install.cmake)
+endif()
+
+# Our own programs
+
+# They are built as users are told to build: plain -O2, and never -march.
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  string(PREPEND CMAKE_CXX_FLAGS "-O2 ")
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_library(llas_warnings INTERFACE)
 target_compile_options(llas_warnings INTERFACE -Wall -Wextra $<$<BOOL:${LLAS_WERROR}>:-Werror>)
 
 if(LLAS_BUILD_TESTS)
   enable_testing()
+endif()
+if(LLAS_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(LLAS_BUILD_BENCHMARKS AND EXISTS ${PROJECT_SOURCE_DIR}/benchmarks/CMakeLists.txt)
+  add_subdirectory(benchmarks)
+endif()
+if(LLAS_BUILD_TESTS)
   add_subdirectory(tests)
 endif()

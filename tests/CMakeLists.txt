@@ -1,3 +1,5 @@
+set(LLAS_TEST_SUITES "*" CACHE STRING "The folders of tests/ to build, such as blas;nn")
+
 find_package(doctest REQUIRED)
 
 add_library(llas_test_main STATIC support/main.cpp)
@@ -13,6 +15,9 @@ else()
   set(llas_isas portable)
 endif()
 
+# Builds the tests that are labelled "kernels".
+add_custom_target(kernel_tests)
+
 # llas_add_test(NAME [EACH_ISA] SOURCES ... [LIBRARIES ...]) builds test_NAME. With EACH_ISA it runs
 # once per instruction set, labelled "kernels", and is reported as skipped where the CPU lacks one.
 function(llas_add_test name)
@@ -23,6 +28,7 @@ function(llas_add_test name)
     add_test(NAME ${name} COMMAND test_${name})
     return()
   endif()
+  add_dependencies(kernel_tests test_${name})
   foreach(isa IN LISTS llas_isas)
     add_test(NAME ${name}.${isa} COMMAND test_${name})
     set_tests_properties(${name}.${isa} PROPERTIES
@@ -30,8 +36,12 @@ function(llas_add_test name)
   endforeach()
 endfunction()
 
-file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+list(TRANSFORM LLAS_TEST_SUITES APPEND /CMakeLists.txt OUTPUT_VARIABLE patterns)
+file(GLOB suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${patterns})
+list(TRANSFORM suites REPLACE /CMakeLists.txt "")
+if(NOT LLAS_BUILD_EXAMPLES)
+  list(REMOVE_ITEM suites image vit)
+endif()
 foreach(suite IN LISTS suites)
-  get_filename_component(folder ${suite} DIRECTORY)
-  add_subdirectory(${folder})
+  add_subdirectory(${suite})
 endforeach()

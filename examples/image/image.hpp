@@ -21,6 +21,9 @@ struct Size {
   bool operator==(const Size&) const = default;
 };
 
+/// That size. Throws if it is empty or exceeds max_pixels.
+Size checked_size(std::int64_t width, std::int64_t height);
+
 /// A rectangle of pixels.
 struct Window {
   int left = 0;

@@ -1,0 +1,27 @@
+# find_package(llas) defines llas::llas; with COMPONENTS io also llas::io, which needs jsoncpp.
+
+cmake_policy(VERSION 3.21)
+include("${CMAKE_CURRENT_LIST_DIR}/llas-dependencies.cmake")
+
+if(NOT TARGET llas::llas)
+  include("${CMAKE_CURRENT_LIST_DIR}/llas-targets.cmake")
+  llas_link_backends(llas::llas)
+endif()
+
+if("io" IN_LIST llas_FIND_COMPONENTS)
+  llas_find_jsoncpp()
+  if(TARGET JsonCpp::JsonCpp AND NOT TARGET llas::io)
+    add_library(llas::io INTERFACE IMPORTED)
+    target_link_libraries(llas::io INTERFACE llas::llas JsonCpp::JsonCpp)
+  endif()
+endif()
+
+foreach(llas_component IN LISTS llas_FIND_COMPONENTS)
+  if(TARGET llas::${llas_component})
+    set(llas_${llas_component}_FOUND TRUE)
+  elseif(llas_FIND_REQUIRED_${llas_component})
+    set(llas_FOUND FALSE)
+    set(llas_NOT_FOUND_MESSAGE
+        "No component '${llas_component}'. There is one component, io, and it needs jsoncpp.")
+  endif()
+endforeach()

@@ -1,0 +1,13 @@
+# The teaching programs: one file each, and each runs as a test.
+file(GLOB lessons CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS lessons)
+  cmake_path(GET source STEM lesson)
+  add_executable(${lesson} ${source})
+  target_link_libraries(${lesson} PRIVATE llas::llas llas_warnings)
+  add_test(NAME example.${lesson} COMMAND ${lesson})
+endforeach()
+
+add_subdirectory(image)
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/vit/CMakeLists.txt)
+  add_subdirectory(vit)
+endif()
