@@ -1,0 +1,175 @@
+/// @file
+/// A short list of integers, one for each axis of a tensor.
+#pragma once
+
+#include <concepts>
+#include <string>
+#include <type_traits>
+
+#include "llas/core/error.hpp"
+#include "llas/core/types.hpp"
+
+namespace llas {
+
+/// The most axes that a tensor can have.
+inline constexpr int max_rank = 8;
+
+/// Built-in integers, bool aside.
+template <class T>
+concept Integer = std::integral<T> && !std::same_as<T, bool>;
+
+/// The extents of a tensor, outermost first: `Shape{2, 3}`. It never allocates.
+class Shape {
+ public:
+  /// No axes: the shape of a single value.
+  constexpr Shape() = default;
+
+  /// One extent for each axis.
+  template <Integer... Extents>
+  requires(sizeof...(Extents) <= max_rank) constexpr Shape(Extents... extents)
+      : values_{static_cast<Index>(extents)...}, rank_(sizeof...(Extents)) {}
+
+  /// The extents in a container of integers, such as a std::vector.
+  template <class Container>
+  requires Integer<typename Container::value_type>
+  explicit Shape(const Container& extents) {
+    for (const auto extent : extents) push_back(static_cast<Index>(extent));
+  }
+
+  /// The number of axes.
+  [[nodiscard]] constexpr int rank() const { return rank_; }
+  /// The number of axes, under the name that containers use.
+  [[nodiscard]] constexpr Index size() const { return rank_; }
+  /// Whether there are no axes.
+  [[nodiscard]] constexpr bool empty() const { return rank_ == 0; }
+
+  /// The product of the extents. Throws if one is negative or the product overflows.
+  [[nodiscard]] Index numel() const {
+    Index product = 1;  // skips zeros, so that an empty tensor's strides cannot overflow either
+    bool has_zero = false;
+    for (const Index extent : *this) {
+      if (extent < 0) detail::fail("shape ", *this, " has a negative extent");
+      if (extent == 0) {
+        has_zero = true;
+      } else if (__builtin_mul_overflow(product, extent, &product)) {
+        detail::fail("shape ", *this, " is too large: its product overflows");
+      }
+    }
+    return has_zero ? 0 : product;
+  }
+
+  /// The entry for an axis, unchecked. Negative axes count from the end.
+  constexpr Index operator[](Index axis) const { return values_[axis < 0 ? axis + rank_ : axis]; }
+  /// The entry for an axis, to assign to.
+  constexpr Index& operator[](Index axis) { return values_[axis < 0 ? axis + rank_ : axis]; }
+  /// The last entry.
+  [[nodiscard]] constexpr Index back() const { return values_[rank_ - 1]; }
+
+  /// @{
+  /// The entries as a range.
+  [[nodiscard]] constexpr const Index* begin() const { return values_; }
+  [[nodiscard]] constexpr const Index* end() const { return values_ + rank_; }
+  constexpr Index* begin() { return values_; }
+  constexpr Index* end() { return values_ + rank_; }
+  /// @}
+
+  /// Adds a last axis. Throws beyond max_rank.
+  void push_back(Index value) {
+    if (rank_ >= max_rank) detail::fail("a tensor can have at most ", max_rank, " axes");
+    values_[rank_++] = value;
+  }
+
+  /// Adds an axis before `axis`, which runs from 0 to rank(). Throws beyond max_rank.
+  void insert(int axis, Index value) {
+    push_back(value);
+    for (int i = rank_ - 1; i > axis; --i) values_[i] = values_[i - 1];
+    values_[axis] = value;
+  }
+
+  /// Removes `axis`, which runs from 0 to rank() - 1.
+  constexpr void erase(int axis) {
+    for (int i = axis + 1; i < rank_; ++i) values_[i - 1] = values_[i];
+    values_[--rank_] = 0;
+  }
+
+  /// Whether the ranks and all entries agree.
+  friend constexpr bool operator==(const Shape& a, const Shape& b) {
+    if (a.rank_ != b.rank_) return false;
+    for (int axis = 0; axis < a.rank_; ++axis) {
+      if (a.values_[axis] != b.values_[axis]) return false;
+    }
+    return true;
+  }
+
+  /// The shape as Python writes it: "(2, 3)", "(5,)" or "()".
+  friend std::string to_string(const Shape& shape) {
+    std::string text = "(";
+    for (int axis = 0; axis < shape.rank_; ++axis) {
+      if (axis > 0) text += ", ";
+      text += std::to_string(shape.values_[axis]);
+    }
+    text += shape.rank_ == 1 ? ",)" : ")";
+    return text;
+  }
+
+ private:
+  Index values_[max_rank]{};
+  int rank_ = 0;
+};
+
+/// The shape as Python writes it: "(2, 3)", "(5,)" or "()".
+std::string to_string(const Shape& shape);
+
+/// How many elements lie between neighbours along each axis. May be zero or negative.
+using Strides = Shape;
+
+/// One axis or several: `1`, `{0, -1}`. Negative axes count from the end.
+using Axes = Shape;
+
+namespace detail {
+
+/// `axis` counted from the front. Throws unless it names one of `rank` axes.
+inline int checked_axis(const char* operation, Index axis, int rank) {
+  if (axis < -rank || axis >= rank) {
+    fail(operation, ": axis ", axis, " is out of range for rank ", rank);
+  }
+  return static_cast<int>(axis < 0 ? axis + rank : axis);
+}
+
+/// The shape that `a` and `b` broadcast to, by NumPy's rule.
+inline Shape broadcast_shapes(const char* operation, const Shape& a, const Shape& b) {
+  const bool a_is_longer = a.rank() >= b.rank();
+  Shape result = a_is_longer ? a : b;
+  const Shape& shorter = a_is_longer ? b : a;
+  for (int axis = -shorter.rank(); axis < 0; ++axis) {
+    if (result[axis] == 1) {
+      result[axis] = shorter[axis];
+    } else if (shorter[axis] != 1 && shorter[axis] != result[axis]) {
+      fail(operation, ": shapes ", a, " and ", b, " do not broadcast");
+    }
+  }
+  return result;
+}
+
+/// Whether `from` broadcasts to exactly `to`.
+constexpr bool broadcasts_to(const Shape& from, const Shape& to) {
+  if (from.rank() > to.rank()) return false;
+  for (int axis = -from.rank(); axis < 0; ++axis) {
+    if (from[axis] != 1 && from[axis] != to[axis]) return false;
+  }
+  return true;
+}
+
+/// The strides of a dense row-major array.
+constexpr Strides row_major_strides(const Shape& shape) {
+  Strides strides = shape;
+  Index stride = 1;
+  for (int axis = shape.rank() - 1; axis >= 0; --axis) {
+    strides[axis] = stride;
+    if (shape[axis] > 0) stride *= shape[axis];
+  }
+  return strides;
+}
+
+}  // namespace detail
+}  // namespace llas

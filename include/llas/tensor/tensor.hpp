@@ -1,0 +1,463 @@
+/// @file
+/// The tensor class: storage, element access, views and copies.
+#pragma once
+
+#include <cstring>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "llas/core/shape.hpp"
+#include "llas/tensor/copy.hpp"
+#include "llas/tensor/element.hpp"
+#include "llas/tensor/iterator.hpp"
+#include "llas/tensor/layout.hpp"
+#include "llas/tensor/nested_list.hpp"
+#include "llas/tensor/overlap.hpp"
+#include "llas/tensor/storage.hpp"
+
+namespace llas {
+
+class Generator;
+
+template <Element Dtype>
+class Tensor;
+
+namespace detail {
+
+struct TensorAccess;
+
+template <class T>
+struct ElementOfOperand {};
+template <Element T>
+struct ElementOfOperand<T> {
+  using Type = T;
+};
+template <Element T>
+struct ElementOfOperand<Tensor<T>> {
+  using Type = T;
+};
+
+/// The element type of a tensor, or the type of a single value.
+template <class T>
+using ElementOf = typename ElementOfOperand<T>::Type;
+
+}  // namespace detail
+
+/// A tensor or a single value.
+template <class T>
+concept Operand = requires {
+  typename detail::ElementOf<T>;
+};
+
+/// An operand that can update a Tensor<T> in place. Fractions cannot update integers.
+template <class Other, class T>
+concept OperandFor = Operand<Other> &&
+    (!std::integral<T> || std::integral<detail::ElementOf<Other>>);
+
+/// An array of up to max_rank axes: shared storage, a shape and signed strides.
+///
+/// Copying the object shares the data; clone() copies it. A trailing underscore means in place.
+/// Views share the storage and keep it alive. Negative axes count from the end.
+template <Element Dtype>
+class Tensor {
+ public:
+  /// The element type.
+  using value_type = Dtype;
+
+  /// @name Making
+  /// @{
+
+  /// An empty tensor of shape (0,).
+  Tensor() = default;
+
+  /// Zeros of the given shape.
+  explicit Tensor(const Shape& shape)
+      : Tensor(detail::allocate_storage(shape, sizeof(Dtype)), shape) {
+    std::memset(static_cast<void*>(data_), 0, static_cast<std::size_t>(size_) * sizeof(Dtype));
+  }
+
+  /// Zeros with the given extents: `Tensor<float> x(2, 3)`.
+  template <Integer... Extents>
+  explicit Tensor(Extents... extents) : Tensor(Shape(extents...)) {}
+
+  /// The values in braces: `Tensor<float> x{{1, 2}, {3, 4}}`. Braces never give extents.
+  Tensor(std::initializer_list<detail::NestedList<Dtype>> values) {
+    const detail::NestedList<Dtype> list(values);
+    const Shape shape = list.shape();
+    *this = uninitialised(shape);
+    list.write(data_, shape);
+  }
+
+  /// Shares the data of `other`.
+  Tensor(const Tensor& other) = default;
+  /// Takes the data of `other`, which becomes empty.
+  Tensor(Tensor&& other) noexcept { *this = std::move(other); }
+  ~Tensor() = default;
+
+  /// Makes this object share the data of `other`. To write into a view, use copy_().
+  Tensor& operator=(const Tensor& other) & = default;
+  /// Takes the data of `other`, which becomes empty.
+  Tensor& operator=(Tensor&& other) & noexcept {
+    data_ = std::exchange(other.data_, nullptr);
+    layout_ = std::exchange(other.layout_, {Shape{0}, Strides{1}});
+    size_ = std::exchange(other.size_, 0);
+    owner_ = std::move(other.owner_);
+    name_ = std::move(other.name_);
+    return *this;
+  }
+
+  /// A contiguous copy with its own storage and the same name.
+  [[nodiscard]] Tensor clone() const { return astype<Dtype>(); }
+
+  /// This tensor if it is contiguous, or else a clone.
+  [[nodiscard]] Tensor contiguous() const { return is_contiguous() ? *this : clone(); }
+
+  /// A contiguous copy as another type. Floats truncate to integers and saturate; NaN gives 0.
+  template <Element To>
+  [[nodiscard]] Tensor<To> astype() const {
+    Tensor<To> result = Tensor<To>::uninitialised(shape());
+    detail::copy_elements<To, Dtype>(result.operand(), operand());
+    result.name_ = name_;
+    return result;
+  }
+
+  /// Moves to new storage of this shape, keeping elements in row-major order and adding zeros.
+  Tensor& resize(const Shape& shape) & {
+    Tensor resized(shape);
+    const Index kept = detail::at_most(size_, resized.size_);
+    resized.flatten().slice(0, 0, kept).copy_(flatten().slice(0, 0, kept));
+    resized.name_ = name_;
+    return *this = std::move(resized);
+  }
+
+  /// @}
+  /// @name Properties
+  /// @{
+
+  /// The extents.
+  [[nodiscard]] const Shape& shape() const { return layout_.shape; }
+  /// The extent of one axis.
+  [[nodiscard]] Index shape(Index axis) const {
+    return layout_.shape[detail::checked_axis("shape", axis, rank())];
+  }
+  /// The strides, in elements.
+  [[nodiscard]] const Strides& strides() const { return layout_.strides; }
+  /// The stride of one axis, in elements.
+  [[nodiscard]] Index stride(Index axis) const {
+    return layout_.strides[detail::checked_axis("stride", axis, rank())];
+  }
+  /// The number of axes.
+  [[nodiscard]] int rank() const { return layout_.rank(); }
+  /// The number of elements.
+  [[nodiscard]] Index size() const { return size_; }
+  /// Whether there are no elements.
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+  /// Whether data() is a dense row-major array.
+  [[nodiscard]] bool is_contiguous() const { return empty() || detail::is_row_major(layout_); }
+  /// The name that printing and JSON keep; empty unless set. Views have none.
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// Names this object.
+  Tensor& set_name(std::string name) {
+    name_ = std::move(name);
+    return *this;
+  }
+
+  /// @}
+  /// @name Elements
+  /// @{
+
+  /// The address of the element whose indices are all 0.
+  [[nodiscard]] Dtype* data() { return data_; }
+  /// @copydoc data()
+  [[nodiscard]] const Dtype* data() const { return data_; }
+
+  /// An element, unchecked: one index for each axis, none negative.
+  template <Integer... Indices>
+  Dtype& operator()(Indices... indices) {
+    return data_[offset_of(indices...)];
+  }
+  /// An element to read, unchecked.
+  template <Integer... Indices>
+  const Dtype& operator()(Indices... indices) const {
+    return data_[offset_of(indices...)];
+  }
+
+  /// An element, checked. Negative indices count from the end.
+  template <Integer... Indices>
+  Dtype& at(Indices... indices) {
+    return data_[detail::checked_offset(layout_, Shape(indices...))];
+  }
+  /// An element to read, checked.
+  template <Integer... Indices>
+  [[nodiscard]] const Dtype& at(Indices... indices) const {
+    return data_[detail::checked_offset(layout_, Shape(indices...))];
+  }
+
+  /// The only element. Throws unless there is exactly one.
+  [[nodiscard]] Dtype item() const {
+    if (size_ != 1) detail::fail("item: shape ", shape(), " does not hold exactly one element");
+    return *data_;
+  }
+
+  /// The elements as a span. Throws unless the tensor is contiguous.
+  [[nodiscard]] std::span<Dtype> span() { return {data_, span_size()}; }
+  /// @copydoc span()
+  [[nodiscard]] std::span<const Dtype> span() const { return {data_, span_size()}; }
+
+  /// The start of the elements in row-major order, whatever the strides.
+  detail::ElementIterator<Dtype> begin() { return {data_, layout_, 0}; }
+  /// @copydoc begin()
+  [[nodiscard]] detail::ElementIterator<const Dtype> begin() const { return {data_, layout_, 0}; }
+  /// The end of the elements.
+  detail::ElementIterator<Dtype> end() { return {data_, layout_, size_}; }
+  /// @copydoc end()
+  [[nodiscard]] detail::ElementIterator<const Dtype> end() const { return {data_, layout_, size_}; }
+
+  /// @}
+  /// @name Views
+  /// @{
+
+  /// Python's `start:stop:step` along one axis. `{}` leaves an end open.
+  [[nodiscard]] Tensor slice(Index axis, std::optional<Index> start, std::optional<Index> stop = {},
+                             Index step = 1) const {
+    return view(detail::sliced(layout_, axis, start, stop, step));
+  }
+
+  /// One index along an axis, which disappears.
+  [[nodiscard]] Tensor select(Index axis, Index index) const {
+    return view(detail::selected(layout_, axis, index));
+  }
+
+  /// The same elements in the same order; one extent may be -1. Copies if no view can do it.
+  [[nodiscard]] Tensor reshape(const Shape& shape) const {
+    const Shape resolved = detail::resolved_shape(layout_.shape, shape);
+    if (!is_contiguous()) {
+      if (const auto strides = detail::reshaped_strides(layout_, resolved)) {
+        return view({{resolved, *strides}});
+      }
+    }
+    return contiguous().view({{resolved, detail::row_major_strides(resolved)}});
+  }
+
+  /// Merges the axes from `first` to `last`, inclusive. Copies if no view can do it.
+  [[nodiscard]] Tensor flatten(Index first = 0, Index last = -1) const {
+    return reshape(detail::flattened_shape(shape(), first, last));
+  }
+
+  /// Drops every axis of extent 1.
+  [[nodiscard]] Tensor squeeze() const { return view({detail::squeezed(layout_)}); }
+  /// Drops the given axes. Throws unless each has extent 1.
+  [[nodiscard]] Tensor squeeze(const Axes& axes) const {
+    return view({detail::squeezed(layout_, axes)});
+  }
+  /// Adds an axis of extent 1, which becomes axis `axis`.
+  [[nodiscard]] Tensor unsqueeze(Index axis) const {
+    return view({detail::unsqueezed(layout_, axis)});
+  }
+
+  /// Reorders the axes: axis i of the result is axis `order[i]` of this tensor.
+  [[nodiscard]] Tensor permute(const Axes& order) const {
+    return view({detail::permuted(layout_, order)});
+  }
+  /// Swaps two axes.
+  [[nodiscard]] Tensor transpose(Index first, Index second) const {
+    return view({detail::transposed(layout_, first, second)});
+  }
+  /// Reverses the order of the axes, as NumPy's `.T`.
+  [[nodiscard]] Tensor transpose() const { return view({detail::transposed(layout_)}); }
+
+  /// Broadcasts to `shape` without copying; -1 keeps an extent. The result is for reading.
+  [[nodiscard]] Tensor expand(const Shape& shape) const {
+    return view({detail::expanded(layout_, shape)});
+  }
+
+  /// Reverses the elements along the given axes.
+  [[nodiscard]] Tensor flip(const Axes& axes) const { return view(detail::flipped(layout_, axes)); }
+  /// Flips the last two axes.
+  [[nodiscard]] Tensor rot180() const {
+    if (rank() < 2) detail::fail("rot180: shape ", shape(), " has fewer than two axes");
+    return flip({-2, -1});
+  }
+
+  /// Sums over the axes that broadcasting `shape` would repeat: the inverse of expand().
+  [[nodiscard]] auto sum_to(const Shape& shape) const;
+
+  /// @}
+  /// @name In place
+  /// An operand broadcasts to this tensor's shape, and is read as if copied first.
+  /// @{
+
+  /// Swaps two axes of this object. No element moves.
+  Tensor& transpose_(Index first, Index second) {
+    layout_ = detail::transposed(layout_, first, second);
+    return *this;
+  }
+  /// Reverses the order of this object's axes. No element moves.
+  Tensor& transpose_() {
+    layout_ = detail::transposed(layout_);
+    return *this;
+  }
+
+  /// Copies the elements of `source`, converting them as astype() does.
+  template <Element From>
+  Tensor& copy_(const Tensor<From>& source) {
+    detail::check_assignable("copy_", layout_, source.shape());
+    if (detail::may_overlap(operand(), source.operand())) {
+      detail::copy_elements<Dtype, Dtype>(operand(), source.template astype<Dtype>().operand());
+    } else {
+      detail::copy_elements<Dtype, From>(operand(), source.operand());
+    }
+    return *this;
+  }
+
+  /// Sets every element to `value`.
+  template <Element Value>
+  Tensor& fill_(Value value) {
+    detail::check_writable("fill_", layout_);
+    const auto element = detail::convert_element<Dtype>(value);
+    const detail::Layout no_axes;
+    detail::copy_elements<Dtype, Dtype>(operand(), {&element, &no_axes, sizeof(Dtype)});
+    return *this;
+  }
+  /// Sets every element to 0.
+  Tensor& zero_() { return fill_(0); }
+
+  /// Adds a tensor or a value.
+  template <OperandFor<Dtype> Other>
+  Tensor& add_(const Other& other);
+  /// Subtracts a tensor or a value.
+  template <OperandFor<Dtype> Other>
+  Tensor& sub_(const Other& other);
+  /// Multiplies by a tensor or a value.
+  template <OperandFor<Dtype> Other>
+  Tensor& mul_(const Other& other);
+  /// Divides by a tensor or a value.
+  template <OperandFor<Dtype> Other>
+  Tensor& div_(const Other& other);
+  /// Multiplies by a value.
+  template <Element Factor>
+  requires OperandFor<Factor, Dtype> Tensor& scal_(Factor factor) { return mul_(factor); }
+  /// Replaces each element by its exponential.
+  Tensor& exp_() requires Real<Dtype>;
+  /// Replaces each element by its square root.
+  Tensor& sqrt_() requires Real<Dtype>;
+
+  /// add_()
+  Tensor& operator+=(const OperandFor<Dtype> auto& other) { return add_(other); }
+  /// sub_()
+  Tensor& operator-=(const OperandFor<Dtype> auto& other) { return sub_(other); }
+  /// mul_()
+  Tensor& operator*=(const OperandFor<Dtype> auto& other) { return mul_(other); }
+  /// div_()
+  Tensor& operator/=(const OperandFor<Dtype> auto& other) { return div_(other); }
+
+  /// Fills with uniform values from [0, 1).
+  Tensor& rand_(Generator& generator);
+  /// Fills with uniform values from [low, high).
+  Tensor& uniform_(Generator& generator, double low = 0, double high = 1);
+  /// Fills with normally distributed values.
+  Tensor& normal_(Generator& generator, double mean = 0, double stddev = 1);
+
+  /// @}
+
+ private:
+  template <Element>
+  friend class Tensor;
+  friend struct detail::TensorAccess;
+
+  Tensor(Dtype* data, const detail::Layout& layout, std::shared_ptr<const void> owner)
+      : data_(data), layout_(layout), size_(layout.shape.numel()), owner_(std::move(owner)) {}
+
+  Tensor(detail::Storage storage, const Shape& shape)
+      : Tensor(static_cast<Dtype*>(storage.data), {shape, detail::row_major_strides(shape)},
+               std::move(storage.owner)) {}
+
+  static Tensor uninitialised(const Shape& shape) {
+    return Tensor(detail::allocate_storage(shape, sizeof(Dtype)), shape);
+  }
+
+  [[nodiscard]] Tensor view(const detail::ViewLayout& view) const {
+    return Tensor(empty() ? data_ : data_ + view.offset, view.layout, owner_);
+  }
+
+  [[nodiscard]] detail::LoopOperand operand() const { return {data_, &layout_, sizeof(Dtype)}; }
+
+  template <Integer... Indices>
+  [[nodiscard]] Index offset_of(Indices... indices) const {
+    static_assert(sizeof...(Indices) <= max_rank);
+    [[maybe_unused]] const Index* stride = layout_.strides.begin();
+    Index offset = 0;
+    ((offset += static_cast<Index>(indices) * *stride++), ...);
+    return offset;
+  }
+
+  [[nodiscard]] std::size_t span_size() const {
+    if (!is_contiguous()) detail::fail("span: the tensor is not contiguous; call contiguous()");
+    return static_cast<std::size_t>(size_);
+  }
+
+  Dtype* data_ = nullptr;
+  detail::Layout layout_{Shape{0}, Strides{1}};
+  Index size_ = 0;
+  std::shared_ptr<const void> owner_;
+  std::string name_;
+};
+
+namespace detail {
+
+/// The library's way into a tensor's private parts.
+struct TensorAccess {
+  template <Element T>
+  static Tensor<T> uninitialised(const Shape& shape) {
+    return Tensor<T>::uninitialised(shape);
+  }
+
+  template <Element T>
+  static Tensor<T> over(T* data, const Layout& layout, std::shared_ptr<const void> owner) {
+    return Tensor<T>(data, layout, std::move(owner));
+  }
+
+  template <Element T>
+  static LoopOperand operand(const Tensor<T>& x) {
+    return x.operand();
+  }
+};
+
+/// `x` as for_each_tile and may_overlap take it. It refers to the object `x`.
+template <Element T>
+LoopOperand loop_operand(const Tensor<T>& x) {
+  return TensorAccess::operand(x);
+}
+
+}  // namespace detail
+
+/// A contiguous tensor whose elements are not initialised.
+template <Element T = float>
+Tensor<T> empty(const Shape& shape) {
+  return detail::TensorAccess::uninitialised<T>(shape);
+}
+
+/// A view of the caller's memory, with strides in elements. The tensor and its views hold `owner`;
+/// without one, the memory must outlive them.
+template <Element T>
+Tensor<T> wrap(T* data, const Shape& shape, const Strides& strides,
+               std::shared_ptr<const void> owner = nullptr) {
+  if (strides.rank() != shape.rank()) {
+    detail::fail("wrap: strides ", strides, " do not match shape ", shape);
+  }
+  if (data == nullptr && shape.numel() != 0) detail::fail("wrap: the pointer is null");
+  return detail::TensorAccess::over(data, {shape, strides}, std::move(owner));
+}
+
+/// A view of the caller's dense row-major array, which `owner`, if given, keeps alive.
+template <Element T, class Owner = void>
+Tensor<T> wrap(T* data, const Shape& shape, std::shared_ptr<Owner> owner = nullptr) {
+  static_cast<void>(shape.numel());  // refuses a bad shape before its strides can overflow
+  return wrap(data, shape, detail::row_major_strides(shape), std::move(owner));
+}
+
+}  // namespace llas
