@@ -13,7 +13,7 @@
 
 #include "llas/core/error.hpp"
 #include "llas/core/function_ref.hpp"
-#include "llas/core/types.hpp"
+#include "llas/core/range.hpp"
 
 namespace llas {
 namespace detail {
@@ -94,20 +94,6 @@ inline void parallel_for(Index tasks, [[maybe_unused]] int threads, FunctionRef<
   }
 #endif
   for (Index i = 0; i < tasks; ++i) task(i);
-}
-
-/// The indices from `begin` up to `end`.
-struct Range {
-  Index begin = 0;
-  Index end = 0;
-  [[nodiscard]] constexpr Index size() const { return end - begin; }
-};
-
-/// Part `part` of `parts` near-equal parts of `size` indices, cut at multiples of `step`.
-constexpr Range split_range(Index size, Index step, Index parts, Index part) {
-  const Index steps = ceil_div(size, step);
-  return {at_most(steps * part / parts * step, size),
-          at_most(steps * (part + 1) / parts * step, size)};
 }
 
 /// Gives each of up to `threads` threads one range of `size` indices, cut at multiples of `step`.

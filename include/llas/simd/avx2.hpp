@@ -28,6 +28,21 @@ LLAS_INLINE Vec<double> fma(Vec<double> a, Vec<double> b, Vec<double> c) {
 LLAS_INLINE Vec<float> sqrt(Vec<float> value) { return _mm256_sqrt_ps(value); }
 LLAS_INLINE Vec<double> sqrt(Vec<double> value) { return _mm256_sqrt_pd(value); }
 
+// GCC turns the generic min and max into a comparison and a blend.
+LLAS_INLINE Vec<float> min(Vec<float> a, Vec<float> b) { return _mm256_min_ps(a, b); }
+LLAS_INLINE Vec<double> min(Vec<double> a, Vec<double> b) { return _mm256_min_pd(a, b); }
+LLAS_INLINE Vec<float> max(Vec<float> a, Vec<float> b) { return _mm256_max_ps(a, b); }
+LLAS_INLINE Vec<double> max(Vec<double> a, Vec<double> b) { return _mm256_max_pd(a, b); }
+
+LLAS_INLINE Vec<float> round_nearest(Vec<float> value) {
+  return _mm256_round_ps(value, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+}
+LLAS_INLINE Vec<double> round_nearest(Vec<double> value) {
+  return _mm256_round_pd(value, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+}
+
+#include "llas/simd/exponent.inl"
+
 LLAS_INLINE __m256i first_words(Index count) {
   return _mm256_cmpgt_epi32(_mm256_set1_epi32(static_cast<int>(count)),
                             _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));

@@ -29,6 +29,30 @@ LLAS_INLINE Vec<double> fma(Vec<double> a, Vec<double> b, Vec<double> c) {
 LLAS_INLINE Vec<float> sqrt(Vec<float> value) { return _mm512_maskz_sqrt_ps(0xffff, value); }
 LLAS_INLINE Vec<double> sqrt(Vec<double> value) { return _mm512_maskz_sqrt_pd(0xff, value); }
 
+// GCC turns the generic min and max into a comparison and a blend.
+LLAS_INLINE Vec<float> min(Vec<float> a, Vec<float> b) { return _mm512_maskz_min_ps(0xffff, a, b); }
+LLAS_INLINE Vec<double> min(Vec<double> a, Vec<double> b) { return _mm512_maskz_min_pd(0xff, a, b); }
+LLAS_INLINE Vec<float> max(Vec<float> a, Vec<float> b) { return _mm512_maskz_max_ps(0xffff, a, b); }
+LLAS_INLINE Vec<double> max(Vec<double> a, Vec<double> b) { return _mm512_maskz_max_pd(0xff, a, b); }
+
+LLAS_INLINE Vec<float> round_nearest(Vec<float> value) {
+  return _mm512_maskz_roundscale_ps(0xffff, value, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+}
+LLAS_INLINE Vec<double> round_nearest(Vec<double> value) {
+  return _mm512_maskz_roundscale_pd(0xff, value, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+}
+
+LLAS_INLINE Vec<float> scale_any(Vec<float> value, Vec<float> n) {
+  return _mm512_maskz_scalef_ps(0xffff, value, n);
+}
+LLAS_INLINE Vec<double> scale_any(Vec<double> value, Vec<double> n) {
+  return _mm512_maskz_scalef_pd(0xff, value, n);
+}
+template <class V>
+LLAS_INLINE V scale_normal(V value, V n) {
+  return scale_any(value, n);
+}
+
 LLAS_INLINE unsigned first_lanes(Index count) { return (1U << count) - 1; }
 
 LLAS_INLINE Vec<float> load_first(const float* from, Index count) {

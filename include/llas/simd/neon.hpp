@@ -27,6 +27,11 @@ LLAS_INLINE Vec<double> fma(Vec<double> a, Vec<double> b, Vec<double> c) {
 LLAS_INLINE Vec<float> sqrt(Vec<float> value) { return vsqrtq_f32(value); }
 LLAS_INLINE Vec<double> sqrt(Vec<double> value) { return vsqrtq_f64(value); }
 
+LLAS_INLINE Vec<float> round_nearest(Vec<float> value) { return vrndnq_f32(value); }
+LLAS_INLINE Vec<double> round_nearest(Vec<double> value) { return vrndnq_f64(value); }
+
+#include "llas/simd/exponent.inl"
+
 }  // namespace llas::detail::neon
 
 #endif

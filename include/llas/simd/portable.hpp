@@ -36,4 +36,14 @@ LLAS_INLINE Vec<double> sqrt(Vec<double> value) {
   return value;
 }
 
+/// The nearest whole numbers, for magnitudes below 2^22.
+template <class V>
+LLAS_INLINE V round_nearest(V value) {
+  using T = std::remove_cvref_t<decltype(value[0])>;
+  // The sum is positive; abs only stops -ffast-math from cancelling the two steps.
+  return abs<T>(value + integer_shifter<T>) - integer_shifter<T>;
+}
+
+#include "llas/simd/exponent.inl"
+
 }  // namespace llas::detail::portable

@@ -19,6 +19,10 @@ using Vec = typename VecOf<T>::Type;
 template <Real T>
 using Bits = Vector<BitsOf<T>, vector_bytes>;
 
+/// The same bits, for shifts and for sums that may wrap.
+template <Real T>
+using UnsignedBits = Vector<std::make_unsigned_t<BitsOf<T>>, vector_bytes>;
+
 template <class T>
 inline constexpr int lanes = Real<T> ? vector_bytes / bytes_of<T> : 1;
 

@@ -23,4 +23,13 @@ using Vector = typename VectorType<T, Bytes>::Aligned;
 template <Real T>
 using BitsOf = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
 
+template <Real T>
+inline constexpr int fraction_bits = sizeof(T) == 4 ? 23 : 52;
+template <Real T>
+inline constexpr int exponent_bias = sizeof(T) == 4 ? 127 : 1023;
+
+/// Added to a number under a third of its size, it leaves the nearest integer in the low bits.
+template <Real T>
+inline constexpr T integer_shifter = T{3} * (Index{1} << (fraction_bits<T> - 1));
+
 }  // namespace llas::detail

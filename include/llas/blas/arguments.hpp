@@ -1,0 +1,57 @@
+/// @file
+/// The options that BLAS routines take, and the checks on their arguments.
+#pragma once
+
+#include "llas/core/error.hpp"
+#include "llas/core/types.hpp"
+
+namespace llas {
+
+/// Where the symmetric or triangular matrix stands in a product.
+enum class Side {
+  left,   ///< A·B
+  right,  ///< B·A
+};
+
+/// Which triangle of a matrix is stored. The other is never read or written.
+enum class Uplo {
+  upper,  ///< On and above the diagonal.
+  lower,  ///< On and below the diagonal.
+};
+
+/// Whether a triangular matrix's diagonal is stored.
+enum class Diag {
+  non_unit,  ///< It is.
+  unit,      ///< It is taken to be all ones, and is not read.
+};
+
+namespace detail {
+
+inline void check_size(const char* routine, const char* name, Index size) {
+  if (size < 0) fail(routine, ": ", name, " is negative (", size, ")");
+}
+
+inline void check_leading(const char* routine, const char* name, Index ld, Index row_length) {
+  if (ld < row_length) {
+    fail(routine, ": ", name, " is ", ld, ", less than the ", row_length, " elements of a row");
+  }
+}
+
+inline void check_increment(const char* routine, const char* name, Index increment) {
+  if (increment == 0) fail(routine, ": ", name, " is 0");
+}
+
+/// For operands that are about to be used; an empty or unused one may be null.
+template <class... T>
+void check_not_null(const char* routine, const T*... operands) {
+  if ((... || (operands == nullptr))) fail(routine, ": an operand is a null pointer");
+}
+
+/// Element 0 of a BLAS vector: with a negative increment it lies at the far end.
+template <class T>
+T* first_element(T* x, Index n, Index increment) {
+  return increment < 0 ? x - (n - 1) * increment : x;
+}
+
+}  // namespace detail
+}  // namespace llas

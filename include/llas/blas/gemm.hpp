@@ -1,0 +1,105 @@
+/// @file
+/// The general matrix product.
+#pragma once
+
+#include "llas/blas/arguments.hpp"
+#include "llas/blas/cblas_route.hpp"
+#include "llas/blas/fused.hpp"
+#include "llas/blas/gemm_paths.hpp"
+
+namespace llas {
+namespace detail {
+
+/// Whether a product reads A and B at all.
+template <class T>
+bool reads_operands(const Product<T>& product) {
+  return product.m > 0 && product.n > 0 && product.k > 0 && product.alpha != T{0};
+}
+
+/// Checks all of a product but its B.
+template <class T>
+LLAS_INLINE Product<T> checked_product(const char* routine, bool trans_a, Index m, Index n, Index k,
+                                       T alpha, const T* a, Index lda, T beta, T* c, Index ldc) {
+  check_size(routine, "m", m);
+  check_size(routine, "n", n);
+  check_size(routine, "k", k);
+  check_leading(routine, "lda", lda, trans_a ? m : k);
+  check_leading(routine, "ldc", ldc, n);
+  const Product<T> product{m, n, k, alpha, view_of(trans_a, a, lda), beta, c, ldc};
+  if (c == nullptr && m > 0 && n > 0) check_not_null(routine, c);
+  if (a == nullptr && reads_operands(product)) check_not_null(routine, a);
+  return product;
+}
+
+template <class T>
+LLAS_INLINE MatrixView<T> checked_b(const char* routine, const Product<T>& product, bool trans_b,
+                                    const T* b, Index ldb) {
+  check_leading(routine, "ldb", ldb, trans_b ? product.k : product.n);
+  if (b == nullptr && reads_operands(product)) check_not_null(routine, b);
+  return view_of(trans_b, b, ldb);
+}
+
+}  // namespace detail
+
+/// C = alpha·op(A)·op(B) + beta·C, where op(A) is m × k, op(B) is k × n, and all are row-major.
+/// With beta = 0, C is not read; with alpha = 0, A and B are not. C must not overlap A or B.
+template <Scalar T>
+void gemm(bool trans_a, bool trans_b, Index m, Index n, Index k, Coefficient<T> alpha, const T* a,
+          Index lda, const T* b, Index ldb, Coefficient<T> beta, T* c, Index ldc) {
+  const auto product =
+      detail::checked_product("gemm", trans_a, m, n, k, alpha, a, lda, beta, c, ldc);
+  const auto b_view = detail::checked_b("gemm", product, trans_b, b, ldb);
+  if (detail::reads_operands(product) &&
+      LLAS_TRY_CBLAS(T, gemm, CblasRowMajor, trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta,
+                     c, ldc)) {
+    return;
+  }
+  detail::multiply_views(product, b_view);
+}
+
+/// gemm followed by `epilogue`, which is applied to each block of C while it is in cache. The
+/// residual may be C itself, and must not overlap it otherwise.
+template <Real T>
+void gemm(bool trans_a, bool trans_b, Index m, Index n, Index k, Coefficient<T> alpha, const T* a,
+          Index lda, const T* b, Index ldb, Coefficient<T> beta, T* c, Index ldc,
+          const Epilogue<std::type_identity_t<T>>& epilogue) {
+  const auto product =
+      detail::checked_product("gemm", trans_a, m, n, k, alpha, a, lda, beta, c, ldc);
+  const auto b_view = detail::checked_b("gemm", product, trans_b, b, ldb);
+  detail::multiply_fused(product, epilogue,
+                         [&](const detail::Product<T>& fused, detail::BlockDone done) {
+                           detail::multiply_views(fused, b_view, done);
+                         });
+}
+
+/// `batch` products, the operands of each a stride of elements after those of the one before. A
+/// stride of 0 shares A or B among them. The results must not overlap.
+template <Scalar T>
+void gemm_strided_batched(bool trans_a, bool trans_b, Index m, Index n, Index k,
+                          Coefficient<T> alpha, const T* a, Index lda, Index stride_a, const T* b,
+                          Index ldb, Index stride_b, Coefficient<T> beta, T* c, Index ldc,
+                          Index stride_c, Index batch) {
+  constexpr const char* routine = "gemm_strided_batched";
+  detail::check_size(routine, "batch", batch);
+  if (batch == 0) return;
+  const auto first = detail::checked_product(routine, trans_a, m, n, k, alpha, a, lda, beta, c, ldc);
+  detail::checked_b(routine, first, trans_b, b, ldb);
+  if (m == 0 || n == 0) return;
+  if (batch > 1) detail::check_increment(routine, "stride_c", stride_c);
+  if (!detail::reads_operands(first)) stride_a = stride_b = 0;  // A and B may be null
+
+  const auto multiply = [&](detail::Range items) {
+    for (Index i = items.begin; i < items.end; ++i) {
+      gemm<T>(trans_a, trans_b, m, n, k, alpha, a + i * stride_a, lda, b + i * stride_b, ldb, beta,
+              c + i * stride_c, ldc);
+    }
+  };
+  // Whole products go to threads while there is one for each; the rest are split if large enough.
+  const int threads = detail::threads_for_product<T>(batch * m, n, k);
+  const bool splits = detail::threads_for_product<T>(m, n, k) == threads;
+  const Index whole = splits ? batch - batch % threads : batch;
+  detail::parallel_ranges(whole, 1, threads, multiply);
+  multiply({whole, batch});
+}
+
+}  // namespace llas

@@ -1,0 +1,129 @@
+/// @file
+/// The loops that take a product through the caches and over threads, blind to the instruction set
+/// and to the form in which B is stored.
+#pragma once
+
+#include "llas/blas/gemm_plan.hpp"
+#include "llas/core/memory.hpp"
+#include "llas/kernels/gemm.hpp"
+
+namespace llas::detail {
+
+/// Told of each block of C, by rows and columns, once it is complete and while it is in cache.
+using BlockDone = FunctionRef<void(Range rows, Range cols)>;
+
+/// Hands out B a block at a time.
+template <class T>
+struct PanelSource {
+  Index depth;  ///< The rows in a block; the last may have fewer.
+  Index width;  ///< The most columns in a block, a multiple of the tile's.
+  /// The block of those rows and columns. `cols` starts at a whole panel. If `packs`, `scratch` has
+  /// room for the block's `packed_size`; otherwise it has room for one panel.
+  FunctionRef<Panels<T>(Range rows, Range cols, T* scratch)> fetch;
+  bool packs = true;
+};
+
+/// The part of `product` that rows `depth` of B add to a block of C.
+template <class T>
+Product<T> block_of(const Product<T>& product, Range rows, Range cols, Range depth) {
+  return {rows.size(),
+          cols.size(),
+          depth.size(),
+          product.alpha,
+          product.a.from(rows.begin, depth.begin),
+          depth.begin == 0 ? product.beta : T{1},
+          product.c + rows.begin * product.ldc + cols.begin,
+          product.ldc};
+}
+
+/// Computes one thread's part of C.
+template <class T>
+void multiply_part(const Product<T>& product, const PanelSource<T>& source, Range part_rows,
+                   Range part_cols, BlockDone done) {
+  const GemmKernels<T>& kernels = gemm_kernels<T>();
+  const Index width = even_block(part_cols.size(), source.width, kernels.tile_cols);
+  const Scratch<T> packed_b(
+      kernels.packed_size(source.depth, source.packs ? width : kernels.tile_cols));
+
+  // Tiles read A where it lies, unless each k would cost a cache line. The copy's rows are an odd
+  // number of lines apart, so that they spread over the cache's sets.
+  constexpr Index most_copied_rows = 1020;
+  const bool copies_a = !product.a.has_dense_rows();
+  const Index height =
+      copies_a ? even_block(part_rows.size(), most_copied_rows, kernels.tile_rows) : product.m;
+  const Index copy_stride = (ceil_div(source.depth, line_elements<T>) | 1) * line_elements<T>;
+  const Scratch<T> copied_a(copies_a ? height * copy_stride : 0);
+
+  for (const Range rows : blocks(part_rows, height)) {
+    for (const Range depth : blocks({0, product.k}, source.depth)) {
+      if (copies_a) {
+        kernels.copy_block(rows.size(), depth.size(), product.a.from(rows.begin, depth.begin),
+                           copied_a.data(), copy_stride);
+      }
+      for (const Range cols : blocks(part_cols, width)) {
+        Product<T> block = block_of(product, rows, cols, depth);
+        if (copies_a) block.a = {copied_a.data(), copy_stride, 1};
+        const auto finish = [&](Range strip) { done(strip.shifted(rows.begin), cols); };
+        kernels.multiply_block(block, source.fetch(depth, cols, packed_b.data()),
+                               done && depth.end == product.k ? RowsDone(finish) : RowsDone());
+      }
+    }
+  }
+}
+
+/// For grids in which many threads need the same columns of B: all pack a slab of it together, and
+/// then all multiply by it.
+template <class T>
+void multiply_sharing_b(const Product<T>& product, const PanelSource<T>& source, int threads,
+                        BlockDone done) {
+  constexpr Index slab_bytes = Index{8} << 20;
+  const GemmKernels<T>& kernels = gemm_kernels<T>();
+  const Index panel = kernels.tile_cols;
+  const Index width =
+      even_block(product.n, round_up(slab_bytes / bytes_of<T> / source.depth, panel), panel);
+  const Scratch<T> slab(kernels.packed_size(source.depth, width));
+
+  for (const Range cols : blocks({0, product.n}, width)) {
+    for (const Range depth : blocks({0, product.k}, source.depth)) {
+      parallel_ranges(cols.size(), panel, threads, [&](Range share) {
+        for (const Range part : blocks(share, source.width)) {
+          source.fetch(depth, part.shifted(cols.begin), slab.data() + part.begin * depth.size());
+        }
+      });
+      const auto fetch = [&](Range rows, Range part, T* /*scratch*/) {
+        return kernels.packed(rows.size(), part.size(), slab.data() + part.begin * rows.size());
+      };
+      const auto finish = [&](Range rows, Range part) { done(rows, part.shifted(cols.begin)); };
+      const Product<T> block = block_of(product, {0, product.m}, cols, depth);
+      ThreadGrid::choose(block.m, block.n, kernels.tile_rows, panel, threads)
+          .run([&](Range rows, Range part) {
+            multiply_part<T>(block, {source.depth, source.width, fetch, false}, rows, part,
+                             done && depth.end == product.k ? BlockDone(finish) : BlockDone());
+          });
+    }
+  }
+}
+
+/// Computes the whole product.
+template <class T>
+void multiply(const Product<T>& product, const PanelSource<T>& source, BlockDone done = {}) {
+  const GemmKernels<T>& kernels = gemm_kernels<T>();
+  const int threads = threads_for_product<T>(product.m, product.n, product.k);
+  const auto grid =
+      ThreadGrid::choose(product.m, product.n, kernels.tile_rows, kernels.tile_cols, threads);
+  // Packing twice costs less than two barriers a block.
+  if (source.packs && grid.rows > 2) return multiply_sharing_b(product, source, threads, done);
+  grid.run([&](Range rows, Range cols) { multiply_part(product, source, rows, cols, done); });
+}
+
+/// C = beta·C, which is all that a product with k = 0 or alpha = 0 does.
+template <class T>
+void scale_matrix(Index m, Index n, T beta, T* c, Index ldc) {
+  if (beta == T{1}) return;
+  for (Index i = 0; i < m; ++i) {
+    T* row = c + i * ldc;
+    for (Index j = 0; j < n; ++j) row[j] = beta == T{0} ? T{0} : static_cast<T>(beta * row[j]);
+  }
+}
+
+}  // namespace llas::detail

@@ -1,0 +1,41 @@
+/// @file
+/// Runs of indices, and the two ways to cut them: into parts and into blocks.
+#pragma once
+
+#include "llas/core/types.hpp"
+
+namespace llas::detail {
+
+/// The indices from `begin` up to `end`.
+struct Range {
+  Index begin = 0;
+  Index end = 0;
+  [[nodiscard]] constexpr Index size() const { return end - begin; }
+  [[nodiscard]] constexpr Range shifted(Index by) const { return {begin + by, end + by}; }
+};
+
+/// Part `part` of `parts` near-equal parts of `size` indices, cut at multiples of `step`.
+constexpr Range split_range(Index size, Index step, Index parts, Index part) {
+  const Index steps = ceil_div(size, step);
+  return {at_most(steps * part / parts * step, size),
+          at_most(steps * (part + 1) / parts * step, size)};
+}
+
+/// The blocks of a range that are still to come; its own iterator.
+struct Blocks {
+  struct End {};
+
+  Range rest;
+  Index size;
+
+  [[nodiscard]] constexpr Blocks begin() const { return *this; }
+  [[nodiscard]] static constexpr End end() { return {}; }
+  constexpr Range operator*() const { return {rest.begin, at_most(rest.begin + size, rest.end)}; }
+  constexpr void operator++() { rest.begin += size; }
+  constexpr bool operator==(End /*end*/) const { return rest.begin >= rest.end; }
+};
+
+/// `range` in blocks of `size`, the last perhaps shorter, for a range-based loop.
+constexpr Blocks blocks(Range range, Index size) { return {range, size}; }
+
+}  // namespace llas::detail

@@ -1,0 +1,32 @@
+/// @file
+/// The work that a product does on each block of its result while the block is in cache.
+#pragma once
+
+#include "llas/core/threads.hpp"
+#include "llas/kernels/activation.hpp"
+
+namespace llas {
+
+/// Finishes a product: C = activation(C + bias[column] + residual).
+template <Real T>
+struct Epilogue {
+  const T* bias = nullptr;                   ///< One value a column, or null.
+  const T* residual = nullptr;               ///< A row-major matrix of C's shape, or null.
+  Index ldr = 0;                             ///< The residual's leading dimension.
+  Activation activation = Activation::none;  ///< Applied last.
+};
+
+}  // namespace llas
+
+#define LLAS_KERNEL_SOURCE "llas/kernels/epilogue.inl"
+#include "llas/kernels/for_each_isa.inl"
+
+namespace llas::detail {
+
+/// Finishes one block, on this thread. `c` and the epilogue point at element (0, 0) of the matrix.
+template <Real T>
+void apply_epilogue(const Epilogue<T>& epilogue, Range rows, Range cols, T* c, Index ldc) {
+  LLAS_DISPATCH(finish_block<T>)(epilogue, rows, cols, c, ldc);
+}
+
+}  // namespace llas::detail

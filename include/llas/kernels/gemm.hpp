@@ -1,0 +1,102 @@
+/// @file
+/// The kernels behind every matrix product, and the contract between them and the driver.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "llas/core/function_ref.hpp"
+#include "llas/core/matrix_view.hpp"
+#include "llas/core/threads.hpp"
+#include "llas/kernels/transpose.hpp"
+
+namespace llas::detail {
+
+/// C = alpha·A·B + beta·C for an m × k A and a k × n B, with no extent zero. Where beta is 0, C is
+/// not read. B is passed beside it, as it comes in several forms.
+template <class T>
+struct Product {
+  Index m;
+  Index n;
+  Index k;
+  T alpha;
+  MatrixView<T> a;
+  T beta;
+  T* c;
+  Index ldc;
+};
+
+/// Memory that a kernel pulls into the cache, a little at a time, while it computes.
+struct Upcoming {
+  const void* data = nullptr;
+  Index bytes = 0;
+};
+
+/// A block of B as panels that are one tile wide. Kernels load whole vectors from B, so the columns
+/// beyond the last whole panel come from `tail`, whose rows are padded to whole vectors.
+template <class T>
+struct Panels {
+  const T* data;
+  Index row_stride;
+  Index panel_stride;
+  const T* tail;
+  Index tail_row_stride;
+  Upcoming upcoming{};
+};
+
+/// Told of each run of rows of C as soon as a kernel has written it.
+using RowsDone = FunctionRef<void(Range)>;
+
+/// The product kernels of one instruction set.
+template <class T>
+struct GemmKernels {
+  Index lanes;
+  Index tile_rows;
+  Index tile_cols;
+
+  /// The product with a block of B that fits in the cache. A may have any strides.
+  void (*multiply_block)(const Product<T>& product, const Panels<T>& b, RowsDone done);
+  /// The product with a B of which `packed_size` is at most `small_b_size`, packed on the stack.
+  void (*multiply_small)(const Product<T>& product, const MatrixView<T>& b);
+  /// The product as dot products, for A with dense rows and B with dense columns. Neighbours in a
+  /// row of C lie `c_col_stride` apart.
+  void (*multiply_by_dots)(const Product<T>& product, const MatrixView<T>& b, Index c_col_stride);
+  /// Copies `rows` × `cols` of B to `packed_size` elements at `to`.
+  Panels<T> (*pack)(Index rows, Index cols, const MatrixView<T>& b, T* to);
+  /// Leaves a B with dense rows where it is, but for its tail, which goes to `to`.
+  Panels<T> (*pack_tail)(Index rows, Index cols, const MatrixView<T>& b, T* to);
+  /// Copies `rows` × `cols` of a matrix to row-major memory.
+  void (*copy_block)(Index rows, Index cols, const MatrixView<T>& from, T* to, Index to_stride);
+
+  [[nodiscard]] constexpr Index packed_size(Index rows, Index cols) const {
+    return rows * ((cols + lanes - 1) & -lanes);
+  }
+
+  /// Describes what `pack` writes: whole panels, each `rows` × `tile_cols` and row-major, and then
+  /// the tail, likewise but as narrow as whole vectors allow and padded with zeros.
+  [[nodiscard]] constexpr Panels<T> packed(Index rows, Index cols, const T* data) const {
+    const Index whole = cols & -tile_cols;
+    return {data, tile_cols, rows * tile_cols, data + rows * whole, packed_size(1, cols - whole)};
+  }
+};
+
+/// 32 KB: about the first-level cache, and safe on any thread's stack.
+template <class T>
+inline constexpr Index small_b_size = 32768 / bytes_of<T>;
+
+template <class T>
+inline constexpr Index line_elements = ceil_div(cache_line_bytes, bytes_of<T>);
+
+}  // namespace llas::detail
+
+#define LLAS_KERNEL_SOURCE "llas/kernels/gemm.inl"
+#include "llas/kernels/for_each_isa.inl"
+
+namespace llas::detail {
+
+template <class T>
+const GemmKernels<T>& gemm_kernels() {
+  return *LLAS_DISPATCH_FOR(T, gemm_table_address<T>);
+}
+
+}  // namespace llas::detail

@@ -1,0 +1,23 @@
+// The table of product kernels.
+
+#include "llas/kernels/gemm_tile.inl"
+
+#include "llas/kernels/gemm_dots.inl"
+#include "llas/kernels/gemm_pack.inl"
+
+template <class T>
+void multiply_small(const Product<T>& product, const MatrixView<T>& b) {
+  alignas(cache_line_bytes) std::byte memory[small_b_size<T> * sizeof(T)];
+  T* packed = reinterpret_cast<T*>(memory);
+  const Panels<T> panels = b.has_dense_rows() ? pack_tail(product.k, product.n, b, packed)
+                                              : pack(product.k, product.n, b, packed);
+  multiply_block(product, panels, {});
+}
+
+template <class T>
+inline constexpr GemmKernels<T> gemm_table{lanes<T>,          tile_rows,         tile_cols<T>,
+                                           multiply_block<T>, multiply_small<T>, multiply_by_dots<T>,
+                                           pack<T>,           pack_tail<T>,      copy_block<T>};
+
+template <class T>
+inline constexpr const GemmKernels<T>* gemm_table_address = &gemm_table<T>;
