@@ -15,14 +15,14 @@ namespace imaging {
 /// An animation gives its first frame. Safe to call from several threads.
 Image decode(std::span<const std::uint8_t> bytes);
 
-/// Decodes a file or a pipe. An error reads "PATH: cause".
+/// Decodes a file or a pipe. An error names the file and the cause.
 Image load(const std::string& path);
 
 /// Whether the file begins like an image, in a format that `load` reads or one that it refuses by
 /// name (TIFF, HEIC, AVIF, JPEG XL). For picking the pictures out of a folder.
 bool looks_like_image(const std::string& path);
 
-/// Writes a PNG file. An error reads "PATH: cause".
+/// Writes a PNG file. An error names the file and the cause.
 void save_png(const std::string& path, const Image& image);
 
 }  // namespace imaging

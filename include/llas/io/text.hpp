@@ -1,0 +1,91 @@
+/// @file
+/// Small text routines for the file formats. None depends on the locale.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace llas {
+namespace detail {
+
+inline std::string_view as_text(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+inline std::string_view skip_space(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+}
+
+inline std::string_view skip_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  return text.starts_with(mark) ? text.substr(mark.size()) : text;
+}
+
+inline bool starts_with_any_case(std::string_view text, std::string_view lower_case_prefix) {
+  const std::string_view start = text.substr(0, lower_case_prefix.size());
+  return std::equal(
+      start.begin(), start.end(), lower_case_prefix.begin(), lower_case_prefix.end(),
+      [](char c, char lower) { return (c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c) == lower; });
+}
+
+/// The length of the UTF-8 character that starts `text`, or 0 if it is malformed.
+inline std::size_t utf8_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  if (lead < 0x80) return 1;
+  const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
+  char32_t code = lead & (0x7FU >> length);
+  for (const char c : text.substr(1, length - 1)) {
+    if ((c & 0xC0) != 0x80) return 0;
+    code = code << 6 | (c & 0x3F);
+  }
+  const bool overlong = code < (length == 4 ? 0x10000U : length == 3 ? 0x800U : 0x80U);
+  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+  return overlong || surrogate || code > 0x10FFFF ? 0 : length;
+}
+
+inline bool is_utf8(std::string_view text) {
+  while (!text.empty()) {
+    const std::size_t length = utf8_length(text);
+    if (length == 0) return false;
+    text.remove_prefix(length);
+  }
+  return true;
+}
+
+}  // namespace detail
+
+/// `text` made safe for a terminal: control codes and malformed UTF-8 are spelled out as bytes.
+inline std::string printable(std::string_view text) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string result;
+  while (!text.empty()) {
+    const auto lead = static_cast<unsigned char>(text.front());
+    const std::size_t length = detail::utf8_length(text);
+    const bool plain = length > 0 && lead >= 0x20 && lead != 0x7F &&
+                       (lead != 0xC2 || static_cast<unsigned char>(text[1]) >= 0xA0);
+    if (plain) {
+      result += text.substr(0, length);
+    } else {
+      result += {'\\', 'x', digits[lead / 16], digits[lead % 16]};
+    }
+    text.remove_prefix(plain ? length : 1);
+  }
+  return result;
+}
+
+namespace detail {
+
+inline std::string quote(std::string_view text) { return '\'' + printable(text) + '\''; }
+
+/// quote() for a file's own text, which may be of any length.
+inline std::string quote_start(std::string_view text) {
+  constexpr std::size_t most = 200;
+  return quote(text.substr(0, most)) + (text.size() > most ? "..." : "");
+}
+
+}  // namespace detail
+}  // namespace llas

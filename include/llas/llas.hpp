@@ -1,0 +1,7 @@
+/// @file
+/// BLAS routines, tensors and layers. The file formats in io/ are included on their own.
+#pragma once
+
+#include "llas/blas/all.hpp"
+#include "llas/nn/all.hpp"
+#include "llas/tensor/all.hpp"
