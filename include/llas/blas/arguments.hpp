@@ -47,6 +47,14 @@ void check_not_null(const char* routine, const T*... operands) {
   if ((... || (operands == nullptr))) fail(routine, ": an operand is a null pointer");
 }
 
+/// Checks vectors of `n` elements, and says whether there are any.
+template <class... T>
+bool has_elements(const char* routine, Index n, const T*... vectors) {
+  check_size(routine, "n", n);
+  if (n > 0) check_not_null(routine, vectors...);
+  return n > 0;
+}
+
 /// Element 0 of a BLAS vector: with a negative increment it lies at the far end.
 template <class T>
 T* first_element(T* x, Index n, Index increment) {

@@ -36,10 +36,22 @@ Product<T> block_of(const Product<T>& product, Range rows, Range cols, Range dep
           product.ldc};
 }
 
-/// Computes one thread's part of C.
+/// Writes a block of A to row-major memory, for an A that is not stored as a plain matrix.
 template <class T>
-void multiply_part(const Product<T>& product, const PanelSource<T>& source, Range part_rows,
-                   Range part_cols, BlockDone done) {
+using RowSource = FunctionRef<void(Range rows, Range depth, T* to, Index to_stride)>;
+
+/// Where a block lies in the whole product.
+struct BlockPlace {
+  Range rows;
+  Range cols;
+  Range depth;
+};
+
+/// Calls `visit` for each cache-sized block of one thread's part of C, with its operands at hand.
+template <class T>
+void for_each_block(const Product<T>& product, const PanelSource<T>& source, RowSource<T> make_a,
+                    Range part_rows, Range part_cols,
+                    FunctionRef<void(const Product<T>&, const Panels<T>&, BlockPlace)> visit) {
   const GemmKernels<T>& kernels = gemm_kernels<T>();
   const Index width = even_block(part_cols.size(), source.width, kernels.tile_cols);
   const Scratch<T> packed_b(
@@ -48,7 +60,7 @@ void multiply_part(const Product<T>& product, const PanelSource<T>& source, Rang
   // Tiles read A where it lies, unless each k would cost a cache line. The copy's rows are an odd
   // number of lines apart, so that they spread over the cache's sets.
   constexpr Index most_copied_rows = 1020;
-  const bool copies_a = !product.a.has_dense_rows();
+  const bool copies_a = make_a || !product.a.has_dense_rows();
   const Index height =
       copies_a ? even_block(part_rows.size(), most_copied_rows, kernels.tile_rows) : product.m;
   const Index copy_stride = (ceil_div(source.depth, line_elements<T>) | 1) * line_elements<T>;
@@ -56,19 +68,31 @@ void multiply_part(const Product<T>& product, const PanelSource<T>& source, Rang
 
   for (const Range rows : blocks(part_rows, height)) {
     for (const Range depth : blocks({0, product.k}, source.depth)) {
-      if (copies_a) {
+      if (make_a) {
+        make_a(rows, depth, copied_a.data(), copy_stride);
+      } else if (copies_a) {
         kernels.copy_block(rows.size(), depth.size(), product.a.from(rows.begin, depth.begin),
                            copied_a.data(), copy_stride);
       }
       for (const Range cols : blocks(part_cols, width)) {
         Product<T> block = block_of(product, rows, cols, depth);
         if (copies_a) block.a = {copied_a.data(), copy_stride, 1};
-        const auto finish = [&](Range strip) { done(strip.shifted(rows.begin), cols); };
-        kernels.multiply_block(block, source.fetch(depth, cols, packed_b.data()),
-                               done && depth.end == product.k ? RowsDone(finish) : RowsDone());
+        visit(block, source.fetch(depth, cols, packed_b.data()), {rows, cols, depth});
       }
     }
   }
+}
+
+/// Computes one thread's part of C.
+template <class T>
+void multiply_part(const Product<T>& product, const PanelSource<T>& source, Range rows, Range cols,
+                   BlockDone done, RowSource<T> make_a = {}) {
+  const auto multiply = [&](const Product<T>& block, const Panels<T>& b, BlockPlace place) {
+    const auto finish = [&](Range strip) { done(strip.shifted(place.rows.begin), place.cols); };
+    const bool is_last = done && place.depth.end == product.k;
+    gemm_kernels<T>().multiply_block(block, b, is_last ? RowsDone(finish) : RowsDone());
+  };
+  for_each_block<T>(product, source, make_a, rows, cols, multiply);
 }
 
 /// For grids in which many threads need the same columns of B: all pack a slab of it together, and

@@ -7,15 +7,27 @@
 
 namespace llas::detail {
 
+/// Fetches blocks of a plain matrix by packing them.
+template <class T>
+struct PackBlocks {
+  MatrixView<T> b;
+
+  Panels<T> operator()(Range rows, Range cols, T* scratch) const {
+    return gemm_kernels<T>().pack(rows.size(), cols.size(), b.from(rows.begin, cols.begin), scratch);
+  }
+};
+
+/// A source of `k` rows whose `fetch` packs, in blocks that suit the cache.
+template <class T>
+PanelSource<T> packing_source(Index k, decltype(PanelSource<T>::fetch) fetch) {
+  const Index depth = block_depth<T>(k);
+  return {depth, block_width<T>(depth, gemm_kernels<T>().tile_cols), fetch};
+}
+
 /// The general case: each block of B is packed, and then used by all rows of A.
 template <class T>
 void multiply_packing(const Product<T>& product, const MatrixView<T>& b, BlockDone done) {
-  const GemmKernels<T>& kernels = gemm_kernels<T>();
-  const auto fetch = [&](Range rows, Range cols, T* scratch) {
-    return kernels.pack(rows.size(), cols.size(), b.from(rows.begin, cols.begin), scratch);
-  };
-  const Index depth = block_depth<T>(product.k);
-  multiply<T>(product, {depth, block_width<T>(depth, kernels.tile_cols), fetch}, done);
+  multiply<T>(product, packing_source<T>(product.k, PackBlocks<T>{b}), done);
 }
 
 /// For few rows of A, which would not repay packing: B is read in place, in few enough rows at a

@@ -27,11 +27,15 @@ constexpr Index even_block(Index size, Index most, Index step) {
   return size <= most ? size : round_up(ceil_div(size, ceil_div(size, most)), step);
 }
 
-/// The rows of B in a block. C is read and written once a block, so deeper is better until the
-/// block gets too narrow to repay reading A. It depends on k alone, as it fixes the order of sums.
+/// C is read and written once a block, so deeper is better until the block gets too narrow to repay
+/// reading A.
+template <class T>
+inline constexpr Index most_block_depth = round_up(3072 / bytes_of<T>, 16);
+
+/// The rows of B in a block. It depends on k alone, as it fixes the order of sums.
 template <class T>
 constexpr Index block_depth(Index k) {
-  return even_block(k, round_up(3072 / bytes_of<T>, 16), 16);
+  return even_block(k, most_block_depth<T>, 16);
 }
 
 /// The columns of B in a block of `depth` rows: with them it fills half of the second-level cache.

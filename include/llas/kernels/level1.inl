@@ -1,0 +1,140 @@
+// Sums, searches and updates of vectors.
+
+template <Term Kind, class T>
+LLAS_INLINE Vec<T> add_term(Vec<T> sum, Vec<T> x, Vec<T> y) {
+  if constexpr (Kind == Term::value) return static_cast<Vec<T>>(sum + x);
+  if constexpr (Kind == Term::magnitude) return static_cast<Vec<T>>(sum + abs<T>(x));
+  if constexpr (Kind == Term::square) return fma(x, x, sum);
+  if constexpr (Kind == Term::product) return fma(x, y, sum);
+}
+
+/// The sum of `n` terms of contiguous vectors. Only a product reads `y`.
+template <Term Kind, class T>
+T sum_terms(Index n, const T* x, const T* y) {
+  constexpr int chains = 8;  // two additions a cycle, each four cycles long
+  constexpr Index step = Index{chains} * lanes<T>;
+  if constexpr (Kind != Term::product) y = x;
+  Vec<T> total{};
+  Index i = 0;
+  if (n >= step) {
+    Vec<T> sums[chains];
+    LLAS_UNROLL
+    for (auto& sum : sums) sum = Vec<T>{};
+    for (; i + step <= n; i += step) {
+      LLAS_UNROLL
+      for (Index j = 0; j < chains; ++j) {
+        const Index at = i + j * lanes<T>;
+        sums[j] = add_term<Kind, T>(sums[j], load(x + at), load(y + at));
+      }
+    }
+    total = static_cast<Vec<T>>(((sums[0] + sums[1]) + (sums[2] + sums[3])) +
+                                ((sums[4] + sums[5]) + (sums[6] + sums[7])));
+  }
+  for (; i + lanes<T> <= n; i += lanes<T>) {
+    total = add_term<Kind, T>(total, load(x + i), load(y + i));
+  }
+  if (i < n) total = add_term<Kind, T>(total, load_first(x + i, n - i), load_first(y + i, n - i));
+  return sum_lanes<T>(total);
+}
+
+/// Magnitudes as integers that rank as the search does, with every NaN above +∞'s bits.
+template <Extreme Kind, Real T>
+LLAS_INLINE UnsignedBits<T> search_keys(Vec<T> x) {
+  const auto bits = bit_cast<UnsignedBits<T>>(abs<T>(x));
+  if constexpr (Kind == Extreme::largest) return bits;
+  return bit_cast<UnsignedBits<T>>(broadcast(std::numeric_limits<T>::infinity())) - bits;
+}
+
+template <Real T>
+inline constexpr Index search_run = Index{4} * lanes<T>;
+
+/// The first of `runs` runs of `search_run` elements that holds the extreme magnitude.
+template <Extreme Kind, Real T>
+Index find_extreme_run(Index runs, const T* x) {
+  using Keys = UnsignedBits<T>;
+  const Keys any_nan = bit_cast<Keys>(broadcast(std::numeric_limits<T>::infinity())) + 1;
+  Keys best{};
+  Keys best_run{};
+  Keys run{};
+  for (Index i = 0; i < runs; ++i, run += 1, x += search_run<T>) {
+    Keys keys = search_keys<Kind, T>(load(x));
+    LLAS_UNROLL
+    for (Index j = lanes<T>; j < search_run<T>; j += lanes<T>) {
+      keys = max(keys, search_keys<Kind, T>(load(x + j)));
+    }
+    keys = min(keys, any_nan);
+    best_run = keys > best ? run : best_run;
+    best = max(keys, best);
+  }
+  using Key = std::make_unsigned_t<BitsOf<T>>;
+  const Keys earliness = best == max_lane<Key>(best) ? ~best_run : Keys{};
+  return static_cast<Index>(static_cast<Key>(~max_lane<Key>(earliness)));
+}
+
+template <Update Kind, class V, class T>
+LLAS_INLINE void update(V& x, V& y, T a, T b) {
+  const V old_x = x;
+  if constexpr (Kind == Update::scale) y = static_cast<V>(a * y);
+  if constexpr (Kind == Update::copy) y = x;
+  if constexpr (Kind == Update::add) y = static_cast<V>(a * x + y);
+  if constexpr (Kind == Update::swap) {
+    x = y;
+    y = old_x;
+  }
+  if constexpr (Kind == Update::rotate) {
+    x = static_cast<V>(a * x + b * y);
+    y = static_cast<V>(a * y - b * old_x);
+  }
+}
+
+template <Update Kind>
+inline constexpr bool writes_x = Kind == Update::swap || Kind == Update::rotate;
+
+template <Update Kind, class T>
+LLAS_INLINE void update_first(Index count, T* x, T* y, T a, T b) {
+  Vec<T> xs = load_first(x, count);
+  Vec<T> ys = load_first(y, count);
+  update<Kind>(xs, ys, a, b);
+  if constexpr (writes_x<Kind>) store_first(x, xs, count);
+  store_first(y, ys, count);
+}
+
+template <Update Kind, int Vectors, class T>
+LLAS_INLINE void update_whole(T* x, T* y, T a, T b) {
+  Vec<T> xs[Vectors];
+  Vec<T> ys[Vectors];
+  LLAS_UNROLL
+  for (Index j = 0; j < Vectors; ++j) {
+    xs[j] = load(x + j * lanes<T>);
+    ys[j] = load(y + j * lanes<T>);
+    update<Kind>(xs[j], ys[j], a, b);
+  }
+  LLAS_UNROLL
+  for (Index j = 0; j < Vectors; ++j) {
+    if constexpr (writes_x<Kind>) store(x + j * lanes<T>, xs[j]);
+    store(y + j * lanes<T>, ys[j]);
+  }
+}
+
+/// Updates `n` pairs of elements, in order unless both vectors are contiguous.
+template <Update Kind, class T>
+void update_vectors(Index n, T* x, Index incx, T* y, Index incy, T a, T b) {
+  if (incx != 1 || incy != 1) {
+    for (Index i = 0; i < n; ++i) {
+      T x_value = x[i * incx];
+      update<Kind>(x_value, y[i * incy], a, b);
+      if constexpr (writes_x<Kind>) x[i * incx] = x_value;
+    }
+    return;
+  }
+  constexpr int unroll = 4;
+  constexpr Index step = Index{unroll} * lanes<T>;
+  Index i = 0;
+  if (n >= 4 * step) {  // a store across two cache lines costs double
+    i = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(y) / sizeof(T) % lanes<T>);
+    if (i > 0) update_first<Kind>(i, x, y, a, b);
+  }
+  for (; i + step <= n; i += step) update_whole<Kind, unroll>(x + i, y + i, a, b);
+  for (; i + lanes<T> <= n; i += lanes<T>) update_whole<Kind, 1>(x + i, y + i, a, b);
+  if (i < n) update_first<Kind>(n - i, x + i, y + i, a, b);
+}
