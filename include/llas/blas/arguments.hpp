@@ -44,7 +44,7 @@ inline void check_increment(const char* routine, const char* name, Index increme
 /// For operands that are about to be used; an empty or unused one may be null.
 template <class... T>
 void check_not_null(const char* routine, const T*... operands) {
-  if ((... || (operands == nullptr))) fail(routine, ": an operand is a null pointer");
+  if (!(... && static_cast<bool>(operands))) fail(routine, ": an operand is a null pointer");
 }
 
 /// Checks vectors of `n` elements, and says whether there are any.

@@ -39,6 +39,17 @@ LLAS_INLINE MatrixView<T> checked_b(const char* routine, const Product<T>& produ
   return view_of(trans_b, b, ldb);
 }
 
+/// Calls `multiply(i)` for each of `batch` products of one size. Whole products go to threads while
+/// there is one for each; the rest are split if they are large enough.
+template <class T>
+void for_each_product(Index batch, Index m, Index n, Index k, FunctionRef<void(Index)> multiply) {
+  const int threads = threads_for_product<T>(batch * m, n, k);
+  const bool splits = threads_for_product<T>(m, n, k) == threads;
+  const Index whole = splits ? batch - batch % threads : batch;
+  parallel_for(whole, threads, multiply);
+  for (Index i = whole; i < batch; ++i) multiply(i);
+}
+
 }  // namespace detail
 
 /// C = alpha·op(A)·op(B) + beta·C, where op(A) is m × k, op(B) is k × n, and all are row-major.
@@ -88,18 +99,10 @@ void gemm_strided_batched(bool trans_a, bool trans_b, Index m, Index n, Index k,
   if (batch > 1) detail::check_increment(routine, "stride_c", stride_c);
   if (!detail::reads_operands(first)) stride_a = stride_b = 0;  // A and B may be null
 
-  const auto multiply = [&](detail::Range items) {
-    for (Index i = items.begin; i < items.end; ++i) {
-      gemm<T>(trans_a, trans_b, m, n, k, alpha, a + i * stride_a, lda, b + i * stride_b, ldb, beta,
-              c + i * stride_c, ldc);
-    }
-  };
-  // Whole products go to threads while there is one for each; the rest are split if large enough.
-  const int threads = detail::threads_for_product<T>(batch * m, n, k);
-  const bool splits = detail::threads_for_product<T>(m, n, k) == threads;
-  const Index whole = splits ? batch - batch % threads : batch;
-  detail::parallel_ranges(whole, 1, threads, multiply);
-  multiply({whole, batch});
+  detail::for_each_product<T>(batch, m, n, k, [&](Index i) {
+    gemm<T>(trans_a, trans_b, m, n, k, alpha, a + i * stride_a, lda, b + i * stride_b, ldb, beta,
+            c + i * stride_c, ldc);
+  });
 }
 
 }  // namespace llas

@@ -40,6 +40,13 @@ Product<T> block_of(const Product<T>& product, Range rows, Range cols, Range dep
 template <class T>
 using RowSource = FunctionRef<void(Range rows, Range depth, T* to, Index to_stride)>;
 
+/// What a product does differently from plain gemm with A.
+template <class T>
+struct LeftOperand {
+  RowSource<T> make_rows{};
+  decltype(GemmKernels<T>::multiply_block) multiply_block = gemm_kernels<T>().multiply_block;
+};
+
 /// Where a block lies in the whole product.
 struct BlockPlace {
   Range rows;
@@ -86,13 +93,13 @@ void for_each_block(const Product<T>& product, const PanelSource<T>& source, Row
 /// Computes one thread's part of C.
 template <class T>
 void multiply_part(const Product<T>& product, const PanelSource<T>& source, Range rows, Range cols,
-                   BlockDone done, RowSource<T> make_a = {}) {
+                   BlockDone done, const LeftOperand<T>& left = {}) {
   const auto multiply = [&](const Product<T>& block, const Panels<T>& b, BlockPlace place) {
     const auto finish = [&](Range strip) { done(strip.shifted(place.rows.begin), place.cols); };
     const bool is_last = done && place.depth.end == product.k;
-    gemm_kernels<T>().multiply_block(block, b, is_last ? RowsDone(finish) : RowsDone());
+    left.multiply_block(block, b, is_last ? RowsDone(finish) : RowsDone());
   };
-  for_each_block<T>(product, source, make_a, rows, cols, multiply);
+  for_each_block<T>(product, source, left.make_rows, rows, cols, multiply);
 }
 
 /// For grids in which many threads need the same columns of B: all pack a slab of it together, and
@@ -130,14 +137,15 @@ void multiply_sharing_b(const Product<T>& product, const PanelSource<T>& source,
 
 /// Computes the whole product.
 template <class T>
-void multiply(const Product<T>& product, const PanelSource<T>& source, BlockDone done = {}) {
+void multiply(const Product<T>& product, const PanelSource<T>& source, BlockDone done = {},
+              const LeftOperand<T>& left = {}) {
   const GemmKernels<T>& kernels = gemm_kernels<T>();
   const int threads = threads_for_product<T>(product.m, product.n, product.k);
   const auto grid =
       ThreadGrid::choose(product.m, product.n, kernels.tile_rows, kernels.tile_cols, threads);
   // Packing twice costs less than two barriers a block.
-  if (source.packs && grid.rows > 2) return multiply_sharing_b(product, source, threads, done);
-  grid.run([&](Range rows, Range cols) { multiply_part(product, source, rows, cols, done); });
+  if (source.packs && grid.rows > 2 && !left.make_rows) return multiply_sharing_b(product, source, threads, done);
+  grid.run([&](Range rows, Range cols) { multiply_part(product, source, rows, cols, done, left); });
 }
 
 /// C = beta·C, which is all that a product with k = 0 or alpha = 0 does.

@@ -11,7 +11,8 @@ class PackedMatrix;
 
 namespace detail {
 template <class T>
-void multiply_packed(const Product<T>& product, const PackedMatrix<T>& b, BlockDone done);
+void multiply_packed(const Product<T>& product, const PackedMatrix<T>& b, BlockDone done,
+                     const LeftOperand<T>& left = {});
 }  // namespace detail
 
 /// A copy of op(B) in the order in which this CPU's kernels read it. Copies of the object share the
@@ -54,7 +55,7 @@ class PackedMatrix {
 
  private:
   friend void detail::multiply_packed<T>(const detail::Product<T>& product, const PackedMatrix& b,
-                                         detail::BlockDone done);
+                                         detail::BlockDone done, const detail::LeftOperand<T>& left);
 
   /// Blocks lie in the order of their use, so that what follows one is what to prefetch.
   [[nodiscard]] Index offset_of(detail::Range rows, detail::Range cols) const {
@@ -70,7 +71,8 @@ class PackedMatrix {
 namespace detail {
 
 template <class T>
-void multiply_packed(const Product<T>& product, const PackedMatrix<T>& b, BlockDone done) {
+void multiply_packed(const Product<T>& product, const PackedMatrix<T>& b, BlockDone done,
+                     const LeftOperand<T>& left) {
   if (!reads_operands(product)) return multiply_views<T>(product, {}, done);
   const GemmKernels<T>& kernels = gemm_kernels<T>();
   const auto fetch = [&](Range rows, Range cols, T* /*scratch*/) {
@@ -83,7 +85,7 @@ void multiply_packed(const Product<T>& product, const PackedMatrix<T>& b, BlockD
   };
   const Index depth = block_depth<T>(product.k);
   // Half as wide as usual, to leave room in the cache for the block that is being prefetched.
-  multiply<T>(product, {depth, block_width<T>(2 * depth, kernels.tile_cols), fetch, false}, done);
+  multiply<T>(product, {depth, block_width<T>(2 * depth, kernels.tile_cols), fetch, false}, done, left);
 }
 
 }  // namespace detail

@@ -37,16 +37,10 @@ void expand_symmetric(const MatrixView<T>& lower, Range rows, Range cols, T* to,
 
 template <class T>
 void multiply_symmetric_left(const Product<T>& product, const MatrixView<T>& b) {
-  const GemmKernels<T>& kernels = gemm_kernels<T>();
   const auto expand = [&](Range rows, Range depth, T* to, Index to_stride) {
     expand_symmetric(product.a, rows, depth, to, to_stride);
   };
-  const int threads = threads_for_product<T>(product.m, product.n, product.k);
-  ThreadGrid::choose(product.m, product.n, kernels.tile_rows, kernels.tile_cols, threads)
-      .run([&](Range rows, Range cols) {
-        multiply_part<T>(product, packing_source<T>(product.k, PackBlocks<T>{b}), rows, cols, {},
-                         expand);
-      });
+  multiply<T>(product, packing_source<T>(product.k, PackBlocks<T>{b}), {}, {.make_rows = expand});
 }
 
 template <class T>

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <concepts>
+#include <optional>
 #include <string>
 #include <type_traits>
 
@@ -136,8 +137,8 @@ inline int checked_axis(const char* operation, Index axis, int rank) {
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
 
-/// The shape that `a` and `b` broadcast to, by NumPy's rule.
-inline Shape broadcast_shapes(const char* operation, const Shape& a, const Shape& b) {
+/// The shape that `a` and `b` broadcast to, by NumPy's rule, if there is one.
+inline std::optional<Shape> try_broadcast(const Shape& a, const Shape& b) {
   const bool a_is_longer = a.rank() >= b.rank();
   Shape result = a_is_longer ? a : b;
   const Shape& shorter = a_is_longer ? b : a;
@@ -145,10 +146,16 @@ inline Shape broadcast_shapes(const char* operation, const Shape& a, const Shape
     if (result[axis] == 1) {
       result[axis] = shorter[axis];
     } else if (shorter[axis] != 1 && shorter[axis] != result[axis]) {
-      fail(operation, ": shapes ", a, " and ", b, " do not broadcast");
+      return std::nullopt;
     }
   }
   return result;
+}
+
+inline Shape broadcast_shapes(const char* operation, const Shape& a, const Shape& b) {
+  const std::optional<Shape> result = try_broadcast(a, b);
+  if (!result) fail(operation, ": shapes ", a, " and ", b, " do not broadcast");
+  return *result;
 }
 
 /// Whether `from` broadcasts to exactly `to`.

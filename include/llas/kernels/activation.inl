@@ -60,15 +60,3 @@ void map_activation(Index n, const T* x, T* y) {
   for (; i + lanes<T> <= n; i += lanes<T>) store(y + i, activate<Kind, T>(load(x + i)));
   if (i < n) store_first(y + i, activate<Kind, T>(load_first(x + i, n - i)), n - i);
 }
-
-/// y[i] = Kind(gate[i])·x[i] for `n` contiguous elements. `y` may be either input.
-template <Activation Kind, Real T>
-void map_gated(Index n, const T* gate, const T* x, T* y) {
-  Index i = 0;
-  for (; i + lanes<T> <= n; i += lanes<T>) {
-    store(y + i, activate<Kind, T>(load(gate + i)) * load(x + i));
-  }
-  if (const Index rest = n - i; rest > 0) {
-    store_first(y + i, activate<Kind, T>(load_first(gate + i, rest)) * load_first(x + i, rest), rest);
-  }
-}

@@ -23,6 +23,13 @@ struct Tile {
   Index upcoming_lines;
 };
 
+/// A tile's step along k. Other arithmetics keep narrow numbers in the bits of each T.
+template <class T>
+struct MultiplyAdd {
+  LLAS_INLINE static Vec<T> spread(const T* a) { return broadcast(*a); }
+  LLAS_INLINE static Vec<T> step(Vec<T> sum, Vec<T> a, Vec<T> b) { return fma(a, b, sum); }
+};
+
 template <class T>
 LLAS_INLINE void prefetch(const T* base, Index offset) {
   // Integer arithmetic, as the address may lie beyond the operand; a prefetch never faults.
@@ -64,7 +71,7 @@ LLAS_INLINE void update_c(const Product<T>& product, const Tile<T>& tile,
   }
 }
 
-template <class T, int Rows, int Vectors>
+template <class T, class Arithmetic, int Rows, int Vectors>
 void multiply_tile(const Product<T>& product, const Tile<T>& tile) {
   const Index a_row_stride = product.a.row_stride;
   const Index a_col_stride = product.a.col_stride;
@@ -92,9 +99,9 @@ void multiply_tile(const Product<T>& product, const Tile<T>& tile) {
       for (int j = 0; j < Vectors; ++j) b[j] = load(tile.b + b_offset + j * lanes<T>);
       LLAS_UNROLL
       for (int i = 0; i < Rows; ++i) {
-        const Vec<T> a = broadcast(tile.a[a_offset + i * a_row_stride]);
+        const Vec<T> a = Arithmetic::spread(tile.a + a_offset + i * a_row_stride);
         LLAS_UNROLL
-        for (int j = 0; j < Vectors; ++j) sums[i][j] = fma(a, b[j], sums[i][j]);
+        for (int j = 0; j < Vectors; ++j) sums[i][j] = Arithmetic::step(sums[i][j], a, b[j]);
       }
       a_offset += a_col_stride;
       b_offset += b_row_stride;
@@ -103,12 +110,12 @@ void multiply_tile(const Product<T>& product, const Tile<T>& tile) {
   update_c<T, Rows, Vectors>(product, tile, sums);
 }
 
-template <class T, class Shapes = std::make_integer_sequence<int, tile_rows * tile_vectors>>
+template <class T, class Arithmetic, class Shapes = std::make_integer_sequence<int, tile_rows * tile_vectors>>
 struct TileTable;
-template <class T, int... Shape>
-struct TileTable<T, std::integer_sequence<int, Shape...>> {
+template <class T, class Arithmetic, int... Shape>
+struct TileTable<T, Arithmetic, std::integer_sequence<int, Shape...>> {
   static constexpr void (*tiles[])(const Product<T>&, const Tile<T>&) = {
-      multiply_tile<T, Shape / tile_vectors + 1, Shape % tile_vectors + 1>...};
+      multiply_tile<T, Arithmetic, Shape / tile_vectors + 1, Shape % tile_vectors + 1>...};
 };
 
 /// The height of the next strip. A low tile has too few sums to hide the FMA's latency, so the last
@@ -119,7 +126,7 @@ LLAS_INLINE Index strip_height(Index rows_left, Index most) {
 }
 
 /// A strip of A stays near the core while B's panels stream past it from the second-level cache.
-template <class T>
+template <class T, class Arithmetic = MultiplyAdd<T>>
 void multiply_block(const Product<T>& product, const Panels<T>& b, RowsDone done) {
   const Index whole_panels = product.n / tile_cols<T>;
   const Index tail_cols = product.n % tile_cols<T>;
@@ -136,7 +143,7 @@ void multiply_block(const Product<T>& product, const Panels<T>& b, RowsDone done
 
   for (Index row = 0, height = 0; row < product.m; row += height) {
     height = strip_height(product.m - row, tile_rows);
-    const auto* tiles = TileTable<T>::tiles + (height - 1) * tile_vectors;
+    const auto* tiles = TileTable<T, Arithmetic>::tiles + (height - 1) * tile_vectors;
     tile.a = product.a.data + row * product.a.row_stride;
     tile.b_row_stride = b.row_stride;
     tile.last_lanes = lanes<T>;

@@ -10,7 +10,7 @@
 namespace llas::detail {
 
 /// What the kernel `map_math<Function, T>(n, x, y)` applies.
-enum class MathFunction { exp, log, tanh, erf, sin, cos };
+enum class MathFunction { abs, negate, sqrt, exp, log, tanh, erf, sin, cos };
 
 template <Real T>
 inline constexpr T infinity = std::numeric_limits<T>::infinity();

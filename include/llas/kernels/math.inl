@@ -124,6 +124,9 @@ LLAS_INLINE Vec<T> cos(Vec<T> x) {
 
 template <MathFunction Function, Real T>
 LLAS_INLINE Vec<T> evaluate(Vec<T> x) {
+  if constexpr (Function == MathFunction::abs) return abs<T>(x);
+  if constexpr (Function == MathFunction::negate) return -x;
+  if constexpr (Function == MathFunction::sqrt) return sqrt(x);
   if constexpr (Function == MathFunction::exp) return exp<T>(x);
   if constexpr (Function == MathFunction::log) return log<T>(x);
   if constexpr (Function == MathFunction::tanh) return tanh<T>(x);

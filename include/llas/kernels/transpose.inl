@@ -38,14 +38,15 @@ LLAS_INLINE auto join(V low, V high, std::integer_sequence<int, Lane...> /*lanes
 /// Fills `Bytes` with one group from each of the rows 0, group_lanes, 2·group_lanes... Loading
 /// groups into place spares the dear shuffles that cross them. Rows from `rows` on read as zero.
 template <Real T, Index Bytes>
-LLAS_INLINE Vector<T, Bytes> load_groups(const T* from, Index stride, Index row, Index rows) {
+LLAS_INLINE Vector<T, Bytes> load_groups(const void* from, Index row_bytes, Index row, Index rows) {
   if constexpr (Bytes == 16) {
-    if (row >= rows) return Vector<T, 16>{};
-    return *reinterpret_cast<const typename VectorType<T, 16>::Unaligned*>(from + row * stride);
+    Vector<T, 16> group{};
+    if (row < rows) __builtin_memcpy(&group, static_cast<const char*>(from) + row * row_bytes, 16);
+    return group;
   } else {
     constexpr int count = Bytes / bytes_of<T>;
-    return join(load_groups<T, Bytes / 2>(from, stride, row, rows),
-                load_groups<T, Bytes / 2>(from, stride, row + count / 2, rows),
+    return join(load_groups<T, Bytes / 2>(from, row_bytes, row, rows),
+                load_groups<T, Bytes / 2>(from, row_bytes, row + count / 2, rows),
                 std::make_integer_sequence<int, count>{});
   }
 }
@@ -61,7 +62,7 @@ LLAS_INLINE void transpose_strip(Index rows, Index cols, const T* from, Index fr
       Vec<T> square[group];
       LLAS_UNROLL
       for (int i = 0; i < group; ++i) {
-        square[i] = load_groups<T, vector_bytes>(from + col, from_stride, i, rows);
+        square[i] = load_groups<T, vector_bytes>(from + col, from_stride * bytes_of<T>, i, rows);
       }
       transpose_groups<T>(square);
       LLAS_UNROLL

@@ -43,6 +43,21 @@ LLAS_INLINE Vec<double> round_nearest(Vec<double> value) {
 
 #include "llas/simd/exponent.inl"
 
+LLAS_INLINE Vec<float> widen_halves(Halves halves) {
+  return _mm256_cvtph_ps(bit_cast<__m128i>(halves));
+}
+
+// Pairs of 16 bits take as many instructions as pmaddubsw's bytes would, and cannot saturate.
+LLAS_INLINE Words dot_pairs(Words sum, Words a, Words b) {
+  const __m256i products = _mm256_madd_epi16(bit_cast<__m256i>(a), bit_cast<__m256i>(b));
+  __asm__("vpaddd %1, %0, %0" : "+x"(sum) : "x"(products));  // the compiler would regroup and spill
+  return sum;
+}
+
+template <class V>
+V dot_quads(V sum, V a, V b) = delete;
+inline constexpr int quad_offset = 0;
+
 LLAS_INLINE __m256i first_words(Index count) {
   return _mm256_cmpgt_epi32(_mm256_set1_epi32(static_cast<int>(count)),
                             _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));

@@ -53,6 +53,38 @@ LLAS_INLINE V scale_normal(V value, V n) {
   return scale_any(value, n);
 }
 
+LLAS_INLINE Vec<float> widen_halves(Halves halves) {
+  return _mm512_maskz_cvtph_ps(0xffff, bit_cast<__m256i>(halves));
+}
+
+LLAS_INLINE Words dot_pairs(Words sum, Words a, Words b) {
+  const __m512i products = _mm512_madd_epi16(bit_cast<__m512i>(a), bit_cast<__m512i>(b));
+  __asm__("vpaddd %1, %0, %0" : "+v"(sum) : "v"(products));  // the compiler would regroup and spill
+  return sum;
+}
+
+// Instructions that only some CPUs have are written in assembly, so that the compiler is never
+// allowed to use their extensions elsewhere.
+
+LLAS_INLINE Words dot_quads(Words sum, Words a, Words b) {
+  __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(b), "v"(a));
+  return sum;
+}
+inline constexpr int quad_offset = 128;
+
+/// Adds to each lane of `sum` the dot product of that lane's two BFloat16 in `a` and `b`.
+LLAS_INLINE Vec<float> dot_bf16(Vec<float> sum, Vec<float> a, Vec<float> b) {
+  __asm__("vdpbf16ps %2, %1, %0" : "+v"(sum) : "v"(b), "v"(a));
+  return sum;
+}
+
+/// The lanes of `first` and then of `second`, rounded to BFloat16, two to a lane.
+LLAS_INLINE Vec<float> narrow_to_bf16(Vec<float> first, Vec<float> second) {
+  Vec<float> pairs;
+  __asm__("vcvtne2ps2bf16 %1, %2, %0" : "=v"(pairs) : "v"(first), "v"(second));
+  return pairs;
+}
+
 LLAS_INLINE unsigned first_lanes(Index count) { return (1U << count) - 1; }
 
 LLAS_INLINE Vec<float> load_first(const float* from, Index count) {

@@ -5,6 +5,10 @@
 #include <cstdlib>
 #include <string_view>
 
+#if defined(__aarch64__) && defined(__linux__)
+#include <sys/auxv.h>
+#endif
+
 #include "llas/core/error.hpp"
 
 namespace llas {
@@ -59,6 +63,28 @@ inline bool cpu_runs(Isa isa) {
 inline Isa active_isa() {
   static const Isa isa = choose_isa(std::getenv("LLAS_ISA"));
   return isa;
+}
+
+/// Whether the active set comes with dot products of four bytes: AVX-512 VNNI, or Arm's SDOT.
+inline bool cpu_has_byte_dot() {
+#if defined(__x86_64__)
+  return active_isa() == Isa::avx512 && __builtin_cpu_supports("avx512vnni");
+#elif defined(__aarch64__) && defined(__linux__)
+  return active_isa() == Isa::neon && (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
+#elif defined(__ARM_FEATURE_DOTPROD)
+  return active_isa() == Isa::neon;
+#else
+  return false;
+#endif
+}
+
+/// Whether the active set comes with dot products of BFloat16 pairs.
+inline bool cpu_has_bf16_dot() {
+#if defined(__x86_64__)
+  return active_isa() == Isa::avx512 && __builtin_cpu_supports("avx512bf16");
+#else
+  return false;
+#endif
 }
 
 }  // namespace detail

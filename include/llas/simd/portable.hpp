@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "llas/core/half.hpp"
 #include "llas/simd/target.hpp"
 #include "llas/simd/vector_type.hpp"
 
@@ -45,5 +46,25 @@ LLAS_INLINE V round_nearest(V value) {
 }
 
 #include "llas/simd/exponent.inl"
+
+LLAS_INLINE Vec<float> widen_halves(Halves halves) {
+  Vec<float> value{};
+  for (int i = 0; i < lanes<float>; ++i) value[i] = Float16::from_bits(halves[i]);
+  return value;
+}
+
+/// Adds to each lane of `sum` the dot product of that lane's two 16-bit integers in `a` and `b`.
+LLAS_INLINE Words dot_pairs(Words sum, Words a, Words b) {
+  using Unsigned = UnsignedBits<float>;
+  const Words low = (bit_cast<Words>(bit_cast<Unsigned>(a) << 16) >> 16) *
+                    (bit_cast<Words>(bit_cast<Unsigned>(b) << 16) >> 16);
+  return bit_cast<Words>(bit_cast<Unsigned>(sum) + bit_cast<Unsigned>(low + (a >> 16) * (b >> 16)));
+}
+
+/// The same for four signed bytes of `a` and four of `b`, to which `quad_offset` was added.
+/// Only some CPUs have it: see `cpu_has_byte_dot`.
+template <class V>
+V dot_quads(V sum, V a, V b) = delete;
+inline constexpr int quad_offset = 0;
 
 }  // namespace llas::detail::portable

@@ -23,6 +23,12 @@ using Bits = Vector<BitsOf<T>, vector_bytes>;
 template <Real T>
 using UnsignedBits = Vector<std::make_unsigned_t<BitsOf<T>>, vector_bytes>;
 
+/// 32-bit lanes that each hold several narrow integers.
+using Words = Bits<float>;
+
+/// The encodings of as many Float16 as a Vec<float> has lanes.
+using Halves = Vector<std::uint16_t, vector_bytes / 2>;
+
 template <class T>
 inline constexpr int lanes = Real<T> ? vector_bytes / bytes_of<T> : 1;
 

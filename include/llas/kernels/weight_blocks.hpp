@@ -1,0 +1,34 @@
+/// @file
+/// Reading stored weights in the order in which tiles need them: a lane for each row.
+#pragma once
+
+#include "llas/core/weight_type.hpp"
+#include "llas/kernels/gemm.hpp"
+
+namespace llas::detail {
+
+/// `rows` rows of `count` stored weights, one row for each column of a product.
+struct StoredRows {
+  const std::byte* data;
+  Index stride;  ///< In bytes.
+  Index rows;
+  Index count;
+  BlockFormat format;
+
+  /// Some of the rows. `part` starts at a whole block.
+  [[nodiscard]] StoredRows slice(Range which, Range part) const {
+    return {data + which.begin * stride + format.row_bytes(part.begin), stride, which.size(),
+            part.size(), format};
+  }
+
+  /// The rows after `which`, as many again, if they can be prefetched as one run.
+  [[nodiscard]] Upcoming after(Range which, Range part) const {
+    if (part.size() != count || which.end == rows || stride != format.row_bytes(count)) return {};
+    return {data + which.end * stride, at_most(which.size(), rows - which.end) * stride};
+  }
+};
+
+}  // namespace llas::detail
+
+#define LLAS_KERNEL_SOURCE "llas/kernels/weight_blocks.inl"
+#include "llas/kernels/for_each_isa.inl"

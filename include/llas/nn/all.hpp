@@ -1,0 +1,9 @@
+/// @file
+/// Every neural-network layer.
+#pragma once
+
+#include "llas/nn/activations.hpp"
+#include "llas/nn/attention.hpp"
+#include "llas/nn/layer_norm.hpp"
+#include "llas/nn/linear.hpp"
+#include "llas/nn/patch_embedding.hpp"

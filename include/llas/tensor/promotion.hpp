@@ -1,0 +1,115 @@
+/// @file
+/// The element type in which operands of different types are combined.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+#include "llas/tensor/tensor.hpp"
+
+namespace llas {
+
+/// Any Tensor.
+template <class T>
+concept AnyTensor = Operand<T> && !Element<T>;
+
+/// Two operands of which at least one is a tensor.
+template <class A, class B>
+concept Operands = Operand<A> && Operand<B> && (AnyTensor<A> || AnyTensor<B>);
+
+namespace detail {
+
+/// The type in which arithmetic on T happens.
+template <Element T>
+using Widened = std::conditional_t<Half<T>, float, T>;
+
+/// The type of a fractional result, such as a mean or a square root.
+template <Element T>
+using Fractional = std::conditional_t<std::integral<T>, double, Widened<T>>;
+
+/// A floating-point type beats any integer; otherwise the least type that holds both wins.
+template <class A, class B>
+consteval auto common_element() {
+  if constexpr (std::same_as<A, B> || std::same_as<B, bool> || (Real<A> && !Real<B>)) {
+    return A{};
+  } else if constexpr (std::same_as<A, bool> || (Real<B> && !Real<A>)) {
+    return B{};
+  } else if constexpr (std::is_signed_v<A> == std::is_signed_v<B>) {
+    return std::conditional_t<(sizeof(A) >= sizeof(B)), A, B>{};
+  } else if constexpr (std::is_signed_v<B>) {
+    return common_element<B, A>();
+  } else if constexpr (sizeof(B) == 8) {
+    return double{};
+  } else {
+    using Holder = std::conditional_t<sizeof(B) == 1, std::int16_t,
+                                      std::conditional_t<sizeof(B) == 2, std::int32_t, std::int64_t>>;
+    return common_element<A, Holder>();
+  }
+}
+
+/// A single value takes the tensor's type unless it is of a higher kind.
+template <Operand A, Operand B>
+consteval auto promoted_element() {
+  using First = Widened<ElementOf<A>>;
+  using Second = Widened<ElementOf<B>>;
+  if constexpr (AnyTensor<A> == AnyTensor<B>) {
+    return common_element<First, Second>();
+  } else if constexpr (AnyTensor<B>) {
+    return promoted_element<B, A>();
+  } else if constexpr (Real<Second>) {
+    return Fractional<First>{};
+  } else {
+    return std::conditional_t<std::same_as<First, bool>, Second, First>{};
+  }
+}
+
+template <Operand A, Operand B>
+using Promoted = decltype(promoted_element<A, B>());
+
+/// `x` itself if it already has that type.
+template <Element To, Element From>
+decltype(auto) as_type(const Tensor<From>& x) {
+  if constexpr (std::same_as<To, From>) {
+    return x;
+  } else {
+    return x.template astype<To>();
+  }
+}
+
+inline constexpr Layout no_axes{};
+
+/// An operand as T, converted only if it must be. It refers to the tensor that it was made from.
+template <Element T>
+class Input {
+ public:
+  Input(const char* /*operation*/, const Tensor<T>& x) : operand_(loop_operand(x)) {}
+
+  template <Element From>
+  Input(const char* /*operation*/, const Tensor<From>& x)
+      : converted_(x.template astype<T>()), operand_(loop_operand(*converted_)) {}
+
+  template <Element From>
+  Input(const char* operation, From value)
+      : value_(convert_element<T>(value)), operand_{&value_, &no_axes, sizeof(T)} {
+    if constexpr (std::integral<T> && std::integral<From>) {
+      if (std::cmp_not_equal(+value_, +value)) {
+        fail(operation, ": ", value, " does not fit the tensor's element type");
+      }
+    }
+  }
+
+  Input(const Input&) = delete;
+  Input& operator=(const Input&) = delete;
+  ~Input() = default;
+
+  [[nodiscard]] const LoopOperand& operand() const { return operand_; }
+  [[nodiscard]] const Shape& shape() const { return operand_.layout->shape; }
+
+ private:
+  std::optional<Tensor<T>> converted_;
+  T value_{};
+  LoopOperand operand_;
+};
+
+}  // namespace detail
+}  // namespace llas

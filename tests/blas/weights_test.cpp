@@ -1,0 +1,148 @@
+#include "blas/matrix.hpp"
+
+namespace testing {
+namespace {
+
+using llas::Precision;
+using llas::WeightMatrix;
+using llas::WeightType;
+
+constexpr WeightType all_types[] = {WeightType::f32,  WeightType::f16,  WeightType::bf16,
+                                    WeightType::q8_0, WeightType::q4_0, WeightType::q4_1,
+                                    WeightType::q5_0, WeightType::q5_1};
+
+std::vector<float> decoded(const WeightMatrix& weights) {
+  std::vector<float> values(weights.rows() * weights.cols());
+  for (Index row = 0; row < weights.rows(); ++row) {
+    llas::dequantize(weights.type(), weights.cols(), weights.data(row), &values[row * weights.cols()]);
+  }
+  return values;
+}
+
+/// Random weights at an odd address that end at an unmapped page.
+WeightMatrix stored_weights(WeightType type, Index rows, Index cols, Random& random) {
+  const auto values = random.values<float>(rows * cols);
+  const WeightMatrix weights = WeightMatrix(WeightType::f32, rows, cols, values.data()).astype(type);
+  const Index shift = random.between(0, 1);
+  const auto memory = std::make_shared<Guarded<std::byte>>(weights.bytes() + shift);
+  std::memcpy(memory->data(), weights.data(), weights.bytes());
+  return {type, rows, cols, memory->data(), memory};
+}
+
+/// Values that every arithmetic holds exactly: whole numbers, and 127 in each block.
+void make_exact(const Matrix<float>& a) {
+  a.for_each([&](Index i, Index j) { a(i, j) = j % 32 == 0 ? 127 : std::round(a(i, j) * 127); });
+}
+
+TEST_CASE("each weight type keeps its precision") {
+  const double worst_errors[] = {0, 0x1p-12, 0x1p-9, 0.0045, 0.126, 0.068, 0.063, 0.034};
+  Random random(1);
+  const auto values = random.values<float>(1000);
+  for (const WeightType type : all_types) {
+    const auto back = decoded(WeightMatrix(WeightType::f32, 10, 100, values.data()).astype(type));
+    double worst = 0;
+    for (int i = 0; i < 1000; ++i) worst = std::max<double>(worst, std::abs(back[i] - values[i]));
+    CHECK_MESSAGE(worst <= worst_errors[static_cast<int>(type)], to_string(type));
+  }
+  std::byte block[34];
+  for (const float bad : {nan<float>, 1e30F}) {
+    CHECK_THROWS_AS(llas::quantize(WeightType::q8_0, 1, &bad, block), llas::Error);
+  }
+}
+
+TEST_CASE("every arithmetic multiplies by the weights that it keeps") {
+  Random random(2);
+  for (int round = 0; round < 144; ++round) {
+    const WeightType type = all_types[round % 8];
+    const auto precision = static_cast<Precision>(round / 8 % 3);
+    const Index m = round % 29 == 0 ? 440 : random.between(1, 14);
+    const Index n = random.between(1, round % 11 == 0 ? 300 : 70);
+    const Index k = round % 13 == 1 ? 4200 : random.pick({random.between(1, 100), Index{64}});
+    INFO("round ", round, ": ", to_string(type), " ", m, "x", n, "x", k);
+    const WeightMatrix weights = stored_weights(type, n, k, random);
+    WeightType kept = type;
+    if (precision == Precision::bf16) kept = WeightType::bf16;
+    if (precision == Precision::int8 && !is_quantized(type)) kept = WeightType::q8_0;
+    const std::vector<float> w = decoded(weights.astype(kept));
+    const Matrix<float> a(m, k, random);
+    make_exact(a);
+    const Matrix<float> c(m, n, random);
+    const std::vector<float> old = c.snapshot();
+    const bool adds = random.coin();
+    llas::gemm(m, a.data(), a.ld, llas::PackedWeights(weights, precision), c.data(), c.ld,
+               {.residual = adds ? c.data() : nullptr, .ldr = c.ld});
+    // The minimum is multiplied apart, so errors scale with it and not with each weight.
+    const bool apart = precision == Precision::int8 && llas::detail::format_of(type).has_minimum;
+    c.for_each([&](Index i, Index j) {
+      auto exact = exact_dot(i, j, k, 1.0F, a.op(false), [&](Index p, Index col) { return w[col * k + p]; });
+      if (adds) exact.add(1, old[i * c.ld + j]);
+      if (apart) exact.size += 127 * static_cast<double>(k);
+      REQUIRE(exact.matches(c(i, j)));
+    });
+  }
+}
+
+TEST_CASE("outliers spoil only their own block, and zero blocks give zeros") {
+  Random random(3);
+  const Index k = 96;
+  const WeightMatrix weights = stored_weights(WeightType::q8_0, 20, k, random);
+  auto a = random.values<float>(3 * k);
+  a[5] = 3000;
+  std::fill_n(&a[k], k, 0.0F);
+  a[2 * k + 40] = nan<float>;
+  std::vector<float> exact(60);
+  std::vector<float> rounded(60);
+  llas::gemm(3, a.data(), k, llas::PackedWeights(weights), exact.data(), 20);
+  llas::gemm(3, a.data(), k, llas::PackedWeights(weights, Precision::int8), rounded.data(), 20);
+  for (int j = 0; j < 20; ++j) {
+    CHECK(std::abs(rounded[j] - exact[j]) < 3000 * 0.002);
+    CHECK(rounded[20 + j] == 0);
+    CHECK(std::isnan(rounded[40 + j]));
+  }
+  const std::vector<float> zeros(k);
+  for (const WeightType type : all_types) {
+    const llas::PackedWeights nothing(WeightMatrix(WeightType::f32, 1, k, zeros.data()).astype(type),
+                                      Precision::int8);
+    llas::gemm(1, a.data(), k, nothing, rounded.data(), 1);
+    CHECK(rounded[0] == 0);
+  }
+}
+
+TEST_CASE("integer products do not saturate") {
+  const std::vector<std::uint8_t> a(64, 255);
+  for (const auto& [weight, expected] : {std::pair(127, 2072640), std::pair(-128, -2088960)}) {
+    const std::vector<std::int8_t> b(64, static_cast<std::int8_t>(weight));
+    std::int32_t c = 0;
+    llas::gemm_int8(false, false, 1, 1, 64, a.data(), 64, b.data(), 1, &c, 1);
+    CHECK(c == expected);
+  }
+}
+
+TEST_CASE_TEMPLATE("integer products are exact", In, std::int8_t, std::uint8_t) {
+  Random random(4);
+  for (int round = 0; round < 60; ++round) {
+    const Index m = round == 0 ? 440 : random.between(1, 14);
+    const Index n = random.between(1, round == 1 ? 400 : 70);
+    const Index k = round == 2 ? 4200 : random.between(1, 100);
+    const bool trans_a = random.coin();
+    const bool trans_b = random.coin();
+    const auto a = Matrix<In>::for_op(trans_a, m, k, random);
+    const auto b = Matrix<std::int8_t>::for_op(trans_b, k, n, random);
+    for (auto& value : a.memory.span()) value = static_cast<In>(random.between(0, 255));
+    for (auto& value : b.memory.span()) value = static_cast<std::int8_t>(random.between(0, 255));
+    const Matrix<std::int32_t> c(m, n, random);
+    const auto old = c.snapshot();
+    if (round % 3 == 0) {  // as on a CPU without byte dot products
+      llas::detail::multiply_bytes(llas::detail::integer_kernels<In>(false), m, n, k,
+                                   llas::detail::view_of(trans_a, a.data(), a.ld),
+                                   llas::detail::view_of(trans_b, b.data(), b.ld), c.data(), c.ld);
+    } else {
+      llas::gemm_int8(trans_a, trans_b, m, n, k, a.data(), a.ld, b.data(), b.ld, c.data(), c.ld);
+    }
+    INFO("round ", round);
+    REQUIRE(count_wrong(c, old, k, 1, a.op(trans_a), b.op(trans_b), 0, everywhere) == 0);
+  }
+}
+
+}  // namespace
+}  // namespace testing

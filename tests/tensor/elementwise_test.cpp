@@ -1,0 +1,110 @@
+#include "support/tensors.hpp"
+
+namespace testing {
+namespace {
+
+TEST_CASE_TEMPLATE("arithmetic broadcasts over any views", T, float, double, std::int16_t) {
+  Random random(1);
+  for (int round = 0; round < 200; ++round) {
+    const Shape shape = round == 0 ? Shape{200, 190} : any_shape(random);
+    Tensor<T> a = any_view<T>(shape, random);
+    const Tensor<T> b = any_view<T>(any_broadcast_source(shape, random), random);
+    const Tensor<T> old = a.clone();
+    const auto expect = [&](const auto& result, const auto& function) {
+      require_elements(result, shape, [&](const Shape& i) { return function(element(old, i), element(b, i)); });
+    };
+    expect(a + b, [](T x, T y) { return x + y; });
+    expect(b - a, [](T x, T y) { return y - x; });
+    expect(3 * a, [](T x, T /*y*/) { return 3 * x; });
+    expect(a / (b + 7), [](T x, T y) { return x / (y + 7); });
+    expect(llas::minimum(a, b), [](T x, T y) { return std::min(x, y); });
+    expect(a >= b, [](T x, T y) { return x >= y; });
+    expect(llas::where(a < b, b, 2), [](T x, T y) { return x < y ? y : T{2}; });
+    expect(llas::map(a, b, [](T x, T y) { return x > 0 && y > 0; }), [](T x, T y) { return x > 0 && y > 0; });
+    expect(a *= b, [](T x, T y) { return x * y; });
+  }
+}
+
+TEST_CASE("shapes that do not broadcast are named") {
+  CHECK_THROWS_WITH_AS(Tensor<float>(2, 3) + Tensor<float>(3, 2),
+                       "add: shapes (2, 3) and (3, 2) do not broadcast", llas::Error);
+  CHECK((Tensor<float>(0, 3) + Tensor<float>(1, 3)).shape() == Shape{0, 3});
+  CHECK_THROWS_AS(Tensor<float>(0, 3) + Tensor<float>(2, 3), llas::Error);
+  CHECK_THROWS_WITH(Tensor<float>(3).add_(Tensor<float>(2, 3)), "add_: shape (2, 3) does not broadcast to (3,)");
+}
+
+TEST_CASE("mixed types are promoted") {
+  const Tensor<std::uint8_t> bytes{200, 100};
+  const Tensor<float> floats{0.5, 2};
+  static_assert(std::same_as<decltype(floats / 8.0), Tensor<float>>);
+  static_assert(std::same_as<decltype(bytes * floats), Tensor<float>>);
+  static_assert(std::same_as<decltype(bytes + Tensor<std::int8_t>()), Tensor<std::int16_t>>);
+  require_values(bytes * 0.25, {50, 25});
+  require_values(bytes + 100, {44, 200});
+  require_values(floats.astype<llas::Float16>() * (bytes > 150), {0.5, 0});
+  require_values(floats.astype<llas::BFloat16>().add_(1), {1.5, 3});
+  require_values((bytes > -1) & ~(bytes == 456), {1, 1});
+  CHECK_THROWS_WITH(bytes + 300, "add: 300 does not fit the tensor's element type");
+}
+
+TEST_CASE("integers never trap") {
+  Tensor<int> x{std::numeric_limits<int>::min(), -7};
+  CHECK_THROWS_WITH_AS(x.div_(Tensor<int>{1, 0}), "div_: integer division by zero", llas::Error);
+  require_values(x / Tensor<int>{-1, 2}, {-2147483648.0, -3});
+  require_values(llas::abs(x), {-2147483648.0, 7});
+  require_values(llas::pow(Tensor<int>{2, -3}, 3), {8, -27});
+  CHECK_THROWS_AS(llas::pow(x, -1), llas::Error);
+  require_values(Tensor<float>{1e10, NAN, -1.9}.astype<int>(), {2147483647, 0, -1});
+}
+
+TEST_CASE("special values follow NumPy") {
+  const Tensor<double> x{-2.5, -0.5, 1.5, NAN};
+  require_values(llas::round(x), {-2, 0, 2, NAN});
+  require_values(llas::floor(x), {-3, -1, 1, NAN});
+  require_values(llas::ceil(x), {-2, 0, 2, NAN});
+  require_values(llas::sign(-x), {1, 1, -1, NAN});
+  require_values(llas::clamp(x, -1, 1), {-1, -0.5, 1, NAN});
+  require_values(llas::maximum(0, x), {0, 0, 1.5, NAN});
+  require_values(llas::isnan(x) | (x <= -1), {1, 0, 0, 1});
+  require_values(llas::pow(2, x.slice(0, 2, 3)), {std::sqrt(8.0)}, 1e-15);
+}
+
+/// Checks `ours` against libm in long double, from tiny to huge arguments.
+template <class T>
+void check_function(const auto& ours, long double (*reference)(long double), double most_ulps) {
+  using Limits = std::numeric_limits<T>;
+  Random random(2);
+  std::vector<T> values{0, Limits::infinity(), -Limits::infinity(), Limits::quiet_NaN(),
+                        Limits::max(), Limits::denorm_min(), -Limits::min()};
+  for (int i = 0; i < 3000; ++i) {
+    values.push_back(std::ldexp(random.value<T>(), static_cast<int>(random.between(-12, i % 4 == 0 ? 40 : 8))));
+  }
+  const Tensor<T> results = ours(llas::from_range(values));
+  for (Index i = 0; i < results.size(); ++i) {
+    const long double exact = reference(values[i]);
+    const long double ulp = std::max<long double>(std::abs(exact) * Limits::epsilon(), Limits::denorm_min());
+    const bool agrees = results(i) == static_cast<T>(exact) || std::abs(results(i) - exact) <= most_ulps * ulp ||
+                        (std::isnan(exact) && std::isnan(results(i)));
+    if (!agrees) FAIL("at ", values[i], ": ", results(i), " is not ", exact);
+  }
+}
+
+TEST_CASE_TEMPLATE("vector functions are within a few units in the last place", T, float, double) {
+  check_function<T>(llas::sqrt<T>, std::sqrt, 1);
+  check_function<T>(llas::exp<T>, std::exp, 2);
+  check_function<T>(llas::log<T>, std::log, 2);
+  check_function<T>(llas::tanh<T>, std::tanh, 3);
+  check_function<T>(llas::erf<T>, std::erf, 3);
+  check_function<T>(llas::sin<T>, std::sin, 3);
+  check_function<T>(llas::cos<T>, std::cos, 3);
+}
+
+TEST_CASE("functions work in place on views") {
+  const Tensor<float> x{{4, 0}, {9, 0}};
+  x.select(1, 0).sqrt_();
+  x.select(1, 1).exp_().scal_(5);
+  require_values(x, {{2, 5}, {3, 5}});
+}
+
+}  // namespace
+}  // namespace testing
