@@ -8,6 +8,5 @@ foreach(source IN LISTS lessons)
 endforeach()
 
 add_subdirectory(image)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/vit/CMakeLists.txt)
-  add_subdirectory(vit)
-endif()
+add_subdirectory(cli)
+add_subdirectory(vit)

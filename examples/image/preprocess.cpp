@@ -75,4 +75,11 @@ Window visible_window(Size source, const Preprocessing& recipe) {
   return {left, top, {width, height}};
 }
 
+void set_crop(Preprocessing& recipe, Fit fit, double fraction) {
+  const auto enlarged = [&](int side) { return static_cast<int>(std::min(side / fraction, 1e9)); };
+  recipe.fit = fit;
+  recipe.stretch_to = {enlarged(recipe.output.width), enlarged(recipe.output.height)};
+  recipe.shortest_edge = std::max(recipe.stretch_to.width, recipe.stretch_to.height);
+}
+
 }  // namespace imaging

@@ -38,6 +38,12 @@ struct Preprocessing {
   std::array<float, channels> std{0.5F, 0.5F, 0.5F};
 };
 
+/// The crop that most of timm's ViTs were trained for.
+inline constexpr double usual_crop = 0.9;
+
+/// Resizes so that the centre crop keeps `fraction` of each side, or of the shorter one.
+void set_crop(Preprocessing& recipe, Fit fit, double fraction);
+
 /// The pixels that the model sees: resized and cropped to `recipe.output`.
 Image resize_and_crop(const Image& image, const Preprocessing& recipe);
 

@@ -1,0 +1,13 @@
+find_package(CURL 7.84 REQUIRED)
+
+file(READ ../data/imagenet_labels.txt labels)
+file(CONFIGURE OUTPUT imagenet_labels.inc CONTENT "R\"labels(@labels@)labels\"\n" @ONLY)
+
+add_library(llas_vit STATIC
+  build_model.cpp checkpoint.cpp ggml_reader.cpp ggml_writer.cpp hub.cpp model.cpp timm.cpp
+  transformers.cpp)
+target_include_directories(llas_vit PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(llas_vit PUBLIC llas::io llas_image PRIVATE llas_warnings CURL::libcurl)
+
+add_executable(llas-vit classify.cpp main.cpp quantize.cpp)
+target_link_libraries(llas-vit PRIVATE llas_vit llas_cli llas_warnings)

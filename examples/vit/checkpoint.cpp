@@ -1,0 +1,159 @@
+#include "vit/checkpoint.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <llas/io/safetensors.hpp>
+#include <set>
+
+#include "vit/formats.hpp"
+#include "vit/hub.hpp"
+
+namespace vit {
+namespace {
+
+namespace fs = std::filesystem;
+
+void add_safetensors(Checkpoint& checkpoint, const llas::SafetensorsFile& file) {
+  for (const llas::SafetensorsEntry& entry : file.entries()) {
+    if (!entry.holds<float>() && !entry.holds<llas::Float16>() && !entry.holds<llas::BFloat16>()) {
+      checkpoint.refuse("the tensor " + entry.name + " is " + entry.dtype + ", not F32, F16 or BF16");
+    }
+    using enum llas::WeightType;
+    const auto type = entry.holds<float>() ? f32 : entry.holds<llas::Float16>() ? f16 : bf16;
+    checkpoint.tensors.insert({entry.name, {type, entry.shape, entry.bytes, file.file()}});
+  }
+}
+
+/// Applies the folder's config.json to the tensors that were read.
+void configure(Checkpoint& checkpoint, const fs::path& folder) {
+  const Settings config = Settings::read(folder / "config.json");
+  if (config.has("architecture")) {
+    configure_timm(checkpoint, config);
+  } else {
+    configure_transformers(checkpoint, config, folder);
+  }
+}
+
+void read_folder(Checkpoint& checkpoint, const fs::path& folder) {
+  for (const std::string& name : weight_files(folder)) {
+    add_safetensors(checkpoint, llas::SafetensorsFile(folder / name));
+  }
+  configure(checkpoint, folder);
+}
+
+void read_file(Checkpoint& checkpoint, const fs::path& path) {
+  llas::MappedFile file(path);
+  if (file.text().starts_with("GGUF")) {
+    checkpoint.refuse("it is a true GGUF file; llas-vit reads vit.cpp's files, which only share the name");
+  }
+  if (file.text().starts_with(ggml_magic)) {
+    return read_ggml(checkpoint, std::make_shared<const llas::MappedFile>(std::move(file)));
+  }
+  if (path.extension() != ".safetensors" && file.text().find('{') != sizeof(std::uint64_t)) {
+    file.reject("a model", "it is neither a safetensors file nor one of vit.cpp's");
+  }
+  add_safetensors(checkpoint, llas::SafetensorsFile(std::move(file)));
+  configure(checkpoint, path.parent_path());
+}
+
+/// Replaces a fused layer, if there is one, by equal parts.
+void split_layer(Checkpoint& checkpoint, const std::string& prefix, const std::string& fused,
+                 const std::vector<std::string>& parts) {
+  for (const char* suffix : {".weight", ".bias"}) {
+    const auto node = checkpoint.tensors.extract(prefix + fused + suffix);
+    if (!node) continue;
+    const Shape& shape = node.mapped().shape;
+    if (shape.empty() || shape[0] % std::ssize(parts) != 0 ||
+        (shape.rank() == 1 && is_quantized(node.mapped().type))) {
+      checkpoint.refuse("the tensor " + node.key() + " has shape " + to_string(shape));
+    }
+    for (Index i = 0; i < std::ssize(parts); ++i) {
+      checkpoint.tensors.insert({prefix + parts[i] + suffix, node.mapped().part(i, std::ssize(parts))});
+    }
+  }
+}
+
+void split_fused_layers(Checkpoint& checkpoint) {
+  for (Index i = 0; i < checkpoint.architecture.depth; ++i) {
+    const std::string block = "blocks." + std::to_string(i) + ".";
+    split_layer(checkpoint, block, "attn.qkv", {"attn.q", "attn.k", "attn.v"});
+    const Index widened = checkpoint.tensor(block + "mlp.fc1.weight", {-1, -1}).shape[0];
+    if (widened == 2 * checkpoint.tensor(block + "mlp.fc2.weight", {-1, -1}).shape[1]) {
+      split_layer(checkpoint, block, "mlp.fc1", {"mlp.gate", "mlp.fc1"});
+    }
+  }
+}
+
+}  // namespace
+
+llas::WeightMatrix StoredTensor::matrix() const {
+  return {type, shape.numel() / shape.back(), shape.back(), bytes.data(), file};
+}
+
+Tensor StoredTensor::floats() const {
+  Tensor values = llas::empty(shape);
+  llas::dequantize(type, values.size(), bytes.data(), values.data());
+  file->release(bytes);
+  return values;
+}
+
+StoredTensor StoredTensor::part(Index index, Index parts) const {
+  StoredTensor result = *this;
+  result.shape[0] /= parts;
+  result.bytes = bytes.subspan(bytes.size() / parts * index, bytes.size() / parts);
+  return result;
+}
+
+const StoredTensor& Checkpoint::tensor(const std::string& name, const Shape& shape) const {
+  const auto found = tensors.find(name);
+  if (found == tensors.end()) refuse("the tensor " + name + " is missing");
+  const Shape& stored = found->second.shape;
+  if (!std::ranges::equal(stored, shape, [](Index a, Index b) { return a > 0 && (a == b || b == -1); })) {
+    refuse("the tensor " + name + " has shape " + to_string(stored) + ", but the configuration needs " +
+           to_string(shape));
+  }
+  return found->second;
+}
+
+std::string Checkpoint::label(Index index) const {
+  const auto found = labels.find(index);
+  return found == labels.end() ? "LABEL_" + std::to_string(index) : found->second;
+}
+
+bool Checkpoint::is_quantized() const {
+  return std::ranges::any_of(tensors, [](const auto& entry) { return llas::is_quantized(entry.second.type); });
+}
+
+void Checkpoint::refuse(const std::string& reason) const {
+  throw llas::Error("cannot use the model '" + path + "': " + reason);
+}
+
+std::set<std::string> weight_files(const fs::path& folder) {
+  if (fs::exists(folder / single_weights) || !fs::exists(folder / shard_index)) return {single_weights};
+  std::set<std::string> names;
+  const Settings shards = Settings::read(folder / shard_index).child("weight_map");
+  for (const std::string& tensor : shards.keys()) {
+    const std::string name = shards.text(tensor, "");
+    if (fs::path(name).filename() != name || !name.ends_with(".safetensors")) {
+      shards.refuse(tensor, "does not name a safetensors file in the same folder");
+    }
+    names.insert(name);
+  }
+  return names;
+}
+
+Checkpoint load_checkpoint(const std::string& name) {
+  Checkpoint checkpoint;
+  checkpoint.path = name;
+  if (fs::is_directory(name)) {
+    read_folder(checkpoint, name);
+  } else if (is_hub_name(name)) {
+    read_folder(checkpoint, hub_folder(name));
+  } else {
+    read_file(checkpoint, name);
+  }
+  split_fused_layers(checkpoint);
+  return checkpoint;
+}
+
+}  // namespace vit

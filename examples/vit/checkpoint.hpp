@@ -1,0 +1,78 @@
+/// @file
+/// A Vision Transformer as read from any supported file, under one set of names.
+#pragma once
+
+#include <llas/io/mapped_file.hpp>
+#include <llas/llas.hpp>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "image/preprocess.hpp"
+
+namespace vit {
+
+using llas::Index;
+using llas::Shape;
+using Tensor = llas::Tensor<float>;
+
+/// A tensor that is still in its file.
+struct StoredTensor {
+  llas::WeightType type;
+  Shape shape;
+  std::span<const std::byte> bytes;
+  std::shared_ptr<const llas::MappedFile> file;
+
+  /// A view whose rows are the last axis.
+  [[nodiscard]] llas::WeightMatrix matrix() const;
+  /// A copy.
+  [[nodiscard]] Tensor floats() const;
+  /// One of `parts` equal parts along the first axis.
+  [[nodiscard]] StoredTensor part(Index index, Index parts) const;
+};
+
+/// What becomes of the final tokens.
+enum class Pooling {
+  class_token,
+  token_pair,      ///< The mean of the class and distillation tokens.
+  patch_mean,
+  class_and_mean,  ///< The class token, with the patches' mean beside it for the head.
+};
+
+/// What the tensors' names and shapes do not tell, and what they must agree with.
+struct Architecture {
+  Index width = 0;
+  Index depth = 0;
+  Index heads = 0;
+  Index patch = 0;
+  imaging::Size trained_size;  ///< The input for which the positions were learned.
+  bool resizes_positions = false;
+  double epsilon = 1e-6;
+  llas::Activation activation = llas::Activation::gelu;
+  Pooling pooling = Pooling::class_token;
+};
+
+/// Tensors go by timm's names, except that `attn.qkv` is split into `attn.q`, `attn.k` and
+/// `attn.v`, and a gated MLP's `mlp.fc1` into `mlp.gate` and `mlp.fc1`.
+struct Checkpoint {
+  std::string path;
+  Architecture architecture;
+  imaging::Preprocessing preprocessing;
+  bool preprocessing_is_guessed = false;
+  std::map<Index, std::string> labels;
+  std::map<std::string, StoredTensor> tensors;
+
+  [[nodiscard]] bool has(const std::string& name) const { return tensors.contains(name); }
+  /// Throws unless the tensor is there with that shape, in which -1 stands for any extent but 0.
+  [[nodiscard]] const StoredTensor& tensor(const std::string& name, const Shape& shape) const;
+  [[nodiscard]] std::string label(Index index) const;
+  [[nodiscard]] bool is_quantized() const;
+  /// Throws an error that names the model.
+  [[noreturn]] void refuse(const std::string& reason) const;
+};
+
+/// Reads a folder, a safetensors file beside its config.json, a vit.cpp file, or a model on the hub.
+Checkpoint load_checkpoint(const std::string& name);
+
+}  // namespace vit

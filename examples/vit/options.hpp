@@ -1,0 +1,41 @@
+/// @file
+/// What llas-vit can be asked to do.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/preprocessing_options.hpp"
+
+namespace vit {
+
+struct ClassifyOptions {
+  std::string model = "google/vit-base-patch16-224";
+  std::vector<std::string> inputs;
+  int top_k = 5;
+  int batch = 1;
+  int bench_passes = 0;
+  std::optional<double> epsilon;
+  std::string precision;  ///< Empty for the model's own.
+  cli::PreprocessingOptions preprocessing;
+  bool json = false;
+  bool profile = false;
+  std::string logits_path;
+  std::string features_path;
+  std::string pixels_path;
+  std::string attention_path;
+};
+
+/// Gives the program's status.
+int classify(const ClassifyOptions& options);
+
+struct QuantizeOptions {
+  std::string input;
+  std::string output;
+  std::string type;
+};
+
+void quantize(const QuantizeOptions& options);
+
+}  // namespace vit
