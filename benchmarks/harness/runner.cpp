@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "harness/peak.hpp"
 #include "llas/core/threads.hpp"
 
 namespace bench {
@@ -25,6 +26,15 @@ void Runner::time(const Case& subject, const Loop& loop) {
   results_.push_back({subject, measure(loop, seconds_, least_samples)});
 
   if (show_progress_ && terminal) std::fputs("\r\033[K", stderr);
+}
+
+double Runner::peak(const std::string& type, int threads) {
+  double& peak = peaks_[{type, threads}];
+  if (peak == 0) {
+    wait_for_idle_threads();
+    peak = type == "f32" ? measure_peak<float>(threads) : measure_peak<double>(threads);
+  }
+  return peak;
 }
 
 }  // namespace bench

@@ -1,6 +1,7 @@
 // What every subcommand of llas-bench is given: it times cases and collects the results.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -38,6 +39,9 @@ class Runner {
   /// Times `loop`, whose result the caller has checked, with llas set to `subject.threads`.
   void time(const Case& subject, const Loop& loop);
 
+  /// The FMA peak for "f32" or "f64", measured the first time that it is asked for.
+  double peak(const std::string& type, int threads);
+
   [[nodiscard]] const std::vector<Result>& results() const { return results_; }
 
  private:
@@ -45,9 +49,7 @@ class Runner {
   bool show_progress_;
   std::size_t expected_ = 0;
   std::vector<Result> results_;
+  std::map<std::pair<std::string, int>, double> peaks_;
 };
-
-/// The subcommand `tensor`.
-void run_tensor(Runner& runner);
 
 }  // namespace bench

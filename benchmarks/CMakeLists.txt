@@ -1,0 +1,21 @@
+find_package(CLI11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(openblas IMPORTED_TARGET openblas)
+
+add_executable(llas-bench
+  main.cpp tensor.cpp blas/levels.cpp gemm/ladder.cpp harness/peak.cpp harness/plot.cpp
+  harness/report.cpp harness/runner.cpp harness/timing.cpp)
+target_include_directories(llas-bench PRIVATE . ${PROJECT_SOURCE_DIR}/examples)
+target_compile_options(llas-bench PRIVATE -fopenmp-simd)
+target_link_libraries(llas-bench PRIVATE llas::io llas_warnings CLI11::CLI11)
+if(openblas_FOUND)
+  target_compile_definitions(llas-bench PRIVATE LLAS_BENCH_OPENBLAS)
+  target_link_libraries(llas-bench PRIVATE PkgConfig::openblas)
+endif()
+
+# Each result is checked before it is timed, so a short run tests every variant.
+add_test(NAME bench.gemm COMMAND llas-bench gemm -q --seconds 0 -s 1,37x70x301 --types f32,f64
+                                 --transposes NN,TT -t 1 --plot gemm.svg)
+foreach(command level1 level3 tensor)
+  add_test(NAME bench.${command} COMMAND llas-bench ${command} -q --seconds 0 -s 150 -t 1 --format json)
+endforeach()

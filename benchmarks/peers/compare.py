@@ -1,0 +1,166 @@
+#!/usr/bin/env python3
+"""Times llas against OpenBLAS, MKL, oneDNN, BLIS and Eigen, in alternating rounds.
+
+Each library runs in a process of its own, which is stopped while the others are timed, so that no
+spinning thread disturbs them. A ratio above 1 means that llas is faster than the fastest peer."""
+
+import argparse
+import os
+import signal
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from statistics import geometric_mean, median
+
+BENCHMARKS = Path(__file__).resolve().parents[1]
+ROOT = BENCHMARKS.parent
+PACKAGES = ["libopenblas=*=*openmp*", "openblas", "mkl", "mkl-devel", "onednn", "blis", "eigen"]
+
+# The header and the flags of each worker. llas is built as its users build it.
+WORKERS = {
+    "llas": ("llas", []),
+    "prepacked": ("llas", ["-DPEER_PREPACKED"]),
+    "openblas": ("cblas", ["-lopenblas"]),
+    "mkl": ("cblas", ["-DPEER_MKL", "-lmkl_rt"]),
+    "blis": ("cblas", ["-DPEER_BLIS", "-DBLIS_ENABLE_CBLAS", "-lblis"]),
+    "onednn": ("onednn", ["-ldnnl"]),
+    "onednn-matmul": ("onednn", ["-DPEER_MATMUL", "-ldnnl"]),
+    "eigen": ("eigen", ["-O3", "-march=native", "-DNDEBUG"]),
+}
+GEMM_PEERS = list(WORKERS)[2:]
+
+SQUARES = [f"{n}x{n}x{n}" for n in (4, 8, 16, 31, 64, 100, 256, 511, 1024, 2048)]
+OBLONGS = ["197x2304x768", "197x768x3072", "197x197x64", "3136x64x576", "49x512x4608", "1x1000x768",
+           "8x4096x4096", "4096x16x512"]
+ALL_TRANSPOSES = ["64x64x64", "1024x1024x1024", "197x768x3072"]
+
+
+def gemm_cases(shapes):
+    return [("gemm", shape, trans) for shape in shapes
+            for trans in ["NN", "NT"] + ["TN", "TT"] * (shape in ALL_TRANSPOSES)]
+
+
+def routine_cases(forms, sizes):
+    return [(name, f"1x{size}x1", flags) for name, flags in forms for size in sizes]
+
+
+VECTOR_ROUTINES = ["asum", "dot", "nrm2", "iamax", "axpy", "scal", "copy", "swap", "rot"]
+# A form's first letter is the transposition, and its second is T for the right side.
+LEVEL3_FORMS = [("symm", "NN"), ("symm", "NT"), ("syrk", "NN"), ("syrk", "TN"), ("syr2k", "NN"),
+                ("trmm", "NN"), ("trmm", "TT"), ("trsm", "NN"), ("trsm", "TN"), ("trsm", "NT")]
+SUITES = {
+    "gemm": ("llas", GEMM_PEERS, gemm_cases(SQUARES + OBLONGS), {}),
+    "prepacked": ("prepacked", GEMM_PEERS, gemm_cases(OBLONGS), {}),
+    "avx2": ("llas", ["openblas"], gemm_cases(SQUARES[6:]),
+             {"LLAS_ISA": "avx2", "OPENBLAS_CORETYPE": "Haswell"}),
+    "level1": ("llas", ["openblas"],
+               routine_cases([(name, "NN") for name in VECTOR_ROUTINES], [2000, 20_000_000]), {}),
+    "level2": ("llas", ["openblas"],
+               routine_cases([("gemv", "NN"), ("gemv", "TN"), ("ger", "NN")], [200, 5000]), {}),
+    "level3": ("llas", ["openblas"], routine_cases(LEVEL3_FORMS, [200, 1500]), {}),
+}
+
+
+def install(prefix):
+    if not (prefix / "include/eigen3").exists():
+        try:
+            subprocess.run(["micromamba", "create", "-y", "-p", prefix, "-c", "conda-forge", *PACKAGES],
+                           check=True)
+        except FileNotFoundError:
+            raise SystemExit("the peers come from conda-forge: install micromamba first") from None
+
+
+def build(name, prefix):
+    header, flags = WORKERS[name]
+    program = prefix / "workers" / name
+    sources = [*BENCHMARKS.glob("*/*.?pp"), *(ROOT.glob("include/**/*.*") if header == "llas" else [])]
+    if program.exists() and all(s.stat().st_mtime < program.stat().st_mtime for s in sources):
+        return
+    program.parent.mkdir(exist_ok=True)
+    paths = [f"-I{ROOT}/include"] if header == "llas" else [
+        "-isystem", f"{prefix}/include", "-isystem", f"{prefix}/include/eigen3", f"-L{prefix}/lib",
+        f"-Wl,-rpath,{prefix}/lib"]
+    print("building", name, flush=True)
+    subprocess.run([os.environ.get("CXX", "g++"), "-std=c++20", "-O2", "-fopenmp", f"-I{BENCHMARKS}",
+                    f'-DPEER_HEADER="peers/{header}.hpp"', BENCHMARKS / "peers/worker.cpp",
+                    BENCHMARKS / "harness/timing.cpp", "-o", program, *paths, *flags], check=True)
+
+
+class Worker:
+    def __init__(self, program, threads, environment):
+        counts = {f"{name}_NUM_THREADS": str(threads) for name in ("OMP", "OPENBLAS", "MKL", "BLIS")}
+        self.process = subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
+                                        env=os.environ | counts | environment)
+        self.description = self.process.stdout.readline().strip()
+
+    def time(self, request):
+        self.process.send_signal(signal.SIGCONT)
+        print(request, file=self.process.stdin, flush=True)
+        answer = self.process.stdout.readline()
+        self.process.send_signal(signal.SIGSTOP)
+        if not answer:
+            raise SystemExit(f"{self.description} failed on {request}")
+        return float(answer)
+
+
+def compare(workers, ours, case, element_type, arguments):
+    """Our speed over that of the peer with the best median, as the median of the rounds' ratios."""
+    routine, shape, trans = case
+    request = " ".join([routine, element_type, *shape.split("x"), *(str(int(t == "T")) for t in trans),
+                        str(arguments.seconds)])
+    times = {name: [] for name in workers}
+    for _ in range(arguments.rounds):
+        for name, worker in workers.items():
+            times[name].append(worker.time(request))
+    best = min((name for name in times if name != ours and times[name][0] > 0),
+               key=lambda name: median(times[name]))
+    ratio = median(theirs / mine for theirs, mine in zip(times[best], times[ours]))
+    print(f"{routine:6}{trans} {element_type} {shape:>15} {1e6 * median(times[ours]):12.3f} µs"
+          f"  {ratio:5.2f} of {best}", flush=True)
+    return ratio
+
+
+def run_suite(name, threads, arguments):
+    ours, peers, cases, environment = SUITES[name]
+    if arguments.shapes:
+        cases = gemm_cases(arguments.shapes)
+    workers = {}
+    summaries = []
+    try:
+        print(f"\n{name}, {threads} threads")
+        for worker in [ours, *peers]:
+            workers[worker] = Worker(arguments.prefix / "workers" / worker, threads, environment)
+            print(f"  {worker}: {workers[worker].description}")
+        for element_type in arguments.types:
+            ratios = {case: compare(workers, ours, case, element_type, arguments) for case in cases}
+            worst = min(ratios, key=ratios.get)
+            summaries.append(f"{name:10}{element_type} {threads} threads: geometric mean "
+                             f"{geometric_mean(ratios.values()):.2f}, lowest {ratios[worst]:.2f} ({' '.join(worst)})")
+    finally:
+        for worker in workers.values():
+            worker.process.kill()
+    return summaries
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--suites", nargs="+", choices=SUITES, default=list(SUITES))
+    parser.add_argument("--shapes", nargs="+", metavar="MxNxK", help="time gemm on these instead")
+    parser.add_argument("--types", nargs="+", choices=["f32", "f64"], default=["f32", "f64"])
+    parser.add_argument("--threads", nargs="+", type=int, default=[1, 2])
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--seconds", type=float, default=0.04, help="for each library in each round")
+    parser.add_argument("--prefix", type=Path, default=ROOT / "build/peers", help="where the peers go")
+    arguments = parser.parse_args()
+    arguments.prefix = arguments.prefix.resolve()
+    install(arguments.prefix)
+    needed = {worker for name in arguments.suites for worker in [SUITES[name][0], *SUITES[name][1]]}
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(lambda name: build(name, arguments.prefix), needed))
+    summaries = [line for name in arguments.suites for threads in arguments.threads
+                 for line in run_suite(name, threads, arguments)]
+    print("", *summaries, sep="\n")
+
+
+if __name__ == "__main__":
+    main()
