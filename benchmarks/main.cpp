@@ -18,7 +18,8 @@ std::vector<bench::Index> bench::parse_extents(const std::string& shape) {
     }
     extents.push_back(extent);
   }
-  static_cast<void>(llas::Shape{llas::Shape(extents).numel(), sizeof(double)}.numel());  // throws on overflow
+  static_cast<void>(
+      llas::Shape{llas::Shape(extents).numel(), sizeof(double)}.numel());  // throws on overflow
   return extents;
 }
 
@@ -32,30 +33,42 @@ int main(int argc, char** argv) {
   bool quiet = false;
   std::function<void(bench::Runner&, const bench::Options&)> command;
 
-  const auto add_command = [&](const char* name, const char* description, auto* run, const char* shapes) {
-    CLI::App* sub = app.add_subcommand(name, description)->callback([&command, run] { command = run; });
+  const auto add_command = [&](const char* name, const char* description, auto* run,
+                               const char* shapes) {
+    CLI::App* sub =
+        app.add_subcommand(name, description)->callback([&command, run] { command = run; });
     sub->add_option("-s,--shapes", options.shapes, shapes)->delimiter(',');
     sub->add_option("-t,--threads", options.threads, "Thread counts (default: 1 and all cores)")
-        ->delimiter(',')->check(CLI::Range(1, 4096).description(""));
+        ->delimiter(',')
+        ->check(CLI::Range(1, 4096).description(""));
     if (run != bench::run_tensor) {
-      sub->add_option("--types", options.types, "Element types")->delimiter(',')
-          ->check(CLI::IsMember({"f32", "f64"}))->capture_default_str();
+      sub->add_option("--types", options.types, "Element types")
+          ->delimiter(',')
+          ->check(CLI::IsMember({"f32", "f64"}))
+          ->capture_default_str();
     }
-    sub->add_option("--seconds", seconds, "The time spent on each case")->check(CLI::Range(0.0, 3600.0).description(""))
+    sub->add_option("--seconds", seconds, "The time spent on each case")
+        ->check(CLI::Range(0.0, 3600.0).description(""))
         ->capture_default_str();
-    sub->add_option("--format", format, "How to print the results")->check(CLI::IsMember({"table", "csv", "json"}))
+    sub->add_option("--format", format, "How to print the results")
+        ->check(CLI::IsMember({"table", "csv", "json"}))
         ->capture_default_str();
     sub->add_option("--plot", plot, "Also draw the results in this SVG file");
     sub->add_flag("-q,--quiet", quiet, "Show no progress");
     return sub;
   };
-  CLI::App* gemm = add_command("gemm", "The ladder of matrix products", bench::run_gemm, "Each N or MxNxK");
-  gemm->add_option("-v,--variants", options.variants, "Variants (default: all)")->delimiter(',')
+  CLI::App* gemm =
+      add_command("gemm", "The ladder of matrix products", bench::run_gemm, "Each N or MxNxK");
+  gemm->add_option("-v,--variants", options.variants, "Variants (default: all)")
+      ->delimiter(',')
       ->check(CLI::IsMember(bench::gemm_variant_names()));
-  gemm->add_option("--transposes", options.transposes, "Whether A and B are transposed")->delimiter(',')
-      ->check(CLI::IsMember({"NN", "NT", "TN", "TT"}))->capture_default_str();
+  gemm->add_option("--transposes", options.transposes, "Whether A and B are transposed")
+      ->delimiter(',')
+      ->check(CLI::IsMember({"NN", "NT", "TN", "TT"}))
+      ->capture_default_str();
   add_command("level1", "The vector routines", bench::run_level1, "Lengths");
-  add_command("level3", "The other matrix routines, with gemv and ger", bench::run_level3, "Sides of square matrices");
+  add_command("level3", "The other matrix routines, with gemv and ger", bench::run_level3,
+              "Sides of square matrices");
   add_command("tensor", "Tensor expressions", bench::run_tensor, "Numbers of elements");
 
   return cli::run(app, argc, argv, [&] {
@@ -66,7 +79,9 @@ int main(int argc, char** argv) {
     bench::Runner runner(seconds, !quiet);
     command(runner, options);
     const bench::Report report = bench::make_report(runner.results());
-    std::cout << (format == "csv" ? to_csv(report) : format == "json" ? to_json(report) : to_table(report));
+    std::cout << (format == "csv"    ? to_csv(report)
+                  : format == "json" ? to_json(report)
+                                     : to_table(report));
     if (!plot.empty()) llas::save_file(plot, to_svg(report));
     return 0;
   });

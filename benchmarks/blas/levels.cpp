@@ -13,22 +13,32 @@ struct Form {
 };
 
 void run_forms(Runner& runner, const Options& options, const std::vector<Form>& forms) {
-  const auto sizes_of = [&](const Form& form) { return options.shapes.empty() ? form.usual_sizes : options.shapes; };
-  for (const Form& form : forms) runner.expect(sizes_of(form).size() * options.types.size() * options.threads.size());
+  const auto sizes_of = [&](const Form& form) {
+    return options.shapes.empty() ? form.usual_sizes : options.shapes;
+  };
+  for (const Form& form : forms)
+    runner.expect(sizes_of(form).size() * options.types.size() * options.threads.size());
   for (const Form& form : forms) {
     for (const std::string& type : options.types) {
       for (const std::string& size : sizes_of(form)) {
         const std::vector<Index> extents = parse_extents(size);
-        if (extents.size() != 1) throw std::runtime_error("the size '" + size + "' is not one number");
+        if (extents.size() != 1)
+          throw std::runtime_error("the size '" + size + "' is not one number");
         Spec spec = form.spec;
         spec.n = extents[0];
-        const Workload workload = type == "f32" ? routine_workload<float, LlasLibrary<float>>(spec)
-                                                : routine_workload<double, LlasLibrary<double>>(spec);
+        const Workload workload = type == "f32"
+                                      ? routine_workload<float, LlasLibrary<float>>(spec)
+                                      : routine_workload<double, LlasLibrary<double>>(spec);
         require_correct(form.title + " at " + size, workload.error);
         for (const int threads : options.threads) {
-          runner.time({.routine = form.title, .type = type, .size = size, .threads = threads,
-                       .flops = workload.flops, .bytes = workload.bytes,
-                       .peak_flops = workload.flops > 0 ? runner.peak(type, threads) : 0, .error = workload.error},
+          runner.time({.routine = form.title,
+                       .type = type,
+                       .size = size,
+                       .threads = threads,
+                       .flops = workload.flops,
+                       .bytes = workload.bytes,
+                       .peak_flops = workload.flops > 0 ? runner.peak(type, threads) : 0,
+                       .error = workload.error},
                       workload.loop);
         }
       }

@@ -21,16 +21,28 @@ struct LlasLibrary {
   static void copy(Index n, const T* x, T* y) { llas::copy(n, x, 1, y, 1); }
   static void swap(Index n, T* x, T* y) { llas::swap(n, x, 1, y, 1); }
   static void rot(Index n, T* x, T* y, T c, T s) { llas::rot(n, x, 1, y, 1, c, s); }
-  static void gemv(bool trans, Index n, const T* a, const T* x, T* y) { llas::gemv(trans, n, n, 1, a, n, x, 1, 0, y, 1); }
+  static void gemv(bool trans, Index n, const T* a, const T* x, T* y) {
+    llas::gemv(trans, n, n, 1, a, n, x, 1, 0, y, 1);
+  }
   static void ger(Index n, const T* x, const T* y, T* a) { llas::ger(n, n, 1, x, 1, y, 1, a, n); }
   static void gemm(const Gemm<T>& g) {
     llas::gemm(g.trans_a, g.trans_b, g.m, g.n, g.k, 1, g.a, g.lda, g.b, g.ldb, 0, g.c, g.ldc);
   }
-  static void symm(bool right, Index n, const T* a, const T* b, T* c) { llas::symm(side(right), lower, n, n, 1, a, n, b, n, 0, c, n); }
-  static void syrk(bool trans, Index n, const T* a, T* c) { llas::syrk(lower, trans, n, n, 1, a, n, 0, c, n); }
-  static void syr2k(bool trans, Index n, const T* a, const T* b, T* c) { llas::syr2k(lower, trans, n, n, 1, a, n, b, n, 0, c, n); }
-  static void trmm(bool right, bool trans, Index n, const T* a, T* b) { llas::trmm(side(right), lower, trans, non_unit, n, n, 1, a, n, b, n); }
-  static void trsm(bool right, bool trans, Index n, const T* a, T* b) { llas::trsm(side(right), lower, trans, non_unit, n, n, 1, a, n, b, n); }
+  static void symm(bool right, Index n, const T* a, const T* b, T* c) {
+    llas::symm(side(right), lower, n, n, 1, a, n, b, n, 0, c, n);
+  }
+  static void syrk(bool trans, Index n, const T* a, T* c) {
+    llas::syrk(lower, trans, n, n, 1, a, n, 0, c, n);
+  }
+  static void syr2k(bool trans, Index n, const T* a, const T* b, T* c) {
+    llas::syr2k(lower, trans, n, n, 1, a, n, b, n, 0, c, n);
+  }
+  static void trmm(bool right, bool trans, Index n, const T* a, T* b) {
+    llas::trmm(side(right), lower, trans, non_unit, n, n, 1, a, n, b, n);
+  }
+  static void trsm(bool right, bool trans, Index n, const T* a, T* b) {
+    llas::trsm(side(right), lower, trans, non_unit, n, n, 1, a, n, b, n);
+  }
 };
 
 }  // namespace bench

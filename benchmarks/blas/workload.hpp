@@ -38,7 +38,8 @@ template <class T>
 class Operand {
  public:
   Operand(Index size, unsigned seed)
-      : values_(static_cast<T*>(std::aligned_alloc(64, (size * sizeof(T) / 64 + 1) * 64)), std::free) {
+      : values_(static_cast<T*>(std::aligned_alloc(64, (size * sizeof(T) / 64 + 1) * 64)),
+                std::free) {
     if (!values_) throw std::bad_alloc();
     std::minstd_rand engine(seed);
     std::generate_n(data(), size, [&] { return static_cast<T>(engine()) / (1 << 30) - 1; });
@@ -61,7 +62,9 @@ double sum_error(T actual, Index count, const auto& term) {
     sum += value;
     size += std::abs(value);
   }
-  return std::isnan(actual) ? INFINITY : static_cast<double>(std::abs(actual - sum) / size / std::numeric_limits<T>::epsilon());
+  return std::isnan(actual) ? INFINITY
+                            : static_cast<double>(std::abs(actual - sum) / size /
+                                                  std::numeric_limits<T>::epsilon());
 }
 
 /// The worst `error_at(row, col)` in the last corner and at some random places.
@@ -77,7 +80,8 @@ double sampled_error(Index rows, Index cols, const auto& error_at) {
 
 /// Throws unless the error is what rounding can explain. A wrong element is off by far more.
 inline void require_correct(const std::string& what, double error) {
-  if (!(error < 1000)) throw std::runtime_error(what + " is wrong: off by " + std::to_string(error) + " epsilons");
+  if (!(error < 1000))
+    throw std::runtime_error(what + " is wrong: off by " + std::to_string(error) + " epsilons");
 }
 
 /// C = op(A)·op(B), with dense rows.
@@ -95,8 +99,12 @@ struct Gemm {
   T* c;
   Index ldc;
 
-  [[nodiscard]] const T& a_at(Index i, Index p) const { return trans_a ? a[p * lda + i] : a[i * lda + p]; }
-  [[nodiscard]] const T& b_at(Index p, Index j) const { return trans_b ? b[j * ldb + p] : b[p * ldb + j]; }
+  [[nodiscard]] const T& a_at(Index i, Index p) const {
+    return trans_a ? a[p * lda + i] : a[i * lda + p];
+  }
+  [[nodiscard]] const T& b_at(Index p, Index j) const {
+    return trans_b ? b[j * ldb + p] : b[p * ldb + j];
+  }
   [[nodiscard]] T& c_at(Index i, Index j) const { return c[i * ldc + j]; }
 };
 
@@ -106,14 +114,25 @@ Workload gemm_workload(const Spec& spec, const std::function<Loop(const Gemm<T>&
   const Operand<T> a(spec.m * spec.k, 1);
   const Operand<T> b(spec.k * spec.n, 2);
   const Operand<T> c(spec.m * spec.n, 3);
-  const Gemm<T> gemm{spec.trans_a, spec.trans_b, spec.m, spec.n, spec.k, a.data(), spec.trans_a ? spec.m : spec.k,
-                     b.data(), spec.trans_b ? spec.k : spec.n, c.data(), spec.n};
+  const Gemm<T> gemm{spec.trans_a,
+                     spec.trans_b,
+                     spec.m,
+                     spec.n,
+                     spec.k,
+                     a.data(),
+                     spec.trans_a ? spec.m : spec.k,
+                     b.data(),
+                     spec.trans_b ? spec.k : spec.n,
+                     c.data(),
+                     spec.n};
   const Loop loop = prepare(gemm);
   loop(1);
   const double error = sampled_error(gemm.m, gemm.n, [&](Index i, Index j) {
-    return sum_error(gemm.c_at(i, j), gemm.k, [&](Index p) { return 1.0L * gemm.a_at(i, p) * gemm.b_at(p, j); });
+    return sum_error(gemm.c_at(i, j), gemm.k,
+                     [&](Index p) { return 1.0L * gemm.a_at(i, p) * gemm.b_at(p, j); });
   });
-  return {[loop, a, b, c](Index calls) { loop(calls); }, error, 2 * static_cast<double>(gemm.m * gemm.n * gemm.k)};
+  return {[loop, a, b, c](Index calls) { loop(calls); }, error,
+          2 * static_cast<double>(gemm.m * gemm.n * gemm.k)};
 }
 
 }  // namespace bench

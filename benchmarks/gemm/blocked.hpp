@@ -1,5 +1,5 @@
-// The reordered loops on one block of B at a time, which stays in the first-level cache while all of
-// A's rows pass. It pays once B is too large for the caches.
+// The reordered loops on one block of B at a time, which stays in the first-level cache while all
+// of A's rows pass. It pays once B is too large for the caches.
 #pragma once
 
 #include "gemm/reordered.hpp"

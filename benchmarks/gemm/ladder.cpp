@@ -61,11 +61,13 @@ struct Step {
 template <class T>
 void add_steps(std::vector<Step>& steps, const Options& options, Case subject, const Spec& spec) {
   for (const Variant<T>& variant : variants<T>()) {
-    if (!options.variants.empty() && std::ranges::count(options.variants, variant.name) == 0) continue;
+    if (!options.variants.empty() && std::ranges::count(options.variants, variant.name) == 0)
+      continue;
     subject.variant = variant.name;
     for (const int threads : variant.threads == Threads::one ? std::vector{1} : options.threads) {
       subject.threads = threads;
-      steps.push_back({subject, [spec, variant] { return gemm_workload<T>(spec, variant.prepare); }});
+      steps.push_back(
+          {subject, [spec, variant] { return gemm_workload<T>(spec, variant.prepare); }});
     }
   }
 }
@@ -85,9 +87,11 @@ void run_gemm(Runner& runner, const Options& options) {
     for (const std::string& shape : options.shapes.empty() ? usual : options.shapes) {
       std::vector<Index> extents = parse_extents(shape);
       if (extents.size() == 1) extents.resize(3, Index{extents[0]});
-      if (extents.size() != 3) throw std::runtime_error("the shape '" + shape + "' is not N or MxNxK");
+      if (extents.size() != 3)
+        throw std::runtime_error("the shape '" + shape + "' is not N or MxNxK");
       for (const std::string& trans : options.transposes) {
-        const Spec spec{"gemm", extents[0], extents[1], extents[2], trans[0] == 'T', trans[1] == 'T'};
+        const Spec spec{"gemm",     extents[0],      extents[1],
+                        extents[2], trans[0] == 'T', trans[1] == 'T'};
         const Case subject{.routine = "gemm " + trans, .type = type, .size = shape};
         (type == "f32" ? add_steps<float> : add_steps<double>)(steps, options, subject, spec);
       }

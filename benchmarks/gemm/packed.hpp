@@ -2,8 +2,6 @@
 // in vector registers while a whole block of k passes: 12 multiply-adds for every 8 loads.
 #pragma once
 
-
-
 #include "gemm/reordered.hpp"
 #include "llas/core/memory.hpp"
 #include "llas/kernels/dispatch.hpp"

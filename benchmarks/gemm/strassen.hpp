@@ -1,7 +1,7 @@
 // One level of Strassen's scheme on the library's gemm: seven products of halves instead of eight.
 // It saves an eighth of the arithmetic and pays in passes over memory and in accuracy: the error is
-// bounded only relative to the whole matrices, so a small element beside large ones can lose all its
-// digits.
+// bounded only relative to the whole matrices, so a small element beside large ones can lose all
+// its digits.
 #pragma once
 
 #include <array>
@@ -20,7 +20,8 @@ void strassen(const Gemm<T>& g) {
   const auto quarters = [](const T* data, bool trans, Index ld, Index rows, Index cols) {
     const llas::Strides strides = trans ? llas::Strides{1, ld} : llas::Strides{ld, 1};
     const auto quarter = [&](Index i, Index j) {
-      return llas::wrap(const_cast<T*>(data) + i * rows * strides[0] + j * cols * strides[1], {rows, cols}, strides);
+      return llas::wrap(const_cast<T*>(data) + i * rows * strides[0] + j * cols * strides[1],
+                        {rows, cols}, strides);
     };
     return std::array<Matrix, 4>{quarter(0, 0), quarter(0, 1), quarter(1, 0), quarter(1, 1)};
   };
@@ -43,8 +44,8 @@ void strassen(const Gemm<T>& g) {
   // An odd extent leaves one row, column or step of k to the plain product.
   const auto finish = [&](Index i, Index j, Index p, Index rows, Index cols, T beta) {
     if (rows == 0 || cols == 0 || p == g.k) return;
-    llas::gemm(g.trans_a, g.trans_b, rows, cols, g.k - p, 1, &g.a_at(i, p), g.lda, &g.b_at(p, j), g.ldb, beta,
-               &g.c_at(i, j), g.ldc);
+    llas::gemm(g.trans_a, g.trans_b, rows, cols, g.k - p, 1, &g.a_at(i, p), g.lda, &g.b_at(p, j),
+               g.ldb, beta, &g.c_at(i, j), g.ldc);
   };
   finish(0, 0, 2 * k, 2 * m, 2 * n, 1);
   finish(0, 2 * n, 0, 2 * m, g.n % 2, 0);

@@ -17,9 +17,9 @@ struct Case {
   std::string type = "f32";
   std::string size;
   int threads = 1;
-  double flops = 0;                 ///< Operations in one call.
-  double bytes = 0;                 ///< Bytes that one call must read and write.
-  double peak_flops = 0;            ///< The FMA peak for this type and thread count, per second.
+  double flops = 0;                  ///< Operations in one call.
+  double bytes = 0;                  ///< Bytes that one call must read and write.
+  double peak_flops = 0;             ///< The FMA peak for this type and thread count, per second.
   std::optional<double> error = {};  ///< What the check before timing found, in epsilons.
 };
 

@@ -21,7 +21,8 @@ inline std::string describe_peer() {
   mkl_get_version_string(text, sizeof text);
   return text;
 #elif defined(PEER_BLIS)
-  return std::string("BLIS ") + bli_info_get_version_str() + ", " + bli_arch_string(bli_arch_query_id());
+  return std::string("BLIS ") + bli_info_get_version_str() + ", " +
+         bli_arch_string(bli_arch_query_id());
 #else
   return std::string(openblas_get_config()) + ", kernel " + openblas_get_corename();
 #endif

@@ -26,6 +26,8 @@ struct Peer {
   }
 };
 
-inline std::string describe_peer() { return std::string("Eigen " EIGEN_VERSION_STRING ", ") + Eigen::SimdInstructionSetsInUse(); }
+inline std::string describe_peer() {
+  return std::string("Eigen " EIGEN_VERSION_STRING ", ") + Eigen::SimdInstructionSetsInUse();
+}
 
 }  // namespace bench

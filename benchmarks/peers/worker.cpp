@@ -16,7 +16,8 @@ bench::Workload workload_for(const bench::Spec& spec) {
     if (spec.routine == "gemm") return bench::gemm_workload<T>(spec, Library::prepare);
   } else if constexpr (requires { &Library::gemm; }) {
     if (spec.routine == "gemm") {
-      return bench::gemm_workload<T>(spec, [](const auto& g) { return bench::loop_of([g] { Library::gemm(g); }); });
+      return bench::gemm_workload<T>(
+          spec, [](const auto& g) { return bench::loop_of([g] { Library::gemm(g); }); });
     }
   }
   if constexpr (requires { &Library::trsm; }) return bench::routine_workload<T, Library>(spec);
@@ -33,13 +34,15 @@ int main() {
   for (std::string line; std::getline(std::cin, line);) {
     std::string type;
     double seconds = 0;
-    std::istringstream(line) >> spec.routine >> type >> spec.m >> spec.n >> spec.k >> spec.trans_a >> spec.trans_b >> seconds;
+    std::istringstream(line) >> spec.routine >> type >> spec.m >> spec.n >> spec.k >>
+        spec.trans_a >> spec.trans_b >> seconds;
     if (std::exchange(prepared, line) != line) {
       workload = {};  // frees the last operands first
       workload = type == "f32" ? workload_for<float>(spec) : workload_for<double>(spec);
       // A peer may sum a long vector less accurately than llas; that is no reason not to time it.
       if (spec.m > 1 || spec.k > 1) bench::require_correct(line, workload.error);
     }
-    std::cout << (workload.loop ? bench::measure(workload.loop, seconds, 1).median : 0) << std::endl;
+    std::cout << (workload.loop ? bench::measure(workload.loop, seconds, 1).median : 0)
+              << std::endl;
   }
 }

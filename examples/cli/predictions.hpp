@@ -33,7 +33,8 @@ inline void print_predictions(const std::vector<Prediction>& predictions) {
   std::cout << "predict label: " << llas::printable(predictions.front().label)
             << ", prob: " << fixed(predictions.front().probability, 6) << '\n';
   for (const Prediction& prediction : predictions) {
-    std::cout << " > " << llas::printable(prediction.label) << " : " << fixed(prediction.probability, 2) << '\n';
+    std::cout << " > " << llas::printable(prediction.label) << " : "
+              << fixed(prediction.probability, 2) << '\n';
   }
 }
 

@@ -19,7 +19,9 @@ void set_channels(const std::string& flag, const std::vector<float>& values, Cha
 
 std::ostream& operator<<(std::ostream& text, const Channels& values) {
   text << values[0];
-  return values[0] == values[1] && values[0] == values[2] ? text : text << ',' << values[1] << ',' << values[2];
+  return values[0] == values[1] && values[0] == values[2]
+             ? text
+             : text << ',' << values[1] << ',' << values[2];
 }
 
 }  // namespace
@@ -27,15 +29,23 @@ std::ostream& operator<<(std::ostream& text, const Channels& values) {
 void PreprocessingOptions::add_to(CLI::App& app) {
   const std::string group = "Preprocessing";
   app.add_option("--mean", mean, "Subtracted from values in 0..1: one number, or R,G,B")
-      ->delimiter(',')->expected(1, 3)->group(group);
+      ->delimiter(',')
+      ->expected(1, 3)
+      ->group(group);
   app.add_option("--std", std, "Then divided by: one number, or R,G,B")
-      ->delimiter(',')->expected(1, 3)->check(CLI::PositiveNumber.description(""))->group(group);
+      ->delimiter(',')
+      ->expected(1, 3)
+      ->check(CLI::PositiveNumber.description(""))
+      ->group(group);
   app.add_option("--interpolation", interpolation, "The resizing filter")
-      ->check(CLI::IsMember({"bilinear", "bicubic"}))->group(group);
+      ->check(CLI::IsMember({"bilinear", "bicubic"}))
+      ->group(group);
   app.add_option("--resize", resize, "Keep the proportions and crop the centre, or stretch")
-      ->check(CLI::IsMember({"crop", "stretch"}))->group(group);
+      ->check(CLI::IsMember({"crop", "stretch"}))
+      ->group(group);
   app.add_option("--crop", crop, "The fraction of the resized picture's side that is kept")
-      ->check(CLI::Range(0.1, 1.0))->group(group);
+      ->check(CLI::Range(0.1, 1.0))
+      ->group(group);
 }
 
 void PreprocessingOptions::apply_to(imaging::Preprocessing& recipe) const {
@@ -43,7 +53,8 @@ void PreprocessingOptions::apply_to(imaging::Preprocessing& recipe) const {
   set_channels("--mean", mean, recipe.mean);
   set_channels("--std", std, recipe.std);
   if (!interpolation.empty()) {
-    recipe.filter = interpolation == "bicubic" ? imaging::Filter::bicubic : imaging::Filter::bilinear;
+    recipe.filter =
+        interpolation == "bicubic" ? imaging::Filter::bicubic : imaging::Filter::bilinear;
   }
   if (resize == "stretch") {
     set_crop(recipe, Fit::stretch, crop.value_or(1));
@@ -62,7 +73,8 @@ std::string flags_for(const imaging::Preprocessing& recipe) {
   if (crops || resized != recipe.output.width) {
     // The fewest digits that give the same size.
     double fraction = 1;
-    for (double scale = 10; static_cast<int>(recipe.output.width / fraction) != resized && scale < 1e7; scale *= 10) {
+    for (double scale = 10;
+         static_cast<int>(recipe.output.width / fraction) != resized && scale < 1e7; scale *= 10) {
       fraction = std::floor(scale * recipe.output.width / resized) / scale;
     }
     text << " --crop " << fraction;

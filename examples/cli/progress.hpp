@@ -26,8 +26,8 @@ class Progress {
     if (percent == percent_) return;
     percent_ = percent;
     const int filled = percent * width / 100;
-    std::cerr << '\r' << title_ << " [" << std::string(filled, '#') << std::string(width - filled, ' ')
-              << "] " << percent << '%';
+    std::cerr << '\r' << title_ << " [" << std::string(filled, '#')
+              << std::string(width - filled, ' ') << "] " << percent << '%';
   }
 
   /// Makes room for other output.

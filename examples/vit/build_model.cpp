@@ -12,11 +12,13 @@ Tensor bicubic_weights(Index from, Index to) {
   constexpr double a = -0.75;
   Tensor weights(to, from);
   for (Index i = 0; i < to; ++i) {
-    const double centre = (static_cast<double>(i) + 0.5) * static_cast<double>(from) / static_cast<double>(to) - 0.5;
+    const double centre =
+        (static_cast<double>(i) + 0.5) * static_cast<double>(from) / static_cast<double>(to) - 0.5;
     const auto before = static_cast<Index>(std::floor(centre));
     for (Index j = before - 1; j <= before + 2; ++j) {
       const double t = std::abs(static_cast<double>(j) - centre);
-      const double weight = t <= 1 ? ((a + 2) * t - (a + 3)) * t * t + 1 : a * (((t - 5) * t + 8) * t - 4);
+      const double weight =
+          t <= 1 ? ((a + 2) * t - (a + 3)) * t * t + 1 : a * (((t - 5) * t + 8) * t - 4);
       weights(i, std::clamp<Index>(j, 0, from - 1)) += static_cast<float>(weight);
     }
   }
@@ -34,20 +36,24 @@ class Builder {
     Model model;
     model.architecture = architecture_;
     const Index patch = architecture_.patch;
-    model.embedding = llas::nn::PatchEmbedding(take("patch_embed.proj.weight", {width_, 3, patch, patch}).floats(),
-                                               vector("patch_embed.proj.bias", width_), precision_);
+    model.embedding = llas::nn::PatchEmbedding(
+        take("patch_embed.proj.weight", {width_, 3, patch, patch}).floats(),
+        vector("patch_embed.proj.bias", width_), precision_);
     add_positions(model);
     model.pre_norm = optional_norm("norm_pre");
-    for (Index i = 0; i < architecture_.depth; ++i) model.blocks.push_back(block("blocks." + std::to_string(i) + "."));
+    for (Index i = 0; i < architecture_.depth; ++i)
+      model.blocks.push_back(block("blocks." + std::to_string(i) + "."));
     model.pooled_norm = optional_norm("fc_norm");
     model.norm = model.pooled_norm ? optional_norm("norm") : norm("norm");
     model.pooler = optional_linear("pooler", width_);
-    model.head = optional_linear("head", architecture_.pooling == Pooling::class_and_mean ? 2 * width_ : width_);
+    model.head = optional_linear(
+        "head", architecture_.pooling == Pooling::class_and_mean ? 2 * width_ : width_);
     if (model.head && checkpoint_.has("dist_token") && checkpoint_.has("head_dist.weight")) {
       model.distillation_head = linear("head_dist", model.head->outputs(), width_);
     }
     for (const auto& [name, tensor] : checkpoint_.tensors) {
-      if (!used_.contains(name)) checkpoint_.refuse("the tensor " + name + " has no place in its architecture");
+      if (!used_.contains(name))
+        checkpoint_.refuse("the tensor " + name + " has no place in its architecture");
     }
     return model;
   }
@@ -64,8 +70,8 @@ class Builder {
   }
 
   LayerNorm norm(const std::string& name) {
-    return LayerNorm(take(name + ".weight", {width_}).floats(), take(name + ".bias", {width_}).floats(),
-                     architecture_.epsilon);
+    return LayerNorm(take(name + ".weight", {width_}).floats(),
+                     take(name + ".bias", {width_}).floats(), architecture_.epsilon);
   }
 
   std::optional<LayerNorm> optional_norm(const std::string& name) {
@@ -73,11 +79,13 @@ class Builder {
   }
 
   /// A layer scale, if there is one, is folded into the layer before it.
-  Linear linear(const std::string& name, Index outputs, Index inputs, const std::string& scale_name = "") {
+  Linear linear(const std::string& name, Index outputs, Index inputs,
+                const std::string& scale_name = "") {
     const StoredTensor& weight = take(name + ".weight", {outputs, inputs});
     Tensor bias = vector(name + ".bias", weight.shape[0]);
     if (const Tensor scale = vector(scale_name, outputs); !scale.empty()) {
-      return Linear(weight.floats() *= scale.unsqueeze(1), bias.empty() ? bias : bias * scale, precision_);
+      return Linear(weight.floats() *= scale.unsqueeze(1), bias.empty() ? bias : bias * scale,
+                    precision_);
     }
     weight.file->prefetch(weight.bytes);
     const llas::PackedWeights packed(weight.matrix(), precision_);
@@ -86,7 +94,8 @@ class Builder {
   }
 
   std::optional<Linear> optional_linear(const std::string& name, Index inputs) {
-    return checkpoint_.has(name + ".weight") ? std::optional(linear(name, -1, inputs)) : std::nullopt;
+    return checkpoint_.has(name + ".weight") ? std::optional(linear(name, -1, inputs))
+                                             : std::nullopt;
   }
 
   Block block(const std::string& name) {
@@ -106,7 +115,8 @@ class Builder {
     std::vector<Tensor> tokens{Tensor(0, width_)};
     if (architecture_.pooling != Pooling::patch_mean) take("cls_token", {1, 1, width_});
     for (const char* name : {"cls_token", "dist_token", "reg_token"}) {
-      if (checkpoint_.has(name)) tokens.push_back(take(name, {1, -1, width_}).floats().select(0, 0));
+      if (checkpoint_.has(name))
+        tokens.push_back(take(name, {1, -1, width_}).floats().select(0, 0));
     }
     model.prefix = llas::concat(tokens);
 
@@ -115,20 +125,23 @@ class Builder {
     const Index cols = architecture_.trained_size.width / patch;
     const bool patches_only = take("pos_embed", {1, -1, width_}).shape[1] == rows * cols;
     const Index leading = patches_only ? 0 : model.prefix.shape(0);
-    const Tensor positions = take("pos_embed", {1, leading + rows * cols, width_}).floats().select(0, 0);
+    const Tensor positions =
+        take("pos_embed", {1, leading + rows * cols, width_}).floats().select(0, 0);
     if (leading > 0) model.prefix += positions.slice(0, 0, leading);
     model.positions = positions.slice(0, leading);
 
     const imaging::Size input = checkpoint_.preprocessing.output;
     imaging::checked_size(input.width, input.height);
     if (input.height / patch == rows && input.width / patch == cols) return;
-    if (!architecture_.resizes_positions || std::min(input.height, input.width) < patch || rows * cols == 0) {
+    if (!architecture_.resizes_positions || std::min(input.height, input.width) < patch ||
+        rows * cols == 0) {
       checkpoint_.refuse("its preprocessing gives " + std::to_string(input.width) + "x" +
                          std::to_string(input.height) + " pixels, which its positions do not fit");
     }
     const Tensor grid = llas::matmul(bicubic_weights(cols, input.width / patch),
                                      model.positions.reshape({rows, cols, width_}));
-    model.positions = llas::matmul(bicubic_weights(rows, input.height / patch), grid.flatten(1)).reshape({-1, width_});
+    model.positions = llas::matmul(bicubic_weights(rows, input.height / patch), grid.flatten(1))
+                          .reshape({-1, width_});
   }
 
   const Checkpoint& checkpoint_;

@@ -16,7 +16,8 @@ namespace fs = std::filesystem;
 void add_safetensors(Checkpoint& checkpoint, const llas::SafetensorsFile& file) {
   for (const llas::SafetensorsEntry& entry : file.entries()) {
     if (!entry.holds<float>() && !entry.holds<llas::Float16>() && !entry.holds<llas::BFloat16>()) {
-      checkpoint.refuse("the tensor " + entry.name + " is " + entry.dtype + ", not F32, F16 or BF16");
+      checkpoint.refuse("the tensor " + entry.name + " is " + entry.dtype +
+                        ", not F32, F16 or BF16");
     }
     using enum llas::WeightType;
     const auto type = entry.holds<float>() ? f32 : entry.holds<llas::Float16>() ? f16 : bf16;
@@ -44,7 +45,8 @@ void read_folder(Checkpoint& checkpoint, const fs::path& folder) {
 void read_file(Checkpoint& checkpoint, const fs::path& path) {
   llas::MappedFile file(path);
   if (file.text().starts_with("GGUF")) {
-    checkpoint.refuse("it is a true GGUF file; llas-vit reads vit.cpp's files, which only share the name");
+    checkpoint.refuse(
+        "it is a true GGUF file; llas-vit reads vit.cpp's files, which only share the name");
   }
   if (file.text().starts_with(ggml_magic)) {
     return read_ggml(checkpoint, std::make_shared<const llas::MappedFile>(std::move(file)));
@@ -68,7 +70,8 @@ void split_layer(Checkpoint& checkpoint, const std::string& prefix, const std::s
       checkpoint.refuse("the tensor " + node.key() + " has shape " + to_string(shape));
     }
     for (Index i = 0; i < std::ssize(parts); ++i) {
-      checkpoint.tensors.insert({prefix + parts[i] + suffix, node.mapped().part(i, std::ssize(parts))});
+      checkpoint.tensors.insert(
+          {prefix + parts[i] + suffix, node.mapped().part(i, std::ssize(parts))});
     }
   }
 }
@@ -108,9 +111,10 @@ const StoredTensor& Checkpoint::tensor(const std::string& name, const Shape& sha
   const auto found = tensors.find(name);
   if (found == tensors.end()) refuse("the tensor " + name + " is missing");
   const Shape& stored = found->second.shape;
-  if (!std::ranges::equal(stored, shape, [](Index a, Index b) { return a > 0 && (a == b || b == -1); })) {
-    refuse("the tensor " + name + " has shape " + to_string(stored) + ", but the configuration needs " +
-           to_string(shape));
+  if (!std::ranges::equal(stored, shape,
+                          [](Index a, Index b) { return a > 0 && (a == b || b == -1); })) {
+    refuse("the tensor " + name + " has shape " + to_string(stored) +
+           ", but the configuration needs " + to_string(shape));
   }
   return found->second;
 }
@@ -121,7 +125,8 @@ std::string Checkpoint::label(Index index) const {
 }
 
 bool Checkpoint::is_quantized() const {
-  return std::ranges::any_of(tensors, [](const auto& entry) { return llas::is_quantized(entry.second.type); });
+  return std::ranges::any_of(
+      tensors, [](const auto& entry) { return llas::is_quantized(entry.second.type); });
 }
 
 void Checkpoint::refuse(const std::string& reason) const {
@@ -129,7 +134,8 @@ void Checkpoint::refuse(const std::string& reason) const {
 }
 
 std::set<std::string> weight_files(const fs::path& folder) {
-  if (fs::exists(folder / single_weights) || !fs::exists(folder / shard_index)) return {single_weights};
+  if (fs::exists(folder / single_weights) || !fs::exists(folder / shard_index))
+    return {single_weights};
   std::set<std::string> names;
   const Settings shards = Settings::read(folder / shard_index).child("weight_map");
   for (const std::string& tensor : shards.keys()) {

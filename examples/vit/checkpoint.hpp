@@ -35,7 +35,7 @@ struct StoredTensor {
 /// What becomes of the final tokens.
 enum class Pooling {
   class_token,
-  token_pair,      ///< The mean of the class and distillation tokens.
+  token_pair,  ///< The mean of the class and distillation tokens.
   patch_mean,
   class_and_mean,  ///< The class token, with the patches' mean beside it for the head.
 };
@@ -72,7 +72,8 @@ struct Checkpoint {
   [[noreturn]] void refuse(const std::string& reason) const;
 };
 
-/// Reads a folder, a safetensors file beside its config.json, a vit.cpp file, or a model on the hub.
+/// Reads a folder, a safetensors file beside its config.json, a vit.cpp file, or a model on the
+/// hub.
 Checkpoint load_checkpoint(const std::string& name);
 
 }  // namespace vit

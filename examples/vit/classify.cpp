@@ -20,7 +20,8 @@ namespace fs = std::filesystem;
 /// Replaces each folder by its pictures, in the order of their names. A file that is named like a
 /// picture counts as one, so that a damaged one is reported and not passed over.
 std::vector<std::string> list_pictures(const std::vector<std::string>& inputs) {
-  const std::set<fs::path> extensions{".jpg", ".jpeg", ".png", ".webp", ".bmp", ".gif", ".JPG", ".JPEG", ".PNG"};
+  const std::set<fs::path> extensions{".jpg", ".jpeg", ".png",  ".webp", ".bmp",
+                                      ".gif", ".JPG",  ".JPEG", ".PNG"};
   std::vector<std::string> paths;
   for (const std::string& input : inputs) {
     std::error_code unreadable;  // loading it will say why
@@ -31,10 +32,13 @@ std::vector<std::string> list_pictures(const std::vector<std::string>& inputs) {
     const auto first = std::ssize(paths);
     for (const fs::directory_entry& entry : fs::directory_iterator(input)) {
       const fs::path& path = entry.path();
-      const bool named = extensions.contains(path.extension()) && !path.filename().string().starts_with('.');
-      if (entry.is_regular_file(unreadable) && (named || imaging::looks_like_image(path))) paths.push_back(path);
+      const bool named =
+          extensions.contains(path.extension()) && !path.filename().string().starts_with('.');
+      if (entry.is_regular_file(unreadable) && (named || imaging::looks_like_image(path)))
+        paths.push_back(path);
     }
-    if (std::ssize(paths) == first) throw llas::Error("the folder '" + input + "' holds no pictures");
+    if (std::ssize(paths) == first)
+      throw llas::Error("the folder '" + input + "' holds no pictures");
     std::sort(paths.begin() + first, paths.end());
   }
   return paths;
@@ -46,14 +50,16 @@ void print_json(const Json::Value& object) {
   builder["indentation"] = "";
   builder["precision"] = 9;
   std::string line = Json::writeString(builder, object);
-  for (std::size_t at = 0; (at = line.find('\x7f', at)) != line.npos;) line.replace(at, 1, "\\u007f");
+  for (std::size_t at = 0; (at = line.find('\x7f', at)) != line.npos;)
+    line.replace(at, 1, "\\u007f");
   std::cout << line << '\n';
 }
 
 llas::Precision choose_precision(const std::string& name, const Checkpoint& checkpoint) {
   if (name == "int8" || (name.empty() && checkpoint.is_quantized())) return llas::Precision::int8;
   if (name != "bf16") return llas::Precision::f32;
-  if (!llas::has_bf16_arithmetic()) std::cerr << "this CPU has no bf16 arithmetic: only the weights are bf16\n";
+  if (!llas::has_bf16_arithmetic())
+    std::cerr << "this CPU has no bf16 arithmetic: only the weights are bf16\n";
   return llas::Precision::bf16;
 }
 
@@ -105,10 +111,12 @@ class Classifier {
     if (done_ == 0) return std::ssize(paths_);
     for (const SavedRows* rows : {&logits_, &features_, &pixels_}) rows->save();
     if (checkpoint_.preprocessing_is_guessed) {
-      std::cerr << "the model stores no preprocessing; using " << cli::flags_for(checkpoint_.preprocessing) << '\n';
+      std::cerr << "the model stores no preprocessing; using "
+                << cli::flags_for(checkpoint_.preprocessing) << '\n';
     }
-    std::cerr << "load " << cli::fixed(load_time, 1) << " ms, preprocessing " << cli::fixed(preprocessing_time_, 1)
-              << " ms, inference " << cli::fixed(inference_time_, 1) << " ms\n";
+    std::cerr << "load " << cli::fixed(load_time, 1) << " ms, preprocessing "
+              << cli::fixed(preprocessing_time_, 1) << " ms, inference "
+              << cli::fixed(inference_time_, 1) << " ms\n";
     if (options_.bench_passes > 0) bench();
     if (options_.profile) print_profile();
     return std::ssize(paths_) - done_;
@@ -136,7 +144,8 @@ class Classifier {
     for (Index i = 0; i < count; ++i) {
       if (pictures[i].error.empty()) readable.push_back(i);
     }
-    return std::ssize(readable) == count ? pixels : llas::take(pixels, llas::from_range(readable), 0);
+    return std::ssize(readable) == count ? pixels
+                                         : llas::take(pixels, llas::from_range(readable), 0);
   }
 
   void run_batch(std::vector<Picture>& pictures, cli::Progress& progress) {
@@ -160,7 +169,8 @@ class Classifier {
         continue;
       }
       report(picture.path, outputs, row);
-      if (picture.image) draw_attention(std::move(*picture.image), outputs.attention.select(0, row));
+      if (picture.image)
+        draw_attention(std::move(*picture.image), outputs.attention.select(0, row));
       ++row;
       ++done_;
     }
@@ -176,7 +186,8 @@ class Classifier {
     if (!options_.json) {
       if (paths_.size() > 1) std::cout << llas::printable(path) << '\n';
       if (model_.head) return cli::print_predictions(predictions);
-      std::cout << outputs.features.shape(1) << " features and no classifier head; see --features\n";
+      std::cout << outputs.features.shape(1)
+                << " features and no classifier head; see --features\n";
       return;
     }
     Json::Value object;
@@ -199,10 +210,12 @@ class Classifier {
     const imaging::Window window = visible_window(image.size(), checkpoint_.preprocessing);
     fs::path path = options_.attention_path;
     if (paths_.size() > 1) {
-      path.replace_filename(path.stem().string() + "-" + std::to_string(done_) + path.extension().string());
+      path.replace_filename(path.stem().string() + "-" + std::to_string(done_) +
+                            path.extension().string());
     }
-    save_png(path, overlay_heat_map(std::move(image), weights.slice(0, model_.prefix.shape(0)).span(),
-                                    {input.width / patch, input.height / patch}, window));
+    save_png(path,
+             overlay_heat_map(std::move(image), weights.slice(0, model_.prefix.shape(0)).span(),
+                              {input.width / patch, input.height / patch}, window));
   }
 
   /// Times a full batch, made of the first pictures.
@@ -218,8 +231,9 @@ class Classifier {
     double total = 0;
     for (const auto& entry : work_.profile.entries()) total += entry.milliseconds;
     for (const auto& [kind, milliseconds] : work_.profile.entries()) {
-      std::cerr << std::left << std::setw(18) << kind << std::right << std::setw(10) << cli::fixed(milliseconds, 2)
-                << " ms" << std::setw(7) << cli::fixed(100 * milliseconds / total, 1) << "%\n";
+      std::cerr << std::left << std::setw(18) << kind << std::right << std::setw(10)
+                << cli::fixed(milliseconds, 2) << " ms" << std::setw(7)
+                << cli::fixed(100 * milliseconds / total, 1) << "%\n";
     }
   }
 

@@ -21,7 +21,8 @@ class Reader {
   int number(const std::string& what, int least = 0) {
     std::int32_t value = 0;
     std::memcpy(&value, bytes(sizeof value, what).data(), sizeof value);
-    if (value < least) checkpoint_.refuse(what + " holds the impossible number " + std::to_string(value));
+    if (value < least)
+      checkpoint_.refuse(what + " holds the impossible number " + std::to_string(value));
     return value;
   }
 
@@ -35,14 +36,16 @@ class Reader {
   std::span<const std::byte> rest_;
 };
 
-void read_tensor(Checkpoint& checkpoint, Reader& reader, const std::shared_ptr<const llas::MappedFile>& file) {
+void read_tensor(Checkpoint& checkpoint, Reader& reader,
+                 const std::shared_ptr<const llas::MappedFile>& file) {
   const std::string record = "a tensor's record";
   const int rank = reader.number(record, 1);
   const int name_length = reader.number(record, 1);
   const int type_number = reader.number(record);
   if (rank > 4 || name_length > 256 || !ggml_types.contains(type_number)) {
-    checkpoint.refuse(record + " has rank " + std::to_string(rank) + ", type " + std::to_string(type_number) +
-                      " and a name of " + std::to_string(name_length) + " bytes");
+    checkpoint.refuse(record + " has rank " + std::to_string(rank) + ", type " +
+                      std::to_string(type_number) + " and a name of " +
+                      std::to_string(name_length) + " bytes");
   }
   const llas::WeightType type = ggml_types.at(type_number);
   Shape shape;
@@ -82,7 +85,8 @@ void read_ggml(Checkpoint& checkpoint, const std::shared_ptr<const llas::MappedF
 
   // Other checkpoints may lack a head or biases, but here that means that the file was cut.
   if (std::ssize(checkpoint.tensors) < 8 + 12 * architecture.depth) {
-    checkpoint.refuse("the file is cut short after " + std::to_string(checkpoint.tensors.size()) + " tensors");
+    checkpoint.refuse("the file is cut short after " + std::to_string(checkpoint.tensors.size()) +
+                      " tensors");
   }
   static_cast<void>(checkpoint.tensor("head.weight", {classes, architecture.width}));
 

@@ -9,8 +9,9 @@ namespace {
 void check_fits(const Checkpoint& checkpoint, llas::WeightType type) {
   const Architecture& architecture = checkpoint.architecture;
   const imaging::Size size = checkpoint.preprocessing.output;
-  const bool usual_mlp = architecture.depth > 0 && !checkpoint.has("blocks.0.mlp.gate.weight") &&
-                         checkpoint.tensor("blocks.0.mlp.fc1.weight", {-1, -1}).shape[0] == 4 * architecture.width;
+  const bool usual_mlp =
+      architecture.depth > 0 && !checkpoint.has("blocks.0.mlp.gate.weight") &&
+      checkpoint.tensor("blocks.0.mlp.fc1.weight", {-1, -1}).shape[0] == 4 * architecture.width;
   const std::pair<bool, const char*> limits[] = {
       {checkpoint.has("head.weight"), "a model without a classifier head"},
       {!checkpoint.has("dist_token"), "a distillation token"},
@@ -21,8 +22,10 @@ void check_fits(const Checkpoint& checkpoint, llas::WeightType type) {
        "pooling other than by the class token"},
       {architecture.activation == llas::Activation::gelu, "an activation other than GELU"},
       {usual_mlp, "an MLP other than a plain one of four times the width"},
-      {size.width == size.height && size == architecture.trained_size, "an input that is not square"},
-      {!is_quantized(type) || architecture.width % 32 == 0, "quantised rows that are no multiple of 32"}};
+      {size.width == size.height && size == architecture.trained_size,
+       "an input that is not square"},
+      {!is_quantized(type) || architecture.width % 32 == 0,
+       "quantised rows that are no multiple of 32"}};
   std::string misfits;
   for (const auto& [fits, what] : limits) {
     if (!fits) misfits += (misfits.empty() ? "" : "; ") + std::string(what);
@@ -51,8 +54,10 @@ class Writer {
     write_tensor("cls_token", load("cls_token"));
     const Tensor positions = load("pos_embed");  // some models give the class token none
     const Index tokens = 1 + (side / architecture.patch) * (side / architecture.patch);
-    write_tensor("pos_embed", llas::pad(positions, {{0, 0}, {tokens - positions.shape(1), 0}, {0, 0}}));
-    write_tensor("patch_embed.proj.weight", load("patch_embed.proj.weight"), std::min(type_number_, 1));
+    write_tensor("pos_embed",
+                 llas::pad(positions, {{0, 0}, {tokens - positions.shape(1), 0}, {0, 0}}));
+    write_tensor("patch_embed.proj.weight", load("patch_embed.proj.weight"),
+                 std::min(type_number_, 1));
     write_tensor("patch_embed.proj.bias", bias_of("patch_embed.proj").reshape({1, width, 1, 1}));
     for (Index i = 0; i < architecture.depth; ++i) write_block("blocks." + std::to_string(i) + ".");
     write_layer("norm");
@@ -61,7 +66,9 @@ class Writer {
   }
 
  private:
-  [[nodiscard]] Tensor load(const std::string& name) const { return checkpoint_.tensors.at(name).floats(); }
+  [[nodiscard]] Tensor load(const std::string& name) const {
+    return checkpoint_.tensors.at(name).floats();
+  }
 
   [[nodiscard]] Tensor bias_of(const std::string& layer) const {
     if (checkpoint_.has(layer + ".bias")) return load(layer + ".bias");
@@ -79,8 +86,9 @@ class Writer {
     write_numbers(record);
     file_.write(name);
     const Index cols = values.shape(-1);
-    const auto stored = llas::WeightMatrix(llas::WeightType::f32, values.size() / cols, cols, values.data())
-                            .astype(ggml_types.at(type_number));
+    const auto stored =
+        llas::WeightMatrix(llas::WeightType::f32, values.size() / cols, cols, values.data())
+            .astype(ggml_types.at(type_number));
     file_.write(std::span(stored.data(), stored.bytes()));
   }
 
@@ -103,9 +111,10 @@ class Writer {
   void write_block(const std::string& block) {
     const std::string attn = block + "attn.";
     write_layer(block + "norm1");
-    write_layer(attn + "qkv",
-                llas::concat({load(attn + "q.weight"), load(attn + "k.weight"), load(attn + "v.weight")}),
-                llas::concat({bias_of(attn + "q"), bias_of(attn + "k"), bias_of(attn + "v")}));
+    write_layer(
+        attn + "qkv",
+        llas::concat({load(attn + "q.weight"), load(attn + "k.weight"), load(attn + "v.weight")}),
+        llas::concat({bias_of(attn + "q"), bias_of(attn + "k"), bias_of(attn + "v")}));
     write_layer(attn + "proj", block + "ls1.gamma");
     write_layer(block + "norm2");
     write_layer(block + "mlp.fc1");

@@ -20,7 +20,8 @@ std::string variable(const char* name, const std::string& fallback = "") {
 }
 
 fs::path hub_home() {
-  return variable("HF_HOME", variable("XDG_CACHE_HOME", variable("HOME", ".") + "/.cache") + "/huggingface");
+  return variable("HF_HOME",
+                  variable("XDG_CACHE_HOME", variable("HOME", ".") + "/.cache") + "/huggingface");
 }
 
 std::string first_word(const fs::path& file) {
@@ -32,7 +33,8 @@ std::string first_word(const fs::path& file) {
 /// One file on its way into the folder of blobs, where its checksum is its name.
 class Download {
  public:
-  Download(const std::string& file, fs::path blobs) : blobs_(std::move(blobs)), progress_("downloading " + file) {}
+  Download(const std::string& file, fs::path blobs)
+      : blobs_(std::move(blobs)), progress_("downloading " + file) {}
 
   /// False if the server has no such file.
   bool run(const std::string& url) {
@@ -45,7 +47,8 @@ class Download {
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, 300L);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, &Download::receive);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, this);
-    if (const std::string token = variable("HF_TOKEN", first_word(hub_home() / "token")); !token.empty()) {
+    if (const std::string token = variable("HF_TOKEN", first_word(hub_home() / "token"));
+        !token.empty()) {
       curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
       curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, token.c_str());
     }
@@ -65,16 +68,18 @@ class Download {
   [[nodiscard]] std::string blob() const { return checksum({"X-Linked-Etag", "ETag"}); }
 
  private:
-  /// The first of the headers that the hub, or a server that it points to, sent. It becomes part of a
-  /// path, so only hexadecimal digits pass.
+  /// The first of the headers that the hub, or a server that it points to, sent. It becomes part of
+  /// a path, so only hexadecimal digits pass.
   [[nodiscard]] std::string checksum(std::initializer_list<const char*> names) const {
     for (const char* name : names) {
       for (const int request : {-1, 0, 1}) {
         curl_header* header = nullptr;
-        if (curl_easy_header(curl_.get(), name, 0, CURLH_HEADER, request, &header) != CURLHE_OK) continue;
+        if (curl_easy_header(curl_.get(), name, 0, CURLH_HEADER, request, &header) != CURLHE_OK)
+          continue;
         std::string value = header->value;
         std::erase_if(value, [](char c) { return c == '"' || c == 'W' || c == '/'; });
-        if (!value.empty() && value.find_first_not_of("0123456789abcdef") == value.npos) return value;
+        if (!value.empty() && value.find_first_not_of("0123456789abcdef") == value.npos)
+          return value;
       }
     }
     throw llas::Error("the answer lacks the hub's " + std::string(*names.begin()) + " header");
@@ -112,7 +117,9 @@ class Repository {
   explicit Repository(std::string name) : name_(std::move(name)) {}
 
   [[nodiscard]] fs::path snapshot() const { return root_ / "snapshots" / commit_; }
-  [[nodiscard]] std::string url() const { return variable("HF_ENDPOINT", "https://huggingface.co") + "/" + name_; }
+  [[nodiscard]] std::string url() const {
+    return variable("HF_ENDPOINT", "https://huggingface.co") + "/" + name_;
+  }
 
   /// Whether the model has the file, which is then in the snapshot.
   bool fetch(const std::string& file) {
@@ -156,11 +163,13 @@ class Repository {
 bool is_hub_name(const std::string& name) {
   const fs::path path = name;
   const bool plain = std::ranges::all_of(name, [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("/._-").find(static_cast<char>(c)) != std::string_view::npos;
+    return std::isalnum(c) != 0 ||
+           std::string_view("/._-").find(static_cast<char>(c)) != std::string_view::npos;
   });
   const std::set<fs::path> file_extensions{".gguf", ".safetensors", ".bin"};
   return plain && std::ranges::count(name, '/') == 1 && std::isalnum(name.front()) != 0 &&
-         path.has_filename() && !fs::exists(path.parent_path()) && !file_extensions.contains(path.extension());
+         path.has_filename() && !fs::exists(path.parent_path()) &&
+         !file_extensions.contains(path.extension());
 }
 
 fs::path hub_folder(const std::string& name) {

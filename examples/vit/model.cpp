@@ -26,8 +26,8 @@ Tensor apply(const LayerNorm& layer, const Tensor& x, Tensor& buffer) {
 }
 
 /// Updates the first `kept` tokens in place, and gives them. All tokens serve as keys and values.
-Tensor run_block(const Block& block, const Architecture& architecture, const Tensor& tokens, Index kept,
-                 Workspace& work, Tensor* attention) {
+Tensor run_block(const Block& block, const Architecture& architecture, const Tensor& tokens,
+                 Index kept, Workspace& work, Tensor* attention) {
   Tensor x = tokens.slice(1, 0, kept);
   Tensor y = apply(block.norm1, tokens, work.normed);
   work.profile.book("layer norm");
@@ -44,7 +44,8 @@ Tensor run_block(const Block& block, const Architecture& architecture, const Ten
   y = apply(block.norm2, x, work.normed);
   work.profile.book("layer norm");
   if (block.gate) {
-    y = apply(*block.gate, y, work.gates, architecture.activation) *= apply(block.fc1, y, work.hidden);
+    y = apply(*block.gate, y, work.gates, architecture.activation) *=
+        apply(block.fc1, y, work.hidden);
   } else {
     y = apply(block.fc1, y, work.hidden, architecture.activation);
   }
@@ -70,7 +71,8 @@ void pool_and_classify(const Model& model, const Tensor& x, Outputs& outputs) {
   outputs.features = model.pooler ? llas::tanh((*model.pooler)(features)) : features;
   if (!model.head) return;
   if (model.distillation_head) {
-    outputs.logits = ((*model.head)(x.select(1, 0)) + (*model.distillation_head)(x.select(1, 1))) / 2;
+    outputs.logits =
+        ((*model.head)(x.select(1, 0)) + (*model.distillation_head)(x.select(1, 1))) / 2;
   } else if (pooling == Pooling::class_and_mean) {
     outputs.logits = (*model.head)(llas::concat({features, patch_mean()}, 1));
   } else {

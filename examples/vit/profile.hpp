@@ -21,7 +21,8 @@ class Profile {
 
   /// Books the time since the last call under `kind`, which must outlive the profile.
   void book(std::string_view kind) {
-    auto entry = std::find_if(entries_.begin(), entries_.end(), [&](const Entry& e) { return e.kind == kind; });
+    auto entry = std::find_if(entries_.begin(), entries_.end(),
+                              [&](const Entry& e) { return e.kind == kind; });
     if (entry == entries_.end()) entry = entries_.insert(entry, {kind, 0});
     entry->milliseconds += watch_.lap();
   }

@@ -27,7 +27,8 @@ void quantize(const QuantizeOptions& options) {
   std::cerr << "wrote " << llas::printable(options.output) << '\n';
   if (source.preprocessing_is_guessed) return;
   std::cerr << "the file stores no preprocessing or epsilon; run it with "
-            << cli::flags_for(source.preprocessing) << " --epsilon " << source.architecture.epsilon << '\n';
+            << cli::flags_for(source.preprocessing) << " --epsilon " << source.architecture.epsilon
+            << '\n';
 }
 
 }  // namespace vit

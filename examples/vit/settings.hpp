@@ -64,16 +64,19 @@ class Settings {
   }
 
   /// One number for all three channels, or one for each.
-  [[nodiscard]] std::array<float, 3> channels(const std::string& key, std::array<float, 3> fallback) const {
+  [[nodiscard]] std::array<float, 3> channels(const std::string& key,
+                                              std::array<float, 3> fallback) const {
     const Json::Value& value = raw(key);
     for (int i = 0; i < 3 && has(key); ++i) {
-      fallback[i] = static_cast<float>(real_of(key, value.isArray() && value.size() == 3 ? value[i] : value));
+      fallback[i] =
+          static_cast<float>(real_of(key, value.isArray() && value.size() == 3 ? value[i] : value));
     }
     return fallback;
   }
 
  private:
-  Settings(std::string path, Json::Value object) : path_(std::move(path)), object_(std::move(object)) {}
+  Settings(std::string path, Json::Value object)
+      : path_(std::move(path)), object_(std::move(object)) {}
 
   [[nodiscard]] double real_of(const std::string& key, const Json::Value& value) const {
     if (!value.isDouble() || !std::isfinite(value.asDouble())) refuse(key, "is not a number");

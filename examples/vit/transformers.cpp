@@ -35,7 +35,8 @@ void rename_tensors(Checkpoint& checkpoint, const std::string& prefix) {
   for (auto& [stored_name, tensor] : std::exchange(checkpoint.tensors, {})) {
     std::string name = stored_name.substr(stored_name.starts_with(prefix) ? prefix.size() : 0);
     for (const auto& [from, to] : renamings) {
-      if (const std::size_t at = name.find(from); at != name.npos) name.replace(at, from.size(), to);
+      if (const std::size_t at = name.find(from); at != name.npos)
+        name.replace(at, from.size(), to);
     }
     if (name != "embeddings.mask_token") checkpoint.tensors.emplace(name, std::move(tensor));
   }
@@ -43,10 +44,15 @@ void rename_tensors(Checkpoint& checkpoint, const std::string& prefix) {
 
 llas::Activation read_activation(const Settings& config) {
   using enum llas::Activation;
-  static const std::map<std::string, llas::Activation> activations{
-      {"gelu", gelu}, {"gelu_python", gelu}, {"gelu_new", gelu_tanh}, {"gelu_fast", gelu_tanh},
-      {"gelu_pytorch_tanh", gelu_tanh}, {"quick_gelu", quick_gelu}, {"relu", relu}, {"silu", silu},
-      {"swish", silu}};
+  static const std::map<std::string, llas::Activation> activations{{"gelu", gelu},
+                                                                   {"gelu_python", gelu},
+                                                                   {"gelu_new", gelu_tanh},
+                                                                   {"gelu_fast", gelu_tanh},
+                                                                   {"gelu_pytorch_tanh", gelu_tanh},
+                                                                   {"quick_gelu", quick_gelu},
+                                                                   {"relu", relu},
+                                                                   {"silu", silu},
+                                                                   {"swish", silu}};
   const std::string name = config.text("hidden_act", "gelu");
   if (!activations.contains(name)) config.refuse("hidden_act", "is the unsupported " + name);
   return activations.at(name);
@@ -66,7 +72,8 @@ void read_labels(Checkpoint& checkpoint, const Settings& labels) {
 imaging::Preprocessing read_preprocessing(const Settings& config, const std::string& model_type,
                                           imaging::Size model_size) {
   const std::string usual = model_type == "vit" ? "ViT" : model_type == "deit" ? "DeiT" : "Bit";
-  const std::string processor = config.text("image_processor_type", config.text("feature_extractor_type", usual));
+  const std::string processor =
+      config.text("image_processor_type", config.text("feature_extractor_type", usual));
   const bool vit = processor.starts_with("ViT");
   const bool by_edge = processor.starts_with("Bit") || processor.starts_with("CLIP");
   if (!vit && !by_edge && !processor.starts_with("DeiT")) {
@@ -80,23 +87,27 @@ imaging::Preprocessing read_preprocessing(const Settings& config, const std::str
     recipe.stretch_to = model_size;
   } else if (size.isObject() ? size.isMember("shortest_edge") : by_edge && !size.isArray()) {
     recipe.fit = imaging::Fit::shortest_edge;
-    recipe.shortest_edge = size.isObject() ? config.child("size").count("shortest_edge", 0) : config.count("size", 256);
+    recipe.shortest_edge = size.isObject() ? config.child("size").count("shortest_edge", 0)
+                                           : config.count("size", 256);
     recipe.stretch_to = {recipe.shortest_edge, recipe.shortest_edge};
   } else {
     recipe.stretch_to = config.size("size", vit ? model_size : imaging::Size{256, 256});
   }
-  recipe.output = config.flag("do_center_crop", !vit) ? config.size("crop_size", {224, 224}) : recipe.stretch_to;
+  recipe.output = config.flag("do_center_crop", !vit) ? config.size("crop_size", {224, 224})
+                                                      : recipe.stretch_to;
 
   const double filter = config.real("resample", vit ? 2 : 3);
   if (filter != 2 && filter != 3) config.refuse("resample", "is not 2 (bilinear) or 3 (bicubic)");
   recipe.filter = filter == 2 ? imaging::Filter::bilinear : imaging::Filter::bicubic;
-  recipe.rescale = config.flag("do_rescale", true) ? config.real("rescale_factor", recipe.rescale) : 1;
+  recipe.rescale =
+      config.flag("do_rescale", true) ? config.real("rescale_factor", recipe.rescale) : 1;
   if (by_edge) {
     recipe.mean = {0.485F, 0.456F, 0.406F};
     recipe.std = {0.229F, 0.224F, 0.225F};
   }
   const bool normalizes = config.flag("do_normalize", true);
-  recipe.mean = normalizes ? config.channels("image_mean", recipe.mean) : std::array{0.0F, 0.0F, 0.0F};
+  recipe.mean =
+      normalizes ? config.channels("image_mean", recipe.mean) : std::array{0.0F, 0.0F, 0.0F};
   recipe.std = normalizes ? config.channels("image_std", recipe.std) : std::array{1.0F, 1.0F, 1.0F};
   return recipe;
 }
@@ -108,19 +119,23 @@ void configure_transformers(Checkpoint& checkpoint, const Settings& config,
   const std::string type = config.text("model_type", "");
   const bool dinov2 = type == "dinov2";
   if (type != "vit" && type != "deit" && !dinov2) {
-    checkpoint.refuse("its architecture is \"" + type + "\"; llas-vit runs vit, deit, dinov2 and timm's ViTs");
+    checkpoint.refuse("its architecture is \"" + type +
+                      "\"; llas-vit runs vit, deit, dinov2 and timm's ViTs");
   }
   rename_tensors(checkpoint, type + ".");
   checkpoint.architecture = {
       .width = config.count("hidden_size", 768),
       .depth = config.count("num_hidden_layers", 12),
       .heads = config.count("num_attention_heads", 12),
-      .patch = config.size("patch_size", dinov2 ? imaging::Size{14, 14} : imaging::Size{16, 16}).width,
+      .patch =
+          config.size("patch_size", dinov2 ? imaging::Size{14, 14} : imaging::Size{16, 16}).width,
       .trained_size = config.size("image_size", {224, 224}),
       .resizes_positions = dinov2,
       .epsilon = config.real("layer_norm_eps", dinov2 ? 1e-6 : 1e-12),
-      .activation = config.flag("use_swiglu_ffn", false) ? llas::Activation::silu : read_activation(config),
-      .pooling = dinov2 && checkpoint.has("head.weight") ? Pooling::class_and_mean : Pooling::class_token};
+      .activation =
+          config.flag("use_swiglu_ffn", false) ? llas::Activation::silu : read_activation(config),
+      .pooling =
+          dinov2 && checkpoint.has("head.weight") ? Pooling::class_and_mean : Pooling::class_token};
   if (checkpoint.has("pooler.weight") && config.text("pooler_act", "tanh") != "tanh") {
     config.refuse("pooler_act", "is not tanh");
   }
@@ -128,9 +143,9 @@ void configure_transformers(Checkpoint& checkpoint, const Settings& config,
 
   const std::filesystem::path processor = folder / "preprocessor_config.json";
   checkpoint.preprocessing_is_guessed = !std::filesystem::exists(processor);
-  checkpoint.preprocessing =
-      read_preprocessing(checkpoint.preprocessing_is_guessed ? Settings() : Settings::read(processor), type,
-                         checkpoint.architecture.trained_size);
+  checkpoint.preprocessing = read_preprocessing(
+      checkpoint.preprocessing_is_guessed ? Settings() : Settings::read(processor), type,
+      checkpoint.architecture.trained_size);
 }
 
 }  // namespace vit

@@ -81,7 +81,8 @@ TEST_CASE_TEMPLATE("gemm serves types without vectors", T, std::int32_t, long do
                    std::complex<float>) {
   Random random(4);
   for (int round = 0; round < 12; ++round) {
-    check_every_form<T>(random.between(0, 20), random.between(0, 20), random.between(0, 50), random);
+    check_every_form<T>(random.between(0, 20), random.between(0, 20), random.between(0, 50),
+                        random);
   }
   check_every_form<T>(35, 9, 1000, random);
 }
@@ -151,8 +152,8 @@ TEST_CASE_TEMPLATE("the epilogue adds bias and residual, and then activates", T,
     const llas::Epilogue<T> epilogue{bias.data(), residual.data(), residual.ld,
                                      llas::Activation::relu};
     if (random.coin()) {
-      llas::gemm(false, m, 2, a.data(), a.ld, llas::PackedMatrix<T>(trans_b, k, n, b.data(), b.ld), 0,
-                 c.data(), c.ld, epilogue);
+      llas::gemm(false, m, 2, a.data(), a.ld, llas::PackedMatrix<T>(trans_b, k, n, b.data(), b.ld),
+                 0, c.data(), c.ld, epilogue);
     } else {
       llas::gemm(false, trans_b, m, n, k, 2, a.data(), a.ld, b.data(), b.ld, 0, c.data(), c.ld,
                  epilogue);

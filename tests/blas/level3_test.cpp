@@ -41,8 +41,8 @@ TEST_CASE_TEMPLATE("symm follows its definition", T, float, double) {
     const T alpha = random.pick({T{1}, T{3}, T{0}});
     const T beta = any_beta(c, random);
     const std::vector<T> old = c.snapshot();
-    llas::symm(left ? Side::left : Side::right, uplo, c.rows, c.cols, alpha, a.data(), a.ld, b.data(),
-               b.ld, beta, c.data(), c.ld);
+    llas::symm(left ? Side::left : Side::right, uplo, c.rows, c.cols, alpha, a.data(), a.ld,
+               b.data(), b.ld, beta, c.data(), c.ld);
     const auto full = [&](Index i, Index j) { return in_triangle(uplo, i, j) ? a(i, j) : a(j, i); };
     INFO("round ", round);
     REQUIRE((left ? count_wrong(c, old, order, alpha, full, b.op(false), beta, everywhere)
@@ -96,7 +96,8 @@ TEST_CASE_TEMPLATE("trmm multiplies, and trsm leaves a small residual", T, float
       if (i == j && diag == Diag::unit) return T{1};
       return in_triangle(uplo, i, j) ? a(i, j) : T{0};
     };
-    const auto b = Matrix<T>::for_op(!left, order, random.between(0, llas::Real<T> ? 70 : 5), random);
+    const auto b =
+        Matrix<T>::for_op(!left, order, random.between(0, llas::Real<T> ? 70 : 5), random);
     const Side side = left ? Side::left : Side::right;
     const T alpha = random.pick({T{1}, T{-2}});
     // Whether `b` holds factor·op(A)·X, from the side under test.
@@ -123,9 +124,9 @@ TEST_CASE("with alpha = 0, trmm and trsm read nothing") {
     std::vector<float> b(4, nan<float>);
     routine(Side::left, Uplo::lower, false, Diag::non_unit, 2, 2, 0, nullptr, 2, b.data(), 2);
     CHECK(b == std::vector<float>(4, 0));
-    CHECK_THROWS_AS(routine(Side::right, Uplo::lower, false, Diag::unit, 1, 2, 1, b.data(), 1,
-                            b.data(), 2),
-                    llas::Error);
+    CHECK_THROWS_AS(
+        routine(Side::right, Uplo::lower, false, Diag::unit, 1, 2, 1, b.data(), 1, b.data(), 2),
+        llas::Error);
   }
 }
 

@@ -29,8 +29,8 @@ std::vector<float> run_every_routine() {
   };
   const auto gemm = [&](bool trans_a, bool trans_b, Index m, Index n, Index k) {
     record([&](float* c) {
-      llas::gemm(trans_a, trans_b, m, n, k, 2, a.data(), trans_a ? m : k, b.data(), trans_b ? k : n, 3,
-                 c, n, {.bias = b.data(), .activation = llas::Activation::gelu});
+      llas::gemm(trans_a, trans_b, m, n, k, 2, a.data(), trans_a ? m : k, b.data(), trans_b ? k : n,
+                 3, c, n, {.bias = b.data(), .activation = llas::Activation::gelu});
     });
   };
   gemm(false, false, 300, 70, 800);
@@ -39,12 +39,14 @@ std::vector<float> run_every_routine() {
   gemm(false, false, 5, 500, 600);
   gemm(false, false, 500, 2, 600);
   record([&](float* c) {
-    llas::gemm(false, 90, 1, a.data(), 800, llas::PackedMatrix(true, 800, 200, b.data(), 800), 0, c, 200);
+    llas::gemm(false, 90, 1, a.data(), 800, llas::PackedMatrix(true, 800, 200, b.data(), 800), 0, c,
+               200);
   });
   record([&](float* c) {
     llas::symm(Side::left, Uplo::upper, size, 90, 1, a.data(), size, b.data(), size, 2, c, size);
   });
-  record([&](float* c) { llas::syrk(Uplo::lower, true, size, 150, 1, a.data(), size, 2, c, size); });
+  record(
+      [&](float* c) { llas::syrk(Uplo::lower, true, size, 150, 1, a.data(), size, 2, c, size); });
   record([&](float* c) {
     llas::trmm(Side::right, Uplo::lower, false, Diag::unit, size, size, 2, b.data(), size, c, size);
   });

@@ -42,7 +42,8 @@ TEST_CASE_TEMPLATE("reductions follow their definitions", T, float, double, std:
       if (std::abs(x[i]) < std::abs(x[smallest])) smallest = i;
     }
     // One element added again and again rounds the same way every time.
-    if (x.inc != 0 || y.inc != 0) REQUIRE(products.matches(llas::dot(n, x.data(), x.inc, y.data(), y.inc)));
+    if (x.inc != 0 || y.inc != 0)
+      REQUIRE(products.matches(llas::dot(n, x.data(), x.inc, y.data(), y.inc)));
     REQUIRE(sizes.matches(llas::asum(n, x.data(), x.inc)));
     REQUIRE(llas::iamax(n, x.data(), x.inc) == largest);
     REQUIRE(llas::iamin(n, x.data(), x.inc) == smallest);
@@ -104,7 +105,8 @@ TEST_CASE("scal by 0 keeps NaN") {
 
 TEST_CASE_TEMPLATE("nrm2 neither overflows nor underflows", T, float, double) {
   using Limits = std::numeric_limits<T>;
-  for (const T unit : {T{1e20F}, T{1e-30F}, Limits::max() / 8, Limits::min(), Limits::denorm_min()}) {
+  for (const T unit :
+       {T{1e20F}, T{1e-30F}, Limits::max() / 8, Limits::min(), Limits::denorm_min()}) {
     const T x[] = {3 * unit, 4 * unit};
     CHECK(llas::nrm2(2, x, 1) / unit == doctest::Approx(5).epsilon(2 * epsilon<T>));
   }
@@ -171,7 +173,8 @@ TEST_CASE_TEMPLATE("gemv and ger follow their definitions", T, float, double) {
 
     const std::vector<T> old_y = y.storage.snapshot();
     for (Index i = 0; i < m && beta == 0; ++i) y[i] = nan<T>;
-    llas::gemv(trans, a.rows, a.cols, alpha, a.data(), a.ld, x.data(), x.inc, beta, y.data(), y.inc);
+    llas::gemv(trans, a.rows, a.cols, alpha, a.data(), a.ld, x.data(), x.inc, beta, y.data(),
+               y.inc);
     for (Index i = 0; i < m; ++i) {
       ExactSum<T> exact = exact_dot(i, 0, n, alpha, a.op(trans), x_at);
       exact.add(beta, old_y[y.place(i)]);

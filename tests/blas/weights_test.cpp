@@ -14,7 +14,8 @@ constexpr WeightType all_types[] = {WeightType::f32,  WeightType::f16,  WeightTy
 std::vector<float> decoded(const WeightMatrix& weights) {
   std::vector<float> values(weights.rows() * weights.cols());
   for (Index row = 0; row < weights.rows(); ++row) {
-    llas::dequantize(weights.type(), weights.cols(), weights.data(row), &values[row * weights.cols()]);
+    llas::dequantize(weights.type(), weights.cols(), weights.data(row),
+                     &values[row * weights.cols()]);
   }
   return values;
 }
@@ -22,7 +23,8 @@ std::vector<float> decoded(const WeightMatrix& weights) {
 /// Random weights at an odd address that end at an unmapped page.
 WeightMatrix stored_weights(WeightType type, Index rows, Index cols, Random& random) {
   const auto values = random.values<float>(rows * cols);
-  const WeightMatrix weights = WeightMatrix(WeightType::f32, rows, cols, values.data()).astype(type);
+  const WeightMatrix weights =
+      WeightMatrix(WeightType::f32, rows, cols, values.data()).astype(type);
   const Index shift = random.between(0, 1);
   const auto memory = std::make_shared<Guarded<std::byte>>(weights.bytes() + shift);
   std::memcpy(memory->data(), weights.data(), weights.bytes());
@@ -74,7 +76,8 @@ TEST_CASE("every arithmetic multiplies by the weights that it keeps") {
     // The minimum is multiplied apart, so errors scale with it and not with each weight.
     const bool apart = precision == Precision::int8 && llas::detail::format_of(type).has_minimum;
     c.for_each([&](Index i, Index j) {
-      auto exact = exact_dot(i, j, k, 1.0F, a.op(false), [&](Index p, Index col) { return w[col * k + p]; });
+      auto exact =
+          exact_dot(i, j, k, 1.0F, a.op(false), [&](Index p, Index col) { return w[col * k + p]; });
       if (adds) exact.add(1, old[i * c.ld + j]);
       if (apart) exact.size += 127 * static_cast<double>(k);
       REQUIRE(exact.matches(c(i, j)));
@@ -101,8 +104,8 @@ TEST_CASE("outliers spoil only their own block, and zero blocks give zeros") {
   }
   const std::vector<float> zeros(k);
   for (const WeightType type : all_types) {
-    const llas::PackedWeights nothing(WeightMatrix(WeightType::f32, 1, k, zeros.data()).astype(type),
-                                      Precision::int8);
+    const llas::PackedWeights nothing(
+        WeightMatrix(WeightType::f32, 1, k, zeros.data()).astype(type), Precision::int8);
     llas::gemm(1, a.data(), k, nothing, rounded.data(), 1);
     CHECK(rounded[0] == 0);
   }

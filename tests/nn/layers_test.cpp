@@ -40,14 +40,17 @@ TEST_CASE_TEMPLATE("layer norm follows its definition", T, float, double) {
     const auto x = any_view<T>({2, 3, width}, random);
     const auto weight = any_view<T>({width}, random);
     const auto bias = any_view<T>({width}, random);
-    const auto unit = (wide(x) - llas::mean(wide(x), -1, true)) / llas::sqrt(llas::var(wide(x), -1, true) + 0.01);
+    const auto unit =
+        (wide(x) - llas::mean(wide(x), -1, true)) / llas::sqrt(llas::var(wide(x), -1, true) + 0.01);
     nn::LayerNorm(weight, bias, 0.01).forward(x, x);
     require_values(x, unit * weight + bias, tolerance<T>);
   }
-  require_values(nn::layer_norm(llas::arange<T>(50000, 50004)), {-1.3416, -0.4472, 0.4472, 1.3416}, 1e-4);
+  require_values(nn::layer_norm(llas::arange<T>(50000, 50004)), {-1.3416, -0.4472, 0.4472, 1.3416},
+                 1e-4);
   const auto bias = llas::arange<T>(77);
   require_values(nn::layer_norm<T>(llas::full<T>({77}, 0.1), {}, bias, 1e-12), wide(bias));
-  CHECK_THROWS_WITH(nn::layer_norm(Tensor<T>(2, 3), Tensor<T>(2)), "layer_norm: the weight has shape (2,), not (3,)");
+  CHECK_THROWS_WITH(nn::layer_norm(Tensor<T>(2, 3), Tensor<T>(2)),
+                    "layer_norm: the weight has shape (2,), not (3,)");
 }
 
 TEST_CASE_TEMPLATE("linear layers take any views, and fuse", T, float, double) {
@@ -64,7 +67,9 @@ TEST_CASE_TEMPLATE("linear layers take any views, and fuse", T, float, double) {
     const nn::Linear layer(weight, bias);
     require_values(layer(x), plain, tolerance<T>);
     require_values(nn::linear(x, weight, bias), plain, tolerance<T>);
-    const Tensor<T> out = round % 3 == 0 ? x : round % 3 == 1 ? residual : any_view<T>(plain.shape(), random);
+    const Tensor<T> out = round % 3 == 0   ? x
+                          : round % 3 == 1 ? residual
+                                           : any_view<T>(plain.shape(), random);
     layer.forward(x, out, {&residual, llas::Activation::relu});
     require_values(out, fused, tolerance<T>);
   }
@@ -103,9 +108,11 @@ TEST_CASE_TEMPLATE("attention follows its definition", T, float, double) {
     if (options.bias != nullptr) scores += bias;
     if (options.mask != nullptr) scores = llas::where(mask, scores, -INFINITY);
     if (options.causal) {
-      scores = llas::where(llas::arange(keys) <= llas::arange(queries).unsqueeze(1), scores, -INFINITY);
+      scores =
+          llas::where(llas::arange(keys) <= llas::arange(queries).unsqueeze(1), scores, -INFINITY);
     }
-    require_values(nn::attention(q, k, v, options), llas::matmul(llas::softmax(scores), wide(v)), tolerance<T>);
+    require_values(nn::attention(q, k, v, options), llas::matmul(llas::softmax(scores), wide(v)),
+                   tolerance<T>);
     require_values(weights, llas::softmax(scores), tolerance<T>);
   }
 }
@@ -115,7 +122,8 @@ TEST_CASE("a query that sees no key gives zeros") {
   const Tensor<bool> mask{{false}, {true}};
   require_values(nn::attention(x, x, x, {.mask = &mask}), {{0, 0, 0}, {1, 1, 1}});
   require_values(nn::attention(x, x.slice(0, 0, 0), x.slice(0, 0, 0)), Tensor<double>(2, 3));
-  CHECK_THROWS_WITH(nn::attention(x, x.transpose(), x), "attention: shapes (2, 3), (3, 2) and (2, 3) do not align");
+  CHECK_THROWS_WITH(nn::attention(x, x.transpose(), x),
+                    "attention: shapes (2, 3), (3, 2) and (2, 3) do not align");
 }
 
 TEST_CASE("heads attend apart") {
@@ -139,13 +147,17 @@ TEST_CASE("patch embedding equals a strided convolution") {
   const auto weight = any_view<float>({5, 3, 3, 3}, random);
   const auto bias = any_view<float>({5}, random);
   const auto positions = any_view<float>({8, 5}, random);
-  require_elements(nn::PatchEmbedding(weight, bias)(images, &positions), {2, 8, 5}, [&](const Shape& i) {
-    double sum = bias(i[2]) + positions(i[1], i[2]);
-    for_each_index({3, 3, 3}, [&](const Shape& p) {
-      sum += weight(i[2], p[0], p[1], p[2]) * images(i[0], p[0], i[1] / 4 * 3 + p[1], i[1] % 4 * 3 + p[2]);
-    });
-    return sum;
-  }, tolerance<float>);
+  require_elements(
+      nn::PatchEmbedding(weight, bias)(images, &positions), {2, 8, 5},
+      [&](const Shape& i) {
+        double sum = bias(i[2]) + positions(i[1], i[2]);
+        for_each_index({3, 3, 3}, [&](const Shape& p) {
+          sum += weight(i[2], p[0], p[1], p[2]) *
+                 images(i[0], p[0], i[1] / 4 * 3 + p[1], i[1] % 4 * 3 + p[2]);
+        });
+        return sum;
+      },
+      tolerance<float>);
 }
 
 }  // namespace

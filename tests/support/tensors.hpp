@@ -20,7 +20,8 @@ inline Shape any_shape(Random& random, Index least_axes = 0, Index most_axes = 4
   for (Index axes = random.between(least_axes, most_axes); axes > 0; --axes) {
     shape.push_back(random.between(0, 30) == 0 ? 0 : random.between(1, 5));
   }
-  if (!shape.empty() && random.coin()) shape[random.between(0, shape.rank() - 1)] = random.between(6, 70);
+  if (!shape.empty() && random.coin())
+    shape[random.between(0, shape.rank() - 1)] = random.between(6, 70);
   return shape;
 }
 
@@ -71,7 +72,8 @@ T element(const Tensor<T>& x, const Shape& index) {
 
 /// Requires that `x` has the shape and that each element is `expected(index)`.
 template <class T>
-void require_elements(const Tensor<T>& x, const Shape& shape, const auto& expected, double tolerance = 0) {
+void require_elements(const Tensor<T>& x, const Shape& shape, const auto& expected,
+                      double tolerance = 0) {
   REQUIRE(x.shape() == shape);
   for_each_index(shape, [&](const Shape& index) {
     const auto actual = static_cast<double>(element(x, index));
@@ -85,7 +87,8 @@ void require_elements(const Tensor<T>& x, const Shape& shape, const auto& expect
 /// Requires the shape and values of `expected`.
 template <class T>
 void require_values(const Tensor<T>& x, const Tensor<double>& expected, double tolerance = 0) {
-  require_elements(x, expected.shape(), [&](const Shape& i) { return element(expected, i); }, tolerance);
+  require_elements(
+      x, expected.shape(), [&](const Shape& i) { return element(expected, i); }, tolerance);
 }
 
 }  // namespace testing

@@ -11,7 +11,8 @@ TEST_CASE_TEMPLATE("arithmetic broadcasts over any views", T, float, double, std
     const Tensor<T> b = any_view<T>(any_broadcast_source(shape, random), random);
     const Tensor<T> old = a.clone();
     const auto expect = [&](const auto& result, const auto& function) {
-      require_elements(result, shape, [&](const Shape& i) { return function(element(old, i), element(b, i)); });
+      require_elements(result, shape,
+                       [&](const Shape& i) { return function(element(old, i), element(b, i)); });
     };
     expect(a + b, [](T x, T y) { return x + y; });
     expect(b - a, [](T x, T y) { return y - x; });
@@ -20,7 +21,8 @@ TEST_CASE_TEMPLATE("arithmetic broadcasts over any views", T, float, double, std
     expect(llas::minimum(a, b), [](T x, T y) { return std::min(x, y); });
     expect(a >= b, [](T x, T y) { return x >= y; });
     expect(llas::where(a < b, b, 2), [](T x, T y) { return x < y ? y : T{2}; });
-    expect(llas::map(a, b, [](T x, T y) { return x > 0 && y > 0; }), [](T x, T y) { return x > 0 && y > 0; });
+    expect(llas::map(a, b, [](T x, T y) { return x > 0 && y > 0; }),
+           [](T x, T y) { return x > 0 && y > 0; });
     expect(a *= b, [](T x, T y) { return x * y; });
   }
 }
@@ -30,7 +32,8 @@ TEST_CASE("shapes that do not broadcast are named") {
                        "add: shapes (2, 3) and (3, 2) do not broadcast", llas::Error);
   CHECK((Tensor<float>(0, 3) + Tensor<float>(1, 3)).shape() == Shape{0, 3});
   CHECK_THROWS_AS(Tensor<float>(0, 3) + Tensor<float>(2, 3), llas::Error);
-  CHECK_THROWS_WITH(Tensor<float>(3).add_(Tensor<float>(2, 3)), "add_: shape (2, 3) does not broadcast to (3,)");
+  CHECK_THROWS_WITH(Tensor<float>(3).add_(Tensor<float>(2, 3)),
+                    "add_: shape (2, 3) does not broadcast to (3,)");
 }
 
 TEST_CASE("mixed types are promoted") {
@@ -74,16 +77,24 @@ template <class T>
 void check_function(const auto& ours, long double (*reference)(long double), double most_ulps) {
   using Limits = std::numeric_limits<T>;
   Random random(2);
-  std::vector<T> values{0, Limits::infinity(), -Limits::infinity(), Limits::quiet_NaN(),
-                        Limits::max(), Limits::denorm_min(), -Limits::min()};
+  std::vector<T> values{0,
+                        Limits::infinity(),
+                        -Limits::infinity(),
+                        Limits::quiet_NaN(),
+                        Limits::max(),
+                        Limits::denorm_min(),
+                        -Limits::min()};
   for (int i = 0; i < 3000; ++i) {
-    values.push_back(std::ldexp(random.value<T>(), static_cast<int>(random.between(-12, i % 4 == 0 ? 40 : 8))));
+    values.push_back(
+        std::ldexp(random.value<T>(), static_cast<int>(random.between(-12, i % 4 == 0 ? 40 : 8))));
   }
   const Tensor<T> results = ours(llas::from_range(values));
   for (Index i = 0; i < results.size(); ++i) {
     const long double exact = reference(values[i]);
-    const long double ulp = std::max<long double>(std::abs(exact) * Limits::epsilon(), Limits::denorm_min());
-    const bool agrees = results(i) == static_cast<T>(exact) || std::abs(results(i) - exact) <= most_ulps * ulp ||
+    const long double ulp =
+        std::max<long double>(std::abs(exact) * Limits::epsilon(), Limits::denorm_min());
+    const bool agrees = results(i) == static_cast<T>(exact) ||
+                        std::abs(results(i) - exact) <= most_ulps * ulp ||
                         (std::isnan(exact) && std::isnan(results(i)));
     if (!agrees) FAIL("at ", values[i], ": ", results(i), " is not ", exact);
   }

@@ -84,7 +84,8 @@ TEST_CASE("einsum follows NumPy") {
   for (const char* bad : {"ij", "i,j", "ij,j->k", "ij,j->ii", "i1,1", "ij,j,j"}) {
     CHECK_THROWS_AS(llas::einsum(bad, a, v), llas::Error);
   }
-  CHECK_THROWS_WITH(llas::einsum("ij,j", a, Tensor<int>(3)), "einsum: shapes (2, 2) and (3,) do not align");
+  CHECK_THROWS_WITH(llas::einsum("ij,j", a, Tensor<int>(3)),
+                    "einsum: shapes (2, 2) and (3,) do not align");
 }
 
 }  // namespace

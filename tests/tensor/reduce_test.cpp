@@ -44,16 +44,17 @@ TEST_CASE_TEMPLATE("reductions equal plain loops over any axes", T, float, doubl
     expect(x.sum_to(kept), total);
     expect(llas::mean(x, axes, true), average);
     expect(llas::var(x, axes, true), [](const Run& run) {
-      return average(each(run, [mean = average(run)](double v) { return (v - mean) * (v - mean); }));
+      return average(
+          each(run, [mean = average(run)](double v) { return (v - mean) * (v - mean); }));
     });
     expect(llas::asum(x, axes, true), [&](const Run& run) { return total(each(run, size)); });
     expect(llas::norm(x, axes, true), [](const Run& run) {
       return std::sqrt(total(each(run, [](double v) { return v * v; })));
     });
-    expect(llas::any(x > 0, axes, true), [](const Run& run) {
-      return std::ranges::any_of(run, [](double v) { return v > 0; });
-    });
-    expect(llas::all(x, axes, true), [](const Run& run) { return std::ranges::count(run, 0) == 0; });
+    expect(llas::any(x > 0, axes, true),
+           [](const Run& run) { return std::ranges::any_of(run, [](double v) { return v > 0; }); });
+    expect(llas::all(x, axes, true),
+           [](const Run& run) { return std::ranges::count(run, 0) == 0; });
     REQUIRE(llas::sum(x, axes).rank() == shape.rank() - axes.rank());
     if (reduced.numel() == 0) {
       REQUIRE_THROWS_AS(llas::max(x, axes), llas::Error);
@@ -61,8 +62,10 @@ TEST_CASE_TEMPLATE("reductions equal plain loops over any axes", T, float, doubl
     }
     expect(llas::min(x, axes, true), [](const Run& run) { return std::ranges::min(run); });
     expect(llas::max(x, axes, true), [](const Run& run) { return std::ranges::max(run); });
-    expect(llas::argmin(x, axes, true), [](const Run& run) { return std::ranges::min_element(run) - run.begin(); });
-    expect(llas::argmax(x, axes, true), [](const Run& run) { return std::ranges::max_element(run) - run.begin(); });
+    expect(llas::argmin(x, axes, true),
+           [](const Run& run) { return std::ranges::min_element(run) - run.begin(); });
+    expect(llas::argmax(x, axes, true),
+           [](const Run& run) { return std::ranges::max_element(run) - run.begin(); });
   }
 }
 
@@ -114,12 +117,16 @@ TEST_CASE_TEMPLATE("softmax follows its definition along any axis", T, float, do
     const Shape shape = round < 2 ? Shape{3, 700} : any_shape(random, 1, 3);
     const Index axis = round < 2 ? round : random.between(-shape.rank(), -1);
     const Tensor<T> x = any_view<T>(shape, random).mul_(8);
-    require_elements(llas::softmax(x, axis), shape, [&](Shape index) {
-      const double own = element(x, index);
-      double sum = 0;
-      for (index[axis] = 0; index[axis] < shape[axis]; ++index[axis]) sum += std::exp(element(x, index) - own);
-      return 1 / sum;
-    }, 8 * std::numeric_limits<T>::epsilon());
+    require_elements(
+        llas::softmax(x, axis), shape,
+        [&](Shape index) {
+          const double own = element(x, index);
+          double sum = 0;
+          for (index[axis] = 0; index[axis] < shape[axis]; ++index[axis])
+            sum += std::exp(element(x, index) - own);
+          return 1 / sum;
+        },
+        8 * std::numeric_limits<T>::epsilon());
   }
   require_values(llas::softmax(Tensor<T>{1000, 1000}), {0.5, 0.5});
 }

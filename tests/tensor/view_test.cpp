@@ -47,7 +47,8 @@ TEST_CASE("slices follow Python") {
   require_values(x.reshape({2, -1}).rot180(), {{5, 4, 3}, {2, 1, 0}});
   require_values(x.reshape({2, 3}).select(1, -1).unsqueeze(0), {{2, 5}});
   require_values(x.reshape({2, 3}).transpose_(0, 1).flatten(), {0, 3, 1, 4, 2, 5});
-  CHECK_THROWS_WITH(static_cast<void>(x.reshape({4, -1})), "reshape: shape (6,) does not fit (4, -1)");
+  CHECK_THROWS_WITH(static_cast<void>(x.reshape({4, -1})),
+                    "reshape: shape (6,) does not fit (4, -1)");
 }
 
 TEST_CASE("reshaping, iterating and converting keep a view's order") {
@@ -89,7 +90,8 @@ TEST_CASE("tensors are joined, cut, picked from, padded and tiled") {
   require_values(llas::take(a, Tensor<int>{{3}, {1}}), {{4}, {2}});
   require_values(llas::pad(a, {{0, 1}, {1, 0}}, 9), {{9, 1, 2}, {9, 3, 4}, {9, 9, 9}});
   require_values(llas::tile(a.select(0, 0), {2, 3}), {{1, 2, 1, 2, 1, 2}, {1, 2, 1, 2, 1, 2}});
-  CHECK_THROWS_WITH(llas::concat({a, a.slice(1, 1)}), "concat: shapes (2, 2) and (2, 1) do not join along axis 0");
+  CHECK_THROWS_WITH(llas::concat({a, a.slice(1, 1)}),
+                    "concat: shapes (2, 2) and (2, 1) do not join along axis 0");
   CHECK_THROWS_AS(llas::stack({a, a.flatten()}), llas::Error);
   CHECK_THROWS_AS(llas::split(a, 3), llas::Error);
   CHECK_THROWS_AS(llas::take(a, {2}, 0), llas::Error);

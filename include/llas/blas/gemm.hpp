@@ -93,7 +93,8 @@ void gemm_strided_batched(bool trans_a, bool trans_b, Index m, Index n, Index k,
   constexpr const char* routine = "gemm_strided_batched";
   detail::check_size(routine, "batch", batch);
   if (batch == 0) return;
-  const auto first = detail::checked_product(routine, trans_a, m, n, k, alpha, a, lda, beta, c, ldc);
+  const auto first =
+      detail::checked_product(routine, trans_a, m, n, k, alpha, a, lda, beta, c, ldc);
   detail::checked_b(routine, first, trans_b, b, ldb);
   if (m == 0 || n == 0) return;
   if (batch > 1) detail::check_increment(routine, "stride_c", stride_c);

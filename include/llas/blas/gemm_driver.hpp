@@ -144,7 +144,8 @@ void multiply(const Product<T>& product, const PanelSource<T>& source, BlockDone
   const auto grid =
       ThreadGrid::choose(product.m, product.n, kernels.tile_rows, kernels.tile_cols, threads);
   // Packing twice costs less than two barriers a block.
-  if (source.packs && grid.rows > 2 && !left.make_rows) return multiply_sharing_b(product, source, threads, done);
+  if (source.packs && grid.rows > 2 && !left.make_rows)
+    return multiply_sharing_b(product, source, threads, done);
   grid.run([&](Range rows, Range cols) { multiply_part(product, source, rows, cols, done, left); });
 }
 

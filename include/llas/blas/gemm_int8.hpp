@@ -47,7 +47,8 @@ inline void restore_offset(const IntegerKernels<std::uint8_t>& kernels,
   const Scratch<std::byte> row(block.blocks * kernels.row_block_bytes);
   kernels.prepare_rows(1, k, ones.data(), k, row.data());
   const Scratch<std::int32_t> sums(block.n);
-  kernels.multiply({1, block.n, block.blocks, row.data(), block.panels, false, false, sums.data(), 0}, {});
+  kernels.multiply(
+      {1, block.n, block.blocks, row.data(), block.panels, false, false, sums.data(), 0}, {});
   for (Index i = 0; i < block.m; ++i) {
     auto* c = reinterpret_cast<std::uint32_t*>(block.c + i * block.ldc);
     for (Index j = 0; j < block.n; ++j) c[j] += static_cast<std::uint32_t>(128 * sums.data()[j]);
@@ -69,8 +70,8 @@ void multiply_bytes(const IntegerKernels<In>& kernels, Index m, Index n, Index k
                             cols.size(), depth.size(), plain_bytes},
                            panels);
     const IntegerProduct<std::int32_t> block{
-        rows.size(), cols.size(), ceil_div(depth.size(), block_values), prepared, panels, false,
-        depth.begin > 0, c + rows.begin * ldc + cols.begin, ldc};
+        rows.size(), cols.size(),     ceil_div(depth.size(), block_values), prepared, panels,
+        false,       depth.begin > 0, c + rows.begin * ldc + cols.begin,    ldc};
     kernels.multiply(block, {});
     if constexpr (std::is_unsigned_v<In>) restore_offset(kernels, block);
   };

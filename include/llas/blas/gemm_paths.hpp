@@ -13,7 +13,8 @@ struct PackBlocks {
   MatrixView<T> b;
 
   Panels<T> operator()(Range rows, Range cols, T* scratch) const {
-    return gemm_kernels<T>().pack(rows.size(), cols.size(), b.from(rows.begin, cols.begin), scratch);
+    return gemm_kernels<T>().pack(rows.size(), cols.size(), b.from(rows.begin, cols.begin),
+                                  scratch);
   }
 };
 
@@ -81,7 +82,8 @@ template <class T>
   const auto [m, n, k, alpha, a, beta, c, ldc] = product;
   if (b.has_dense_cols() && dots_beat_packing(m, k, kernels.lanes) && m <= n) {
     multiply_dots(product, b, 1);
-  } else if (a.has_dense_rows() && 2 * n <= kernels.lanes && dots_beat_packing(n, k, kernels.lanes)) {
+  } else if (a.has_dense_rows() && 2 * n <= kernels.lanes &&
+             dots_beat_packing(n, k, kernels.lanes)) {
     // Most lanes of a tile would idle, so compute Cᵀ = Bᵀ·Aᵀ.
     multiply_dots<T>({n, m, k, alpha, b.transposed(), beta, c, 1}, a.transposed(), ldc);
   } else if (n == 1 && ldc == 1 && !a.has_dense_rows()) {

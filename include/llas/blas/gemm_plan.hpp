@@ -93,7 +93,8 @@ struct ThreadGrid {
   void run(FunctionRef<void(Range, Range)> body) const {
     if (rows * cols == 1) return body({0, m}, {0, n});
     parallel_for(rows * cols, static_cast<int>(rows * cols), [&](Index part) {
-      body(split_range(m, row_step, rows, part % rows), split_range(n, col_step, cols, part / rows));
+      body(split_range(m, row_step, rows, part % rows),
+           split_range(n, col_step, cols, part / rows));
     });
   }
 };

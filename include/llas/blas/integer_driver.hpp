@@ -13,7 +13,8 @@ inline constexpr Index integer_block_depth = 4096;
 
 /// Prepares a block of A, or multiplies prepared rows of A by the columns `place.cols` of B.
 using PrepareRows = FunctionRef<void(Range rows, Range depth, std::byte* to)>;
-using MultiplyColumns = FunctionRef<void(const std::byte* rows, BlockPlace place, std::byte* panels)>;
+using MultiplyColumns =
+    FunctionRef<void(const std::byte* rows, BlockPlace place, std::byte* panels)>;
 
 /// All threads prepare a block of A together. Each then takes its part of C a cache-sized block of
 /// B at a time, with room for its panels.
@@ -39,7 +40,8 @@ void for_each_integer_block(const IntegerKernels<In>& kernels, Index m, Index n,
       ThreadGrid::choose(rows.size(), n, kernels.tile_rows, kernels.panel_cols, threads)
           .run([&](Range part_rows, Range part_cols) {
             const Scratch<std::byte> room(panels * panel_bytes);
-            const Index width = even_block(part_cols.size(), panels * kernels.panel_cols, kernels.panel_cols);
+            const Index width =
+                even_block(part_cols.size(), panels * kernels.panel_cols, kernels.panel_cols);
             for (const Range cols : blocks(part_cols, width)) {
               multiply(prepared.data() + part_rows.begin * row_bytes,
                        {part_rows.shifted(rows.begin), cols, depth}, room.data());

@@ -27,8 +27,14 @@ void multiply_strided(Index n, Index k, T alpha, const T* x, Index incx, const M
     if (beta != T{0}) gather(cols, y, incy, ys.data());
     for (const Range depth : blocks({0, k}, gather_block)) {
       gather(depth, x, incx, xs.data());
-      multiply_views<T>({1, cols.size(), depth.size(), alpha, {xs.data(), depth.size(), 1},
-                         depth.begin == 0 ? beta : T{1}, ys.data(), cols.size()},
+      multiply_views<T>({1,
+                         cols.size(),
+                         depth.size(),
+                         alpha,
+                         {xs.data(), depth.size(), 1},
+                         depth.begin == 0 ? beta : T{1},
+                         ys.data(),
+                         cols.size()},
                         b.from(depth.begin, cols.begin));
     }
     for (Index i = 0; i < cols.size(); ++i) y[(cols.begin + i) * incy] = ys.data()[i];

@@ -55,7 +55,8 @@ class PackedMatrix {
 
  private:
   friend void detail::multiply_packed<T>(const detail::Product<T>& product, const PackedMatrix& b,
-                                         detail::BlockDone done, const detail::LeftOperand<T>& left);
+                                         detail::BlockDone done,
+                                         const detail::LeftOperand<T>& left);
 
   /// Blocks lie in the order of their use, so that what follows one is what to prefetch.
   [[nodiscard]] Index offset_of(detail::Range rows, detail::Range cols) const {
@@ -85,7 +86,8 @@ void multiply_packed(const Product<T>& product, const PackedMatrix<T>& b, BlockD
   };
   const Index depth = block_depth<T>(product.k);
   // Half as wide as usual, to leave room in the cache for the block that is being prefetched.
-  multiply<T>(product, {depth, block_width<T>(2 * depth, kernels.tile_cols), fetch, false}, done, left);
+  multiply<T>(product, {depth, block_width<T>(2 * depth, kernels.tile_cols), fetch, false}, done,
+              left);
 }
 
 }  // namespace detail

@@ -28,8 +28,8 @@ template <class T>
 void multiply_weights(const Product<T>& product, const PackedWeights<T>& weights, BlockDone done);
 }  // namespace detail
 
-/// An (outputs, inputs) matrix W for the product A·Wᵀ with an A of type T. Copies of the object share
-/// the data, which never changes.
+/// An (outputs, inputs) matrix W for the product A·Wᵀ with an A of type T. Copies of the object
+/// share the data, which never changes.
 template <Real T = float>
 class PackedWeights {
  public:
@@ -40,8 +40,8 @@ class PackedWeights {
   PackedWeights(Index outputs, Index inputs, const T* weights, Index ld)
       : outputs_(outputs), inputs_(inputs), panels_(true, inputs, outputs, weights, ld) {}
 
-  /// Weights that are 16-bit or quantised stay in their own memory, unless `precision` needs another
-  /// type: BFloat16 for bf16, and for int8 any quantised one, by default q8_0.
+  /// Weights that are 16-bit or quantised stay in their own memory, unless `precision` needs
+  /// another type: BFloat16 for bf16, and for int8 any quantised one, by default q8_0.
   explicit PackedWeights(const WeightMatrix& weights, Precision precision = Precision::f32)
     requires std::same_as<T, float>
       : outputs_(weights.rows()), inputs_(weights.cols()), precision_(precision) {
@@ -134,7 +134,8 @@ void multiply_weights(const Product<T>& product, const PackedWeights<T>& weights
       if (weights.precision_ == Precision::int8) return multiply_quantized(product, rows, done);
       return multiply_decoding(product, rows, stored.type() == WeightType::bf16, done);
     }
-    if (weights.precision_ == Precision::bf16) return multiply_pairs(product, weights.panels_, done);
+    if (weights.precision_ == Precision::bf16)
+      return multiply_pairs(product, weights.panels_, done);
   }
   multiply_packed(product, weights.panels_, done);
 }

@@ -30,7 +30,8 @@ inline float rounded_product(float a, float b) {
   return static_cast<float>(static_cast<double>(a) * b + 0.0);
 }
 
-inline void quantize_block(const BlockFormat& format, const float (&x)[block_values], std::byte* to) {
+inline void quantize_block(const BlockFormat& format, const float (&x)[block_values],
+                           std::byte* to) {
   float lowest = x[0];
   float highest = x[0];
   float extreme = 0;
@@ -62,7 +63,8 @@ inline void quantize_block(const BlockFormat& format, const float (&x)[block_val
       const double half = __builtin_copysign(0.5, scaled);
       values[i] = static_cast<std::byte>(static_cast<int>(scaled + half));
     } else {
-      const auto q = static_cast<unsigned>(at_most(static_cast<Index>(scaled + (zero_point + 0.5F)), most));
+      const auto q =
+          static_cast<unsigned>(at_most(static_cast<Index>(scaled + (zero_point + 0.5F)), most));
       values[i % 16] |= static_cast<std::byte>((q & 0xf) << (i / 16 * 4));
       fifth_bits |= (q >> 4) << i;
     }
@@ -70,10 +72,12 @@ inline void quantize_block(const BlockFormat& format, const float (&x)[block_val
   if (format.bits == 5) write_bytes(to + format.header_bytes(), fifth_bits);
 }
 
-inline void dequantize_block(const BlockFormat& format, const std::byte* from, Index count, float* x) {
+inline void dequantize_block(const BlockFormat& format, const std::byte* from, Index count,
+                             float* x) {
   const float scale = read_bytes<Float16>(from);
   const float minimum = format.has_minimum ? read_bytes<Float16>(from + 2) : Float16{};
-  const auto fifth_bits = format.bits == 5 ? read_bytes<std::uint32_t>(from + format.header_bytes()) : 0;
+  const auto fifth_bits =
+      format.bits == 5 ? read_bytes<std::uint32_t>(from + format.header_bytes()) : 0;
   const std::byte* values = from + format.values_offset();
   for (int i = 0; i < count; ++i) {
     const int q = format.bits == 8

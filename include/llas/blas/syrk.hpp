@@ -87,7 +87,8 @@ struct TriangleBlock {
     const bool lower = uplo == Uplo::lower;
     multiply_rectangle(lower ? Range{cols.end, n} : Range{0, cols.begin}, cols);
     for (const Range panel : blocks(cols, gemm_kernels<T>().tile_cols)) {
-      multiply_rectangle(lower ? Range{panel.end, cols.end} : Range{cols.begin, panel.begin}, panel);
+      multiply_rectangle(lower ? Range{panel.end, cols.end} : Range{cols.begin, panel.begin},
+                         panel);
       multiply_diagonal(panel, copy);
     }
   }
@@ -103,7 +104,8 @@ void multiply_triangle(Uplo uplo, const Product<T>& product, const MatrixView<T>
   const auto boundary = [&](Index part) {
     if (part == parts) return n;
     const double share = static_cast<double>(part) / static_cast<double>(parts);
-    const double place = uplo == Uplo::upper ? __builtin_sqrt(share) : 1 - __builtin_sqrt(1 - share);
+    const double place =
+        uplo == Uplo::upper ? __builtin_sqrt(share) : 1 - __builtin_sqrt(1 - share);
     return at_most((static_cast<Index>(place * static_cast<double>(n)) + panel / 2) & -panel, n);
   };
   parallel_for(parts, static_cast<int>(parts), [&](Index part) {
@@ -143,7 +145,8 @@ void syrk(Uplo uplo, bool trans, Index n, Index k, Coefficient<T> alpha, const T
           Coefficient<T> beta, T* c, Index ldc) {
   if (!detail::begin_update<T>("syrk", uplo, trans, n, k, alpha, lda, beta, c, ldc)) return;
   detail::check_not_null("syrk", a);
-  if (LLAS_TRY_CBLAS(T, syrk, CblasRowMajor, uplo, trans, n, k, alpha, a, lda, beta, c, ldc)) return;
+  if (LLAS_TRY_CBLAS(T, syrk, CblasRowMajor, uplo, trans, n, k, alpha, a, lda, beta, c, ldc))
+    return;
   const auto view = detail::view_of(trans, a, lda);
   detail::multiply_triangle<T>(uplo, {n, n, k, alpha, view, beta, c, ldc}, view.transposed());
 }

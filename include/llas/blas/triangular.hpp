@@ -37,7 +37,8 @@ struct TriangularProblem {
       LLAS_DISPATCH_FOR(T, update_vectors<Update::scale, T>)
       (order * width, panel, 1, panel, 1, alpha, T{});
     }
-    TriangularPanel<T> task{order, a.from(rows.begin, rows.begin), unit_diagonal, panel, width, width};
+    TriangularPanel<T> task{order, a.from(rows.begin, rows.begin), unit_diagonal, panel, width,
+                            width};
     if (!lower) {  // read backwards, an upper triangle is a lower one
       task.lower = {&a(rows.end - 1, rows.end - 1), -a.row_stride, -a.col_stride};
       task.x += (order - 1) * width;
@@ -67,7 +68,8 @@ struct TriangularProblem {
       const int threads = threads_for_product<T>(rows.size(), x_cols, rows.size());
       parallel_ranges(x_cols, width, threads, [&](Range share) {
         const Scratch<T> panel(rows.size() * width);
-        for (const Range cols : blocks(share, width)) apply_to_panel(rows, cols, alpha, panel.data());
+        for (const Range cols : blocks(share, width))
+          apply_to_panel(rows, cols, alpha, panel.data());
       });
       return;
     }
@@ -126,7 +128,8 @@ template <Scalar T>
 void trmm(Side side, Uplo uplo, bool trans, Diag diag, Index m, Index n, Coefficient<T> alpha,
           const T* a, Index lda, T* b, Index ldb) {
   if (!detail::begin_triangular<T>("trmm", side, m, n, alpha, a, lda, b, ldb) ||
-      LLAS_TRY_CBLAS(T, trmm, CblasRowMajor, side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb)) {
+      LLAS_TRY_CBLAS(T, trmm, CblasRowMajor, side, uplo, trans, diag, m, n, alpha, a, lda, b,
+                     ldb)) {
     return;
   }
   detail::apply_triangular<detail::TriangularOp::multiply, T>(side, uplo, trans, diag, m, n, alpha,
@@ -140,7 +143,8 @@ template <Scalar T>
 void trsm(Side side, Uplo uplo, bool trans, Diag diag, Index m, Index n, Coefficient<T> alpha,
           const T* a, Index lda, T* b, Index ldb) {
   if (!detail::begin_triangular<T>("trsm", side, m, n, alpha, a, lda, b, ldb) ||
-      LLAS_TRY_CBLAS(T, trsm, CblasRowMajor, side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb)) {
+      LLAS_TRY_CBLAS(T, trsm, CblasRowMajor, side, uplo, trans, diag, m, n, alpha, a, lda, b,
+                     ldb)) {
     return;
   }
   detail::apply_triangular<detail::TriangularOp::solve, T>(side, uplo, trans, diag, m, n, alpha, a,

@@ -21,7 +21,10 @@ class WeightMatrix {
   /// whatever is made from it hold `owner`; without one, the memory must outlive them.
   WeightMatrix(WeightType type, Index rows, Index cols, const void* data,
                std::shared_ptr<const void> owner = nullptr)
-      : type_(type), rows_(rows), cols_(cols), data_(static_cast<const std::byte*>(data)),
+      : type_(type),
+        rows_(rows),
+        cols_(cols),
+        data_(static_cast<const std::byte*>(data)),
         owner_(std::move(owner)) {
     if (Shape{rows, cols, sizeof(float)}.numel() > 0) detail::check_not_null("WeightMatrix", data);
   }

@@ -27,12 +27,13 @@ class Shape {
 
   /// One extent for each axis.
   template <Integer... Extents>
-  requires(sizeof...(Extents) <= max_rank) constexpr Shape(Extents... extents)
+    requires(sizeof...(Extents) <= max_rank)
+  constexpr Shape(Extents... extents)
       : values_{static_cast<Index>(extents)...}, rank_(sizeof...(Extents)) {}
 
   /// The extents in a container of integers, such as a std::vector.
   template <class Container>
-  requires Integer<typename Container::value_type>
+    requires Integer<typename Container::value_type>
   explicit Shape(const Container& extents) {
     for (const auto extent : extents) push_back(static_cast<Index>(extent));
   }

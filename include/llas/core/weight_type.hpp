@@ -37,7 +37,9 @@ struct BlockFormat {
     return (has_scale ? 2 : 0) + (has_minimum ? 2 : 0);
   }
   [[nodiscard]] constexpr Index bytes() const { return header_bytes() + block_values * bits / 8; }
-  [[nodiscard]] constexpr Index values_offset() const { return header_bytes() + (bits == 5 ? 4 : 0); }
+  [[nodiscard]] constexpr Index values_offset() const {
+    return header_bytes() + (bits == 5 ? 4 : 0);
+  }
   /// What is subtracted from a stored 4- or 5-bit integer.
   [[nodiscard]] constexpr int zero_point() const { return has_minimum ? 0 : 1 << (bits - 1); }
   /// A row of scaled blocks is padded to whole ones.
@@ -46,9 +48,10 @@ struct BlockFormat {
   }
 };
 
-inline constexpr BlockFormat block_formats[] = {
-    {"f32", 32},       {"f16", 16},             {"bf16", 16},      {"q8_0", 8, true},
-    {"q4_0", 4, true}, {"q4_1", 4, true, true}, {"q5_0", 5, true}, {"q5_1", 5, true, true}};
+inline constexpr BlockFormat block_formats[] = {{"f32", 32},       {"f16", 16},
+                                                {"bf16", 16},      {"q8_0", 8, true},
+                                                {"q4_0", 4, true}, {"q4_1", 4, true, true},
+                                                {"q5_0", 5, true}, {"q5_1", 5, true, true}};
 
 inline constexpr BlockFormat plain_bytes{"int8", 8};
 

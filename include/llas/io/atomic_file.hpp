@@ -22,13 +22,13 @@
 
 namespace llas {
 
-/// Writes to a temporary file beside the destination, which commit() renames into place. Until then,
-/// and after any error, the old file is untouched. A device or a pipe is written directly.
+/// Writes to a temporary file beside the destination, which commit() renames into place. Until
+/// then, and after any error, the old file is untouched. A device or a pipe is written directly.
 class AtomicFile {
  public:
   /// Starts a new version of `path`. It follows symbolic links and keeps the old permissions.
   explicit AtomicFile(std::string path) : path_(std::move(path)) {
-    struct stat old {};
+    struct stat old{};
     const bool exists = ::stat(path_.c_str(), &old) == 0;
     check(exists || errno == ENOENT);
     if (exists && !S_ISREG(old.st_mode)) {

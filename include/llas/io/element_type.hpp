@@ -41,7 +41,7 @@ inline constexpr std::array<ElementType, 13> element_types{{
 }};
 
 /// The type that one format calls `name`, or null.
-inline const ElementType* find_element_type(std::string_view ElementType::*format,
+inline const ElementType* find_element_type(std::string_view ElementType::* format,
                                             std::string_view name) {
   const auto* found = std::find_if(element_types.begin(), element_types.end(),
                                    [&](const ElementType& type) { return type.*format == name; });

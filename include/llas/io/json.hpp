@@ -50,8 +50,8 @@ T element_of_json(const Json::Value& value, bool whole) {
 
 }  // namespace detail
 
-/// An object with `type`, `version`, `name`, `shape`, `dtype` and flat row-major `data`. NaN and the
-/// infinities are the strings "nan", "inf" and "-inf".
+/// An object with `type`, `version`, `name`, `shape`, `dtype` and flat row-major `data`. NaN and
+/// the infinities are the strings "nan", "inf" and "-inf".
 template <Element T>
 Json::Value to_json(const Tensor<T>& x) {
   Json::Value object;
@@ -80,7 +80,8 @@ Tensor<T> from_json(const Json::Value& object) {
   bool whole = false;
   if (const Json::Value& dtype = object["dtype"]; !dtype.isNull()) {
     using Type = detail::ElementType;
-    const Type* type = detail::find_element_type(&Type::name, dtype.isString() ? dtype.asString() : "");
+    const Type* type =
+        detail::find_element_type(&Type::name, dtype.isString() ? dtype.asString() : "");
     if (type == nullptr) detail::fail("\"dtype\" is not an element type");
     whole = type->kind != Type::Kind::ieee_float && type->kind != Type::Kind::brain_float;
   }
@@ -88,7 +89,8 @@ Tensor<T> from_json(const Json::Value& object) {
   const Json::Value& data = object["data"];
   if (!data.isArray()) detail::fail("\"data\" is not a list");
   if (data.size() != shape.numel()) {
-    detail::fail("\"data\" has ", data.size(), " values, but shape ", shape, " needs ", shape.numel());
+    detail::fail("\"data\" has ", data.size(), " values, but shape ", shape, " needs ",
+                 shape.numel());
   }
   Tensor<T> result = empty<T>(shape);
   T* to = result.data();
@@ -100,7 +102,8 @@ Tensor<T> from_json(const Json::Value& object) {
 /// Saves to_json(x), atomically, with enough digits to load the same bits.
 template <Element T>
 void save_json(const std::string& path, const Tensor<T>& x) {
-  constexpr int digits = std::numeric_limits<std::conditional_t<sizeof(T) == 8, double, float>>::max_digits10;
+  constexpr int digits =
+      std::numeric_limits<std::conditional_t<sizeof(T) == 8, double, float>>::max_digits10;
   save_file(path, format_json(to_json(x), digits) + '\n');
 }
 

@@ -23,13 +23,14 @@
 namespace llas {
 
 /// A file mapped into memory. A loader that calls prefetch() before it reads a part, and release()
-/// afterwards, holds only that part in memory. What cannot be mapped, such as a pipe, is read whole.
+/// afterwards, holds only that part in memory. What cannot be mapped, such as a pipe, is read
+/// whole.
 class MappedFile {
  public:
   /// Opens `path`. No other program may shorten the file while the object lives.
   explicit MappedFile(std::string path) : path_(std::move(path)) {
     detail::Descriptor file(::open(path_.c_str(), O_RDONLY | O_CLOEXEC));
-    struct stat status {};
+    struct stat status{};
     if (!file || ::fstat(file.get(), &status) != 0) detail::fail_system("cannot open", path_);
     if (S_ISREG(status.st_mode) && status.st_size > 0) {
       const auto size = static_cast<std::size_t>(status.st_size);
@@ -74,10 +75,12 @@ class MappedFile {
       return nullptr;
     }
     const std::size_t lead = offset % granule;
-    void* memory = ::mmap(nullptr, lead + part.size(), PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_NORESERVE, file_.get(), static_cast<off_t>(offset - lead));
+    void* memory =
+        ::mmap(nullptr, lead + part.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE,
+               file_.get(), static_cast<off_t>(offset - lead));
     if (memory == MAP_FAILED) return nullptr;
-    const std::shared_ptr<std::byte> whole(static_cast<std::byte*>(memory), Unmap{lead + part.size()});
+    const std::shared_ptr<std::byte> whole(static_cast<std::byte*>(memory),
+                                           Unmap{lead + part.size()});
     return {whole, whole.get() + lead};
   }
 

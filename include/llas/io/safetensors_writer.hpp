@@ -42,11 +42,13 @@ class SafetensorsItem {
 namespace detail {
 
 /// With the widest types first and a padded header, every tensor is aligned.
-inline std::vector<const SafetensorsEntry*> widest_first(const std::vector<SafetensorsItem>& items) {
+inline std::vector<const SafetensorsEntry*> widest_first(
+    const std::vector<SafetensorsItem>& items) {
   std::vector<const SafetensorsEntry*> order;
   for (Index width = sizeof(double); width > 0; width /= 2) {
     for (const SafetensorsItem& item : items) {
-      if (find_element_type(&ElementType::safetensors, item.entry().dtype)->bytes != width) continue;
+      if (find_element_type(&ElementType::safetensors, item.entry().dtype)->bytes != width)
+        continue;
       order.push_back(&item.entry());
     }
   }

@@ -8,12 +8,12 @@ namespace llas {
 
 /// A function applied to each element of a layer's output.
 enum class Activation {
-  none,       ///< x
-  relu,       ///< max(x, 0)
-  gelu,       ///< x·Φ(x), where Φ is the standard normal distribution function
-  gelu_tanh,  ///< GELU with Φ(x) ≈ (1 + tanh(√(2/π)·(x + 0.044715·x³))) / 2
+  none,        ///< x
+  relu,        ///< max(x, 0)
+  gelu,        ///< x·Φ(x), where Φ is the standard normal distribution function
+  gelu_tanh,   ///< GELU with Φ(x) ≈ (1 + tanh(√(2/π)·(x + 0.044715·x³))) / 2
   quick_gelu,  ///< x / (1 + e^(-1.702·x)), as in CLIP
-  silu,  ///< x / (1 + e^(-x))
+  silu,        ///< x / (1 + e^(-x))
 };
 
 }  // namespace llas

@@ -32,8 +32,8 @@ LLAS_INLINE Vec<T> gelu_tanh(Vec<T> x) {
   constexpr double linear = -2 * 0.7978845608028654 * log2_e<double>;  // 0.79… is √(2/π)
   constexpr double cubic = 0.044715 * linear;
   const Vec<T> a = tail_argument<T>(x, 8);
-  return logistic_gate<T>(x, a,
-      a * fma(a * a, broadcast(static_cast<T>(cubic)), broadcast(static_cast<T>(linear))));
+  return logistic_gate<T>(
+      x, a, a * fma(a * a, broadcast(static_cast<T>(cubic)), broadcast(static_cast<T>(linear))));
 }
 
 /// x / (1 + e^(-slope·x)).

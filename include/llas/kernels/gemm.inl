@@ -15,9 +15,9 @@ void multiply_small(const Product<T>& product, const MatrixView<T>& b) {
 }
 
 template <class T>
-inline constexpr GemmKernels<T> gemm_table{lanes<T>,          tile_rows,         tile_cols<T>,
-                                           multiply_block<T>, multiply_small<T>, multiply_by_dots<T>,
-                                           pack<T>,           pack_tail<T>,      copy_block<T>};
+inline constexpr GemmKernels<T> gemm_table{
+    lanes<T>, tile_rows,    tile_cols<T>, multiply_block<T>, multiply_small<T>, multiply_by_dots<T>,
+    pack<T>,  pack_tail<T>, copy_block<T>};
 
 template <class T>
 inline constexpr const GemmKernels<T>* gemm_table_address = &gemm_table<T>;

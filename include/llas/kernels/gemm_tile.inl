@@ -110,7 +110,8 @@ void multiply_tile(const Product<T>& product, const Tile<T>& tile) {
   update_c<T, Rows, Vectors>(product, tile, sums);
 }
 
-template <class T, class Arithmetic, class Shapes = std::make_integer_sequence<int, tile_rows * tile_vectors>>
+template <class T, class Arithmetic,
+          class Shapes = std::make_integer_sequence<int, tile_rows * tile_vectors>>
 struct TileTable;
 template <class T, class Arithmetic, int... Shape>
 struct TileTable<T, Arithmetic, std::integer_sequence<int, Shape...>> {

@@ -45,7 +45,8 @@ LLAS_INLINE void prepare_block(const float* a, RowBlock<Group>& block) {
   Words sums{};
   LLAS_UNROLL
   for (Index i = 0; i < block_values; i += width) {
-    const Vec<float> shifted = fma(load(a + i), broadcast(inverse), broadcast(integer_shifter<float>));
+    const Vec<float> shifted =
+        fma(load(a + i), broadcast(inverse), broadcast(integer_shifter<float>));
     const Words values = bit_cast<Words>(bit_cast<UnsignedWords>(shifted) << 16) >> 16;
     using Value = typename RowBlock<Group>::Value;
     const auto narrow = __builtin_convertvector(values, Vector<Value, width * bytes_of<Value>>);
@@ -59,7 +60,8 @@ template <int Group, std::integral In>
 LLAS_INLINE void prepare_block(const In* __restrict a, RowBlock<Group>& __restrict block) {
   std::int32_t sum = 0;
   for (Index i = 0; i < block_values; ++i) {
-    block.values[i] = static_cast<typename RowBlock<Group>::Value>(a[i] - (std::is_signed_v<In> ? 0 : 128));
+    block.values[i] =
+        static_cast<typename RowBlock<Group>::Value>(a[i] - (std::is_signed_v<In> ? 0 : 128));
     sum += block.values[i];
   }
   set_scale(block, sum, 1);
@@ -159,7 +161,8 @@ LLAS_INLINE void write_totals(Out* c, Index count, bool accumulates, Total total
 }
 
 template <int Group, class Out, int Rows>
-void multiply_integer_tile(const IntegerProduct<Out>& product, const IntegerTile<Group, Out>& tile) {
+void multiply_integer_tile(const IntegerProduct<Out>& product,
+                           const IntegerTile<Group, Out>& tile) {
   constexpr int vectors = integer_tile_vectors;
   constexpr bool scales = std::same_as<Out, float>;
   const Index blocks = product.blocks;
@@ -200,7 +203,8 @@ void multiply_integer_tile(const IntegerProduct<Out>& product, const IntegerTile
       for (int i = 0; i < Rows; ++i) {
         const Vec<float> sum = broadcast(tile.a[i * blocks + block].sum);
         LLAS_UNROLL
-        for (int j = 0; j < vectors; ++j) totals[i][j] = fma(sum, tile.b[block].minimums[j], totals[i][j]);
+        for (int j = 0; j < vectors; ++j)
+          totals[i][j] = fma(sum, tile.b[block].minimums[j], totals[i][j]);
       }
     }
   }
@@ -210,7 +214,8 @@ void multiply_integer_tile(const IntegerProduct<Out>& product, const IntegerTile
     for (Index j = 0; j < vectors; ++j) {
       const Index col = j * lanes<float>;
       if (col >= tile.cols) continue;
-      write_totals(tile.c + i * product.ldc + col, tile.cols - col, product.accumulates, totals[i][j]);
+      write_totals(tile.c + i * product.ldc + col, tile.cols - col, product.accumulates,
+                   totals[i][j]);
     }
   }
 }
@@ -250,9 +255,12 @@ void multiply_integers(const IntegerProduct<Out>& product, RowsDone done) {
 
 template <class In, int Group>
 inline constexpr IntegerKernels<In> integer_table{
-    integer_tile_rows,           integer_panel_cols,
-    bytes_of<RowBlock<Group>>,   bytes_of<PanelBlock<Group>>,
-    prepare_rows<In, Group>,     prepare_panels<Group>,
+    integer_tile_rows,
+    integer_panel_cols,
+    bytes_of<RowBlock<Group>>,
+    bytes_of<PanelBlock<Group>>,
+    prepare_rows<In, Group>,
+    prepare_panels<Group>,
     multiply_integers<Group, typename IntegerKernels<In>::Out>};
 
 template <class In, int Group>

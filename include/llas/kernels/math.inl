@@ -55,9 +55,9 @@ LLAS_INLINE Vec<T> log(Vec<T> x) {
   const auto root_half = bit_cast<Words>(broadcast(static_cast<T>(0.7071067811865476)));
   const Words exponent = (bits + (one - root_half)) >> shift;
   const Vec<T> f = bit_cast<Vec<T>>(bits + one - (exponent << shift)) - 1;
-  const Vec<T> n = bit_cast<Vec<T>>(exponent | bit_cast<Words>(broadcast(unit))) -
-                   (subnormal ? broadcast(unit + exponent_bias<T> + shift)
-                              : broadcast(unit + exponent_bias<T>));
+  const Vec<T> n =
+      bit_cast<Vec<T>>(exponent | bit_cast<Words>(broadcast(unit))) -
+      (subnormal ? broadcast(unit + exponent_bias<T> + shift) : broadcast(unit + exponent_bias<T>));
 
   // log(1 + f) = 2 atanh(s), and 2s = f - s·f, which leaves the exact f as the leading term.
   const Vec<T> s = f / (f + 2);
@@ -100,8 +100,8 @@ LLAS_INLINE Vec<T> sin_or_cos(Vec<T> x) {
 
   // The cosine is the sine one quadrant on.
   const auto quadrant = bit_cast<Words>(n + (integer_shifter<T> + T{Cosine}));
-  const Words flip = (quadrant >> 1 << sign_bit) ^
-                     (Cosine ? Words{} : bit_cast<Words>(x) ^ bit_cast<Words>(a));
+  const Words flip =
+      (quadrant >> 1 << sign_bit) ^ (Cosine ? Words{} : bit_cast<Words>(x) ^ bit_cast<Words>(a));
   auto result = bit_cast<Vec<T>>(bit_cast<Words>((quadrant & 1) == 0 ? sine : cosine) ^ flip);
 
   if (max_lane<T>(max(a, Vec<T>{})) > MathTables<T>::trig_limit) [[unlikely]] {

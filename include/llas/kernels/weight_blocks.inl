@@ -38,7 +38,8 @@ LLAS_INLINE void load_words(const BlockColumn& column, Index offset, UnsignedWor
   Vec<float> square[4];
   LLAS_UNROLL
   for (int i = 0; i < 4; ++i) {
-    square[i] = load_groups<float, vector_bytes>(column.data + offset, column.stride, i, lanes<float>);
+    square[i] =
+        load_groups<float, vector_bytes>(column.data + offset, column.stride, i, lanes<float>);
   }
   transpose_groups<float>(square);
   LLAS_UNROLL
@@ -74,7 +75,8 @@ LLAS_INLINE IntegerBlock load_integer_block(const BlockColumn& column, const Blo
     return block;
   }
   using Bytes = Vector<std::uint8_t, vector_bytes>;
-  const UnsignedWords fifth_bits = format.has_minimum ? header[1] : header[0] >> 16 | header[1] << 16;
+  const UnsignedWords fifth_bits =
+      format.has_minimum ? header[1] : header[0] >> 16 | header[1] << 16;
   LLAS_UNROLL
   for (int i = block_words - 1; i >= 0; --i) {  // values 16 to 31 are the high nibbles
     UnsignedWords values = (i < 4 ? block.words[i] : block.words[i - 4] >> 4) & 0x0f0f0f0f;
@@ -93,7 +95,8 @@ LLAS_INLINE void decode_block(const BlockColumn& column, const BlockFormat& form
     const IntegerBlock block = load_integer_block(column, format);
     LLAS_UNROLL
     for (int i = 0; i < block_values; ++i) {
-      const auto value = __builtin_convertvector(signed_byte(block.words[i / 4], i % 4), Vec<float>);
+      const auto value =
+          __builtin_convertvector(signed_byte(block.words[i / 4], i % 4), Vec<float>);
       store(to + i * to_stride, fma(value, block.scale, block.minimum));
     }
     return;
@@ -125,7 +128,8 @@ void decode_to_panels(const StoredRows& shared, bool is_bf16, T* to) {
       const bool whole = first + block_values <= stored.count;
       decode_block(locate_block(stored, col, first, padded), stored.format, is_bf16,
                    whole ? into + first * width : last, whole ? width : lanes<T>);
-      if (!whole) copy_padded(stored.count - first, lanes<T>, last, lanes<T>, into + first * width, width);
+      if (!whole)
+        copy_padded(stored.count - first, lanes<T>, last, lanes<T>, into + first * width, width);
     }
   }
 }

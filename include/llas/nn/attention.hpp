@@ -31,8 +31,14 @@ class Attention {
  public:
   Attention(const Tensor<T>& q, const Tensor<T>& k, const Tensor<T>& v,
             const nn::AttentionOptions<T>& options)
-      : batch_(checked_batch(q.shape(), k.shape(), v.shape())), q_(q), k_(k), v_(v),
-        queries_(q.shape(-2)), keys_(k.shape(-2)), width_(q.shape(-1)), value_width_(v.shape(-1)),
+      : batch_(checked_batch(q.shape(), k.shape(), v.shape())),
+        q_(q),
+        k_(k),
+        v_(v),
+        queries_(q.shape(-2)),
+        keys_(k.shape(-2)),
+        width_(q.shape(-1)),
+        value_width_(v.shape(-1)),
         causal_(options.causal),
         scale_(options.scale.value_or(1 / __builtin_sqrt(static_cast<double>(width_)))) {
     const Shape scores = stacked(queries_, keys_);
@@ -52,8 +58,8 @@ class Attention {
   void run(Tensor<T>& out) {
     check_shape("attention", "the output", out.shape(), output_shape());
     check_writable("attention", *loop_operand(out).layout);
-    const bool direct = out.stride(-1) == 1 && !overlap(out, q_.tensor) && !overlap(out, k_.tensor) &&
-                        !overlap(out, v_.tensor);
+    const bool direct = out.stride(-1) == 1 && !overlap(out, q_.tensor) &&
+                        !overlap(out, k_.tensor) && !overlap(out, v_.tensor);
     Tensor<T> target = direct ? out : empty<T>(out.shape());
     const Index heads = batch_.numel();
     if (keys_ == 0 || heads == 0) {
@@ -76,7 +82,8 @@ class Attention {
  private:
   static Shape checked_batch(const Shape& q, const Shape& k, const Shape& v) {
     std::optional<Shape> batch;
-    if (q.rank() >= 2 && k.rank() >= 2 && v.rank() >= 2 && q[-1] == k[-1] && k[-2] == v[-2] && q[-1] > 0) {
+    if (q.rank() >= 2 && k.rank() >= 2 && v.rank() >= 2 && q[-1] == k[-1] && k[-2] == v[-2] &&
+        q[-1] > 0) {
       batch = try_broadcast(batch_shape(q), batch_shape(k));
       if (batch) batch = try_broadcast(*batch, batch_shape(v));
     }
@@ -123,8 +130,10 @@ class Attention {
     const GemmKernels<T>& kernels = gemm_kernels<T>();
     const Scratch<T> packed_keys(kernels.packed_size(width_, keys_));
     const Scratch<T> packed_values(kernels.packed_size(keys_, value_width_));
-    const Panels<T> keys = kernels.pack(width_, keys_, matrix(k_, head).transposed(), packed_keys.data());
-    const Panels<T> values = kernels.pack(keys_, value_width_, matrix(v_, head), packed_values.data());
+    const Panels<T> keys =
+        kernels.pack(width_, keys_, matrix(k_, head).transposed(), packed_keys.data());
+    const Panels<T> values =
+        kernels.pack(keys_, value_width_, matrix(v_, head), packed_values.data());
     const Index ld = kernels.packed_size(1, keys_);
     const Scratch<T> scratch(most_rows * ld);
     T* const scores = scratch.data();
@@ -133,9 +142,11 @@ class Attention {
     const auto scale_rows = LLAS_DISPATCH(scale_rows<T>);
     const Index ldo = out.stride(-2);
 
-    for (const Range rows : blocks(queries, even_block(queries.size(), most_rows, kernels.tile_rows))) {
+    for (const Range rows :
+         blocks(queries, even_block(queries.size(), most_rows, kernels.tile_rows))) {
       const Index count = rows.size();
-      kernels.multiply_block({count, keys_, width_, alpha, q.from(rows.begin, 0), 0, scores, ld}, keys, {});
+      kernels.multiply_block({count, keys_, width_, alpha, q.from(rows.begin, 0), 0, scores, ld},
+                             keys, {});
       for (Index i = 0; i < count; ++i) restrict_scores(head, rows.begin + i, scores + i * ld);
       T factors[most_rows];
       LLAS_DISPATCH(weigh_scores<T>)(count, keys_, scores, ld, factors);
@@ -144,7 +155,8 @@ class Attention {
       }
       if (value_width_ == 0) continue;
       T* const to = row_of(out, head, rows.begin);
-      kernels.multiply_block({count, value_width_, keys_, 1, {scores, ld, 1}, 0, to, ldo}, values, {});
+      kernels.multiply_block({count, value_width_, keys_, 1, {scores, ld, 1}, 0, to, ldo}, values,
+                             {});
       scale_rows(count, value_width_, to, ldo, factors, to, ldo);
     }
   }

@@ -58,8 +58,8 @@ template <Real T>
 Tensor<T> layer_norm(const Tensor<T>& x, const Tensor<T>& weight = {}, const Tensor<T>& bias = {},
                      double epsilon = 1e-5) {
   detail::checked_axis("layer_norm", -1, x.rank());
-  return LayerNorm<T>(detail::parameters<T>("layer_norm", "the weight", weight, x.shape(-1), 1), bias,
-                      epsilon)(x);
+  return LayerNorm<T>(detail::parameters<T>("layer_norm", "the weight", weight, x.shape(-1), 1),
+                      bias, epsilon)(x);
 }
 
 }  // namespace llas::nn

@@ -64,17 +64,21 @@ class Linear {
       epilogue.ldr = residual->stride;
     }
     detail::write_rows("linear", out, shape, [&](T* to, Index stride) {
-      gemm<T>(detail::row_count(shape), rows.tensor.data(), rows.stride, weights_, to, stride, epilogue);
+      gemm<T>(detail::row_count(shape), rows.tensor.data(), rows.stride, weights_, to, stride,
+              epilogue);
     });
   }
 
  private:
   static PackedWeights<T> pack(const Tensor<T>& weight, Precision precision) {
-    if (weight.rank() != 2) detail::fail("linear: the weight's shape ", weight.shape(), " is not a matrix's");
+    if (weight.rank() != 2)
+      detail::fail("linear: the weight's shape ", weight.shape(), " is not a matrix's");
     const Tensor<T> dense = weight.contiguous();
-    if (precision == Precision::f32) return {dense.shape(0), dense.shape(1), dense.data(), dense.shape(1)};
+    if (precision == Precision::f32)
+      return {dense.shape(0), dense.shape(1), dense.data(), dense.shape(1)};
     if constexpr (std::same_as<T, float>) {
-      return PackedWeights<T>({WeightType::f32, dense.shape(0), dense.shape(1), dense.data()}, precision);
+      return PackedWeights<T>({WeightType::f32, dense.shape(0), dense.shape(1), dense.data()},
+                              precision);
     } else {
       detail::fail("linear: reduced precision needs float tensors");
     }

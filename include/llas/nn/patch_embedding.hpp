@@ -6,8 +6,8 @@
 
 namespace llas::nn {
 
-/// Cuts images into square patches, row by row, and projects each to a token. Pixels beyond the last
-/// whole patch are left out, as by a convolution whose stride is its size.
+/// Cuts images into square patches, row by row, and projects each to a token. Pixels beyond the
+/// last whole patch are left out, as by a convolution whose stride is its size.
 template <Real T = float>
 class PatchEmbedding {
  public:
@@ -25,8 +25,8 @@ class PatchEmbedding {
     patch_ = weight.shape(2);
   }
 
-  /// (images, channels, height, width) to (images, patches, the tokens' width). `positions`, of shape
-  /// (patches, the tokens' width), is added to each image's tokens.
+  /// (images, channels, height, width) to (images, patches, the tokens' width). `positions`, of
+  /// shape (patches, the tokens' width), is added to each image's tokens.
   Tensor<T> operator()(const Tensor<T>& images, const Tensor<T>* positions = nullptr) const {
     Tensor<T> out = empty<T>(output_shape(images));
     forward(images, out, positions);

@@ -23,7 +23,8 @@ struct Rows {
   Index stride;
 
   explicit Rows(const Tensor<T>& x, bool copy = false)
-      : tensor(copy || !row_stride_of(x) ? x.clone() : x), stride(row_stride_of(tensor).value_or(0)) {}
+      : tensor(copy || !row_stride_of(x) ? x.clone() : x),
+        stride(row_stride_of(tensor).value_or(0)) {}
 };
 
 inline Index row_count(Shape shape) {
@@ -40,7 +41,8 @@ inline Shape layer_shape(const char* layer, Shape shape, Index inputs, Index out
   return shape;
 }
 
-inline void check_shape(const char* layer, const char* name, const Shape& shape, const Shape& needed) {
+inline void check_shape(const char* layer, const char* name, const Shape& shape,
+                        const Shape& needed) {
   if (shape != needed) fail(layer, ": ", name, " has shape ", shape, ", not ", needed);
 }
 
@@ -55,7 +57,8 @@ bool overlap_partly(const Tensor<T>& x, const Tensor<T>& out) {
   return overlap(x, out) && !same_elements(loop_operand(x), loop_operand(out));
 }
 
-/// Calls `write(data, row_stride)` on `out`'s own rows, or on dense ones that are then copied to it.
+/// Calls `write(data, row_stride)` on `out`'s own rows, or on dense ones that are then copied to
+/// it.
 template <Element T>
 void write_rows(const char* layer, Tensor<T>& out, const Shape& shape,
                 const std::invocable<T*, Index> auto& write) {
@@ -69,7 +72,8 @@ void write_rows(const char* layer, Tensor<T>& out, const Shape& shape,
 
 /// A copy of a vector of `size` parameters, or `absent` for each if the vector is empty.
 template <Real T>
-Tensor<T> parameters(const char* layer, const char* name, const Tensor<T>& values, Index size, T absent) {
+Tensor<T> parameters(const char* layer, const char* name, const Tensor<T>& values, Index size,
+                     T absent) {
   if (values.empty()) return empty<T>({size}).fill_(absent);
   check_shape(layer, name, values.shape(), {size});
   return values.clone();

@@ -31,9 +31,13 @@ LLAS_INLINE Vec<double> sqrt(Vec<double> value) { return _mm512_maskz_sqrt_pd(0x
 
 // GCC turns the generic min and max into a comparison and a blend.
 LLAS_INLINE Vec<float> min(Vec<float> a, Vec<float> b) { return _mm512_maskz_min_ps(0xffff, a, b); }
-LLAS_INLINE Vec<double> min(Vec<double> a, Vec<double> b) { return _mm512_maskz_min_pd(0xff, a, b); }
+LLAS_INLINE Vec<double> min(Vec<double> a, Vec<double> b) {
+  return _mm512_maskz_min_pd(0xff, a, b);
+}
 LLAS_INLINE Vec<float> max(Vec<float> a, Vec<float> b) { return _mm512_maskz_max_ps(0xffff, a, b); }
-LLAS_INLINE Vec<double> max(Vec<double> a, Vec<double> b) { return _mm512_maskz_max_pd(0xff, a, b); }
+LLAS_INLINE Vec<double> max(Vec<double> a, Vec<double> b) {
+  return _mm512_maskz_max_pd(0xff, a, b);
+}
 
 LLAS_INLINE Vec<float> round_nearest(Vec<float> value) {
   return _mm512_maskz_roundscale_ps(0xffff, value, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);

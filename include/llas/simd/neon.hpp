@@ -39,14 +39,17 @@ LLAS_INLINE Vec<float> widen_halves(Halves halves) {
 LLAS_INLINE Words dot_pairs(Words sum, Words a, Words b) {
   const auto x = bit_cast<int16x8_t>(a);
   const auto y = bit_cast<int16x8_t>(b);
-  const Words products = vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y));
-  return bit_cast<Words>(bit_cast<UnsignedBits<float>>(sum) + bit_cast<UnsignedBits<float>>(products));
+  const Words products =
+      vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y));
+  return bit_cast<Words>(bit_cast<UnsignedBits<float>>(sum) +
+                         bit_cast<UnsignedBits<float>>(products));
 }
 
 // SDOT is spelled out, as an assembler refuses its name unless the whole file targets Armv8.2.
 LLAS_INLINE Words dot_quads(Words sum, Words a, Words b) {
   __asm__(
-      ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
+      ".irp "
+      "n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
       ".set .Lllas_v\\n, \\n\n"
       ".endr\n"
       ".inst 0x4e809400 | .Lllas_%0 | (.Lllas_%1 << 5) | (.Lllas_%2 << 16)"

@@ -79,7 +79,8 @@ std::vector<Tensor<T>> split(const Tensor<T>& x, Count count, Index axis = 0) {
   const Index extent = x.shape(detail::checked_axis("split", axis, x.rank()));
   const auto pieces = static_cast<Index>(count);
   if (pieces < 1 || extent % pieces != 0) {
-    detail::fail("split: axis ", axis, " of shape ", x.shape(), " has no ", pieces, " equal pieces");
+    detail::fail("split: axis ", axis, " of shape ", x.shape(), " has no ", pieces,
+                 " equal pieces");
   }
   std::vector<Index> cuts;
   for (Index i = 1; i < pieces; ++i) cuts.push_back(extent / pieces * i);
@@ -100,7 +101,8 @@ Tensor<T> take(const Tensor<T>& x, const Tensor<Position>& indices, Index axis) 
   Index next = 0;
   for (const Position position : indices) {
     if (!std::in_range<Index>(position)) detail::fail("take: index ", position, " is out of range");
-    const Index index = detail::checked_index("take", static_cast<Index>(position), picked, x.shape());
+    const Index index =
+        detail::checked_index("take", static_cast<Index>(position), picked, x.shape());
     if (x.rank() == 1) {
       result(next++) = x(index);
     } else {

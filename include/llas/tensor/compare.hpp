@@ -137,7 +137,8 @@ auto where(const Tensor<bool>& mask, const A& a, const B& b) {
   using T = detail::Promoted<A, B>;
   return detail::map_inputs(
       "where", true, [](bool first, T x, T y) { return first ? x : y; },
-      detail::Input<bool>("where", mask), detail::Input<T>("where", a), detail::Input<T>("where", b));
+      detail::Input<bool>("where", mask), detail::Input<T>("where", a),
+      detail::Input<T>("where", b));
 }
 
 }  // namespace llas

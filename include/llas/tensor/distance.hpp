@@ -44,7 +44,8 @@ template <class A, class B>
   requires Operands<A, B>
 bool allclose(const A& a, const B& b, double rtol = 1e-5, double atol = 1e-8) {
   const auto close = [=](double x, double y) {
-    return x == y || (__builtin_isfinite(y) && detail::magnitude(x - y) <= atol + rtol * detail::magnitude(y));
+    return x == y || (__builtin_isfinite(y) &&
+                      detail::magnitude(x - y) <= atol + rtol * detail::magnitude(y));
   };
   return all(detail::map_as<double>("allclose", close, a, b));
 }

@@ -12,15 +12,17 @@
 namespace llas {
 namespace detail {
 
-/// One letter for each axis of the operands and the result. The axes under "..." get digits, counted
-/// from the right so that they broadcast.
+/// One letter for each axis of the operands and the result. The axes under "..." get digits,
+/// counted from the right so that they broadcast.
 struct Subscripts {
   std::string a;
   std::string b;
   std::string result;
 };
 
-inline bool has_label(std::string_view labels, char label) { return labels.find(label) != labels.npos; }
+inline bool has_label(std::string_view labels, char label) {
+  return labels.find(label) != labels.npos;
+}
 
 inline Subscripts parse_subscripts(std::string equation, const Shape& a, const Shape& b) {
   const auto refuse = [&, original = equation](const char* reason) {
@@ -133,7 +135,8 @@ Tensor<T> contract(const Subscripts& subscripts, const Tensor<T>& first, const T
     }
     return shape;
   };
-  const auto matrices = [&](const Labelled<T>& x, const std::string& down, const std::string& across) {
+  const auto matrices = [&](const Labelled<T>& x, const std::string& down,
+                            const std::string& across) {
     const std::string order = batch + down + across;
     return x.tensor.permute(positions_of(order, x.labels))
         .expand(extents(order))

@@ -12,7 +12,7 @@ namespace llas {
 
 /// What a tensor can hold: float, double, the integers, bool, Float16 and BFloat16.
 template <class T>
-concept Element = Real<T> || Half<T> ||(std::integral<T> && !std::is_const_v<T>);
+concept Element = Real<T> || Half<T> || (std::integral<T> && !std::is_const_v<T>);
 
 namespace detail {
 

@@ -54,7 +54,8 @@ void sum_long_columns(Index rows, Index cols, const T* x, Index ldx, T* out) {
   Total<T> totals[Strip];
   for (Index col = 0; col < cols; ++col) totals[col] = 0;
   for (const Range block : blocks({0, rows}, 256)) {
-    LLAS_DISPATCH(fold_columns<BinaryOp::add, T>)(block.size(), cols, x + block.begin * ldx, ldx, out);
+    LLAS_DISPATCH(fold_columns<BinaryOp::add, T>)(block.size(), cols, x + block.begin * ldx, ldx,
+                                                  out);
     for (Index col = 0; col < cols; ++col) totals[col] += out[col];
   }
   for (Index col = 0; col < cols; ++col) out[col] = static_cast<T>(totals[col]);

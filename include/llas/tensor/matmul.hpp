@@ -29,13 +29,15 @@ inline std::optional<MatrixForm> matrix_form(const Shape& shape, const Strides& 
     const int along = trans ? -2 : -1;
     const int across = trans ? -1 : -2;
     const Index ld = shape[across] > 1 ? strides[across] : shape[along];
-    if ((shape[along] <= 1 || strides[along] == 1) && ld >= shape[along]) return MatrixForm{trans, ld};
+    if ((shape[along] <= 1 || strides[along] == 1) && ld >= shape[along])
+      return MatrixForm{trans, ld};
   }
   return std::nullopt;
 }
 
 /// Where matrix `index`, in row-major order, lies in a stack that broadcasts to `batch`.
-inline Index matrix_offset(const Shape& shape, const Strides& strides, const Shape& batch, Index index) {
+inline Index matrix_offset(const Shape& shape, const Strides& strides, const Shape& batch,
+                           Index index) {
   Index offset = 0;
   for (int axis = -1; axis >= 2 - shape.rank(); --axis) {
     if (shape[axis - 2] > 1) offset += index % batch[axis] * strides[axis - 2];
@@ -113,7 +115,8 @@ Tensor<detail::Promoted<Tensor<A>, Tensor<B>>> matmul(const Tensor<A>& a, const 
   const auto batch =
       detail::try_broadcast(detail::batch_shape(left.shape()), detail::batch_shape(right.shape()));
   if (!batch) refuse(" do not broadcast");
-  Tensor<T> result = detail::multiply_stacks(std::move(left), std::move(right), batch.value_or(Shape()));
+  Tensor<T> result =
+      detail::multiply_stacks(std::move(left), std::move(right), batch.value_or(Shape()));
   if (a.rank() == 1) result = result.squeeze(-2);
   if (b.rank() == 1) result = result.squeeze(-1);
   return result;
@@ -125,8 +128,8 @@ Tensor<T> gemm(const Tensor<T>& a, const Tensor<T>& b, const Tensor<T>& c,
                const GemmOptions& options = {}) {
   if (a.rank() != 2 || b.rank() != 2 ||
       a.shape(options.trans_a ? 0 : 1) != b.shape(options.trans_b ? 1 : 0)) {
-    detail::fail("gemm: shapes ", a.shape(), options.trans_a ? " transposed" : "", " and ", b.shape(),
-                 options.trans_b ? " transposed" : "", " do not align");
+    detail::fail("gemm: shapes ", a.shape(), options.trans_a ? " transposed" : "", " and ",
+                 b.shape(), options.trans_b ? " transposed" : "", " do not align");
   }
   const detail::Matrices<T> left(options.trans_a ? a.transpose() : a);
   const detail::Matrices<T> right(options.trans_b ? b.transpose() : b);

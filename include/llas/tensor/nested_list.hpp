@@ -15,8 +15,8 @@ class NestedList {
  public:
   /// A fraction is no value for an integer tensor.
   template <Element Value>
-  requires(std::integral<Value> || !std::integral<T>) NestedList(Value value)
-      : value_(convert_element<T>(value)), is_value_(true) {}
+    requires(std::integral<Value> || !std::integral<T>)
+  NestedList(Value value) : value_(convert_element<T>(value)), is_value_(true) {}
 
   NestedList(std::initializer_list<NestedList> items) : items_(items) {}
 

@@ -21,7 +21,8 @@ std::string element_text(T value, int digits) {
     char text[32];
     const int kept = digits < 1 ? 1 : static_cast<int>(at_most(digits, 17));
     return {text, std::to_chars(text, text + sizeof text, static_cast<double>(value),
-                                std::chars_format::general, kept).ptr};
+                                std::chars_format::general, kept)
+                      .ptr};
   }
 }
 
@@ -75,8 +76,8 @@ struct Printer {
 
 }  // namespace detail
 
-/// The elements in aligned, nested brackets, under a line with the name if there is one. Beyond 1000
-/// elements, only three at each end of each axis are shown.
+/// The elements in aligned, nested brackets, under a line with the name if there is one. Beyond
+/// 1000 elements, only three at each end of each axis are shown.
 template <Element T>
 std::string to_string(const Tensor<T>& x, int digits = 6) {
   const std::string heading = x.name().empty() ? "" : x.name() + " =\n";

@@ -41,8 +41,9 @@ consteval auto common_element() {
   } else if constexpr (sizeof(B) == 8) {
     return double{};
   } else {
-    using Holder = std::conditional_t<sizeof(B) == 1, std::int16_t,
-                                      std::conditional_t<sizeof(B) == 2, std::int32_t, std::int64_t>>;
+    using Holder =
+        std::conditional_t<sizeof(B) == 1, std::int16_t,
+                           std::conditional_t<sizeof(B) == 2, std::int32_t, std::int64_t>>;
     return common_element<A, Holder>();
   }
 }

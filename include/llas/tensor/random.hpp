@@ -90,7 +90,8 @@ Tensor<Dtype>& Tensor<Dtype>::normal_(Generator& generator, double mean, double 
   return detail::fill_random("normal_", *this, generator, 2, [=](Generator& stream) {
     constexpr double full_turn = 6.283185307179586;  // Box and Muller's method
     const double radius = __builtin_sqrt(-2 * __builtin_log(1 - detail::unit_interval(stream)));
-    const double value = mean + stddev * radius * __builtin_cos(full_turn * detail::unit_interval(stream));
+    const double value =
+        mean + stddev * radius * __builtin_cos(full_turn * detail::unit_interval(stream));
     return detail::convert_element<Dtype>(std::integral<Dtype> ? __builtin_rint(value) : value);
   });
 }

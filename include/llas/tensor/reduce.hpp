@@ -12,9 +12,9 @@ namespace detail {
 
 /// Integers and bool are summed in 64 bits.
 template <Element T>
-using SumOf = std::conditional_t<!std::integral<T>, Widened<T>,
-                                 std::conditional_t<std::unsigned_integral<T> && Integer<T>,
-                                                    std::uint64_t, std::int64_t>>;
+using SumOf = std::conditional_t<
+    !std::integral<T>, Widened<T>,
+    std::conditional_t<std::unsigned_integral<T> && Integer<T>, std::uint64_t, std::int64_t>>;
 
 /// The first NaN of a run, or else its first extreme.
 template <BinaryOp Op, class T>
@@ -51,7 +51,8 @@ detail::SumOf<T> sum(const Tensor<T>& x) {
 /// The means along `axes`; NaN where there is nothing.
 template <Element T>
 Tensor<detail::Fractional<T>> mean(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
-  auto result = detail::fold<detail::BinaryOp::add, detail::Fractional<T>>("mean", x, axes, keepdims);
+  auto result =
+      detail::fold<detail::BinaryOp::add, detail::Fractional<T>>("mean", x, axes, keepdims);
   if (!result.empty()) result.div_(x.size() / result.size());
   return result;
 }

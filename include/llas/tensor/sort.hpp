@@ -40,7 +40,8 @@ TopK<T> sort_runs(const char* operation, const Tensor<T>& x, Index axis, std::op
   const Index length = runs.shape(-1);
   const Index kept = count.value_or(length);
   if (kept < 0 || kept > length) {
-    fail(operation, ": k is ", kept, ", but axis ", axis, " of shape ", x.shape(), " holds ", length);
+    fail(operation, ": k is ", kept, ", but axis ", axis, " of shape ", x.shape(), " holds ",
+         length);
   }
   Shape shape = runs.shape();
   shape[-1] = kept;

@@ -171,8 +171,7 @@ void transform_tile(const OperandTile& shared_tile, Function&& function) {
             function(in[I].template row<const In>(row)[col * in[I].col_stride]...);
       }
     }
-  }
-  (std::index_sequence_for<In...>{});
+  }(std::index_sequence_for<In...>{});
 }
 
 }  // namespace llas::detail

@@ -49,14 +49,12 @@ using ElementOf = typename ElementOfOperand<T>::Type;
 
 /// A tensor or a single value.
 template <class T>
-concept Operand = requires {
-  typename detail::ElementOf<T>;
-};
+concept Operand = requires { typename detail::ElementOf<T>; };
 
 /// An operand that can update a Tensor<T> in place. Fractions cannot update integers.
 template <class Other, class T>
-concept OperandFor = Operand<Other> &&
-    (!std::integral<T> || std::integral<detail::ElementOf<Other>>);
+concept OperandFor =
+    Operand<Other> && (!std::integral<T> || std::integral<detail::ElementOf<Other>>);
 
 /// An array of up to max_rank axes: shared storage, a shape and signed strides.
 ///
@@ -340,11 +338,16 @@ class Tensor {
   Tensor& div_(const Other& other);
   /// Multiplies by a value.
   template <Element Factor>
-  requires OperandFor<Factor, Dtype> Tensor& scal_(Factor factor) { return mul_(factor); }
+    requires OperandFor<Factor, Dtype>
+  Tensor& scal_(Factor factor) {
+    return mul_(factor);
+  }
   /// Replaces each element by its exponential.
-  Tensor& exp_() requires Real<Dtype>;
+  Tensor& exp_()
+    requires Real<Dtype>;
   /// Replaces each element by its square root.
-  Tensor& sqrt_() requires Real<Dtype>;
+  Tensor& sqrt_()
+    requires Real<Dtype>;
 
   /// add_()
   Tensor& operator+=(const OperandFor<Dtype> auto& other) { return add_(other); }

@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.21)
+project(consumer LANGUAGES CXX)
+
+if(LLAS_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(llas GIT_REPOSITORY ${LLAS_GIT_URL} GIT_TAG ${LLAS_GIT_TAG})
+  FetchContent_MakeAvailable(llas)
+elseif(LLAS_FOLDER)
+  add_subdirectory(${LLAS_FOLDER} llas)
+else()
+  find_package(llas REQUIRED)
+endif()
+
+add_executable(consumer main.cpp product.cpp)
+target_link_libraries(consumer PRIVATE llas::llas)

@@ -1,0 +1,25 @@
+#!/usr/bin/env python3
+"""Usage: read_samples.py WRITER. Loads what write_samples.cpp writes with NumPy and safetensors."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from safetensors import safe_open
+
+expected = np.array([[0.5, -2], [np.inf, np.nan]], "f4")
+with TemporaryDirectory() as folder:
+    subprocess.run([sys.argv[1], folder], check=True)
+    stem = f"{folder}/sample"
+    np.testing.assert_array_equal(np.load(stem + ".npy"), expected, strict=True)
+    text = json.loads(Path(stem + ".json").read_text())
+    np.testing.assert_array_equal(np.array(text["data"], text["dtype"]).reshape(text["shape"]), expected)
+    with safe_open(stem + ".safetensors", "np") as file:
+        np.testing.assert_array_equal(file.get_tensor("x"), expected, strict=True)
+        np.testing.assert_array_equal(file.get_tensor("half"), expected.astype("f2"), strict=True)
+        assert file.get_tensor("bytes").tolist() == [1, -2, 3]
+        assert file.metadata() == {"note": "déjà vu"}
+print("NumPy and safetensors read llas's files")

@@ -1,0 +1,19 @@
+// Writes one file of each format into a folder, for read_samples.py.
+#include <cmath>
+
+#include "llas/io/json.hpp"
+#include "llas/io/npy.hpp"
+#include "llas/io/safetensors.hpp"
+
+int main(int argc, char** argv) {
+  if (argc != 2) return 2;
+  const std::string stem = std::string(argv[1]) + "/sample";
+  const auto x = llas::Tensor<float>{{0.5, INFINITY}, {-2, NAN}}.transpose().set_name("x");
+  llas::save_npy(stem + ".npy", x);
+  llas::save_json(stem + ".json", x);
+  llas::save_safetensors(stem + ".safetensors",
+                         {{"x", x},
+                          {"half", x.astype<llas::Float16>()},
+                          {"bytes", llas::Tensor<std::int8_t>{1, -2, 3}}},
+                         {{"note", "déjà vu"}});
+}

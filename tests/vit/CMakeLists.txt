@@ -1,0 +1,4 @@
+llas_add_test(vit EACH_ISA SOURCES model_test.cpp LIBRARIES llas_vit)
+target_compile_definitions(test_vit PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+
+add_test(NAME vit.cli COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli_test.sh $<TARGET_FILE:llas-vit>)
