@@ -7,11 +7,7 @@
 namespace testing {
 namespace {
 
-#ifdef _OPENMP
-constexpr bool has_openmp = true;
-#else
-constexpr bool has_openmp = false;
-#endif
+constexpr bool has_openmp = llas::detail::has_threads;
 
 /// The results of every routine, on operands large enough for threads.
 std::vector<float> run_every_routine() {
@@ -130,7 +126,7 @@ TEST_CASE("a forked child gets the serial result") {
   CHECK(status == 0);
 }
 
-TEST_CASE("64 threads share both dimensions of a square product") {
+TEST_CASE("64 threads share both dimensions of a square product" * doctest::skip(!has_openmp)) {
   const auto grid = llas::detail::ThreadGrid::choose(4096, 4096, 6, 64, 64);
   CHECK(grid.rows * grid.cols == 64);
   CHECK(std::min(grid.rows, grid.cols) >= 4);

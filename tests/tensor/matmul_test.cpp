@@ -55,7 +55,7 @@ TEST_CASE("matmul follows NumPy's rules") {
 TEST_CASE("gemm reads transposed and sliced views in place") {
   const Tensor<float> x(8, 9);
   for (const auto& view : {x.transpose(), x.slice(1, 2, 5), x.slice(0, 0, 8, 2).transpose()}) {
-    CHECK(llas::detail::Matrices<float>(view).tensor.data() == view.data());
+    CHECK(llas::detail::Matrices<float>(view).data == view.data());
   }
 }
 

@@ -21,6 +21,8 @@ struct PanelSource {
   /// room for the block's `packed_size`; otherwise it has room for one panel.
   FunctionRef<Panels<T>(Range rows, Range cols, T* scratch)> fetch;
   bool packs = true;
+  /// The memory that `fetch` will read, to be prefetched during the block before. May be empty.
+  FunctionRef<Upcoming(Range rows, Range cols)> locate{};
 };
 
 /// The part of `product` that rows `depth` of B add to a block of C.
@@ -84,7 +86,14 @@ void for_each_block(const Product<T>& product, const PanelSource<T>& source, Row
       for (const Range cols : blocks(part_cols, width)) {
         Product<T> block = block_of(product, rows, cols, depth);
         if (copies_a) block.a = {copied_a.data(), copy_stride, 1};
-        visit(block, source.fetch(depth, cols, packed_b.data()), {rows, cols, depth});
+        Panels<T> panels = source.fetch(depth, cols, packed_b.data());
+        if (source.locate && cols.end < part_cols.end) {
+          panels.upcoming = source.locate(depth, *blocks({cols.end, part_cols.end}, width));
+        } else if (source.locate && depth.end < product.k) {
+          panels.upcoming = source.locate(*blocks({depth.end, product.k}, source.depth),
+                                          *blocks(part_cols, width));
+        }
+        visit(block, panels, {rows, cols, depth});
       }
     }
   }
@@ -144,8 +153,10 @@ void multiply(const Product<T>& product, const PanelSource<T>& source, BlockDone
   const auto grid =
       ThreadGrid::choose(product.m, product.n, kernels.tile_rows, kernels.tile_cols, threads);
   // Packing twice costs less than two barriers a block.
-  if (source.packs && grid.rows > 2 && !left.make_rows)
-    return multiply_sharing_b(product, source, threads, done);
+  if constexpr (has_threads) {
+    if (source.packs && grid.rows > 2 && !left.make_rows)
+      return multiply_sharing_b(product, source, threads, done);
+  }
   grid.run([&](Range rows, Range cols) { multiply_part(product, source, rows, cols, done, left); });
 }
 

@@ -7,44 +7,61 @@
 
 namespace llas::detail {
 
-/// Fetches blocks of a plain matrix by packing them.
+/// A plain matrix as a PanelSource, which refers to this object.
 template <class T>
-struct PackBlocks {
+struct PlainBlocks {
   MatrixView<T> b;
+  bool packs = true;
 
   Panels<T> operator()(Range rows, Range cols, T* scratch) const {
-    return gemm_kernels<T>().pack(rows.size(), cols.size(), b.from(rows.begin, cols.begin),
-                                  scratch);
+    const GemmKernels<T>& kernels = gemm_kernels<T>();
+    return (packs ? kernels.pack : kernels.pack_tail)(rows.size(), cols.size(),
+                                                      b.from(rows.begin, cols.begin), scratch);
+  }
+
+  Upcoming operator()(Range rows, Range cols) const {
+    const auto* first = reinterpret_cast<const std::byte*>(&b(rows.begin, cols.begin));
+    if (b.has_dense_rows())
+      return {first, cols.size() * bytes_of<T>, rows.size(), b.row_stride * bytes_of<T>};
+    return {first, rows.size() * bytes_of<T>, cols.size(), b.col_stride * bytes_of<T>};
+  }
+
+  [[nodiscard]] PanelSource<T> source(Index depth, bool prefetches) const {
+    PanelSource<T> result{depth, block_width<T>(depth, gemm_kernels<T>().tile_cols), *this, packs};
+    if (prefetches) result.locate = *this;
+    return result;
+  }
+
+  /// The source for a product that packs.
+  [[nodiscard]] PanelSource<T> source(const Product<T>& product) const {
+    return source(block_depth<T>(product.k),
+                  product.k * product.n * bytes_of<T> > level2_bytes() / 2);
   }
 };
 
-/// A source of `k` rows whose `fetch` packs, in blocks that suit the cache.
-template <class T>
-PanelSource<T> packing_source(Index k, decltype(PanelSource<T>::fetch) fetch) {
-  const Index depth = block_depth<T>(k);
-  return {depth, block_width<T>(depth, gemm_kernels<T>().tile_cols), fetch};
-}
-
-/// The general case: each block of B is packed, and then used by all rows of A.
-template <class T>
-void multiply_packing(const Product<T>& product, const MatrixView<T>& b, BlockDone done) {
-  multiply<T>(product, packing_source<T>(product.k, PackBlocks<T>{b}), done);
-}
-
-/// For few rows of A, which would not repay packing: B is read in place, in few enough rows at a
-/// time for the CPU to prefetch each, while a stretch of C stays in cache.
+/// For few rows of A, which would not repay packing: B is read in place. The fewer the rows, the
+/// more the time goes to reading B, and the shallower the blocks that the memory delivers best.
 template <class T>
 void multiply_streaming(const Product<T>& product, const MatrixView<T>& b, BlockDone done) {
-  constexpr Index rows_at_once = 16;
-  const GemmKernels<T>& kernels = gemm_kernels<T>();
-  const auto fetch = [&](Range rows, Range cols, T* scratch) {
-    return kernels.pack_tail(rows.size(), cols.size(), b.from(rows.begin, cols.begin), scratch);
-  };
-  // Short rows that follow one another are a single stream, however many there are.
-  const Index depth =
-      round_up(ceil_div(small_b_size<T> / 2, b.row_stride < 1 ? 1 : b.row_stride), rows_at_once);
-  const Index width = block_width<T>(rows_at_once, kernels.tile_cols);
-  multiply<T>(product, {at_most(depth, block_depth<T>(product.k)), width, fetch, false}, done);
+  const Index strips = ceil_div(product.m, gemm_kernels<T>().tile_rows);
+  const Index bytes = product.k * product.n * bytes_of<T>;
+  const bool is_far = bytes > 4 * level2_bytes();
+  const Index depth = strips > 4 ? 256 : strips == 1 && is_far ? 16 : 64;
+  const bool prefetches = strips > 4 ? bytes > level2_bytes() / 2 : strips > 1 && is_far;
+  multiply<T>(product,
+              PlainBlocks<T>{b, false}.source(even_block(product.k, depth, 16), prefetches), done);
+}
+
+/// For one row of A and a B with dense rows.
+template <class T>
+void multiply_row(const Product<T>& product, const MatrixView<T>& b) {
+  const int threads = threads_for_product<T>(1, product.n, product.k);
+  parallel_ranges(product.n, 64, threads, [&](Range share) {
+    for (const Range cols : blocks(share, even_block(share.size(), small_b_size<T> / 2, 64))) {
+      gemm_kernels<T>().multiply_row(block_of(product, {0, 1}, cols, {0, product.k}),
+                                     &b(0, cols.begin), b.row_stride);
+    }
+  });
 }
 
 /// For few rows of A against a B with dense columns. `c_col_stride` lets C be transposed.
@@ -75,6 +92,16 @@ constexpr bool dots_beat_packing(Index m, Index k, Index lanes) {
   return m <= 32 && 2 * lanes * (m - 1) < k;
 }
 
+/// Packing costs about as much as three rows of A. It gains nothing if B already lies in the cache
+/// in rows of whole vectors.
+template <class T>
+bool reading_in_place_beats_packing(const Product<T>& product, const MatrixView<T>& b) {
+  const bool whole_vectors = b.row_stride % gemm_kernels<T>().lanes == 0;
+  if (product.m <= (whole_vectors ? 64 : 24)) return true;
+  return whole_vectors && product.k <= 256 &&
+         product.k * b.row_stride * bytes_of<T> <= level2_bytes() / 4;
+}
+
 template <class T>
 [[gnu::noinline]] void multiply_large(const Product<T>& product, const MatrixView<T>& b,
                                       BlockDone done) {
@@ -87,11 +114,13 @@ template <class T>
     // Most lanes of a tile would idle, so compute Cᵀ = Bᵀ·Aᵀ.
     multiply_dots<T>({n, m, k, alpha, b.transposed(), beta, c, 1}, a.transposed(), ldc);
   } else if (n == 1 && ldc == 1 && !a.has_dense_rows()) {
-    multiply_streaming<T>({1, m, k, alpha, b.transposed(), beta, c, m}, a.transposed(), {});
-  } else if (b.has_dense_rows() && m <= 4 * kernels.tile_rows) {
+    multiply_row<T>({1, m, k, alpha, b.transposed(), beta, c, m}, a.transposed());
+  } else if (b.has_dense_rows() && m == 1) {
+    multiply_row(product, b);
+  } else if (b.has_dense_rows() && reading_in_place_beats_packing(product, b)) {
     return multiply_streaming(product, b, done);
   } else {
-    return multiply_packing(product, b, done);
+    return multiply<T>(product, PlainBlocks<T>{b}.source(product), done);
   }
   if (done) done({0, m}, {0, n});
 }

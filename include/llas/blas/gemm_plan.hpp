@@ -38,10 +38,11 @@ constexpr Index block_depth(Index k) {
   return even_block(k, most_block_depth<T>, 16);
 }
 
-/// The columns of B in a block of `depth` rows: with them it fills half of the second-level cache.
+/// The columns of B in a block of `depth` rows: it fills a quarter of the second-level cache, which
+/// leaves room for the next block, and for A and C to pass through.
 template <class T>
 Index block_width(Index depth, Index tile_cols) {
-  const Index panels = level2_bytes() / 2 / (depth * tile_cols * bytes_of<T>);
+  const Index panels = level2_bytes() / 4 / (depth * tile_cols * bytes_of<T>);
   return (panels < 1 ? 1 : panels) * tile_cols;
 }
 
@@ -71,7 +72,7 @@ struct ThreadGrid {
     constexpr Index column_cost = 24;
     constexpr Index row_cost = 8;
     ThreadGrid best{m, n, row_step, col_step};
-    if (threads == 1) return best;
+    if (!has_threads || threads == 1) return best;
     const Index row_steps = ceil_div(m, row_step);
     const Index col_steps = ceil_div(n, col_step);
     Index best_cost = (m + column_cost) * (n + row_cost);

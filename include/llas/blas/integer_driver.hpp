@@ -26,7 +26,7 @@ void for_each_integer_block(const IntegerKernels<In>& kernels, Index m, Index n,
   const Index deepest = even_block(k, integer_block_depth, block_values);
   const Index most_blocks = ceil_div(deepest, block_values);
   const Index panel_bytes = most_blocks * kernels.panel_block_bytes;
-  const Index panels = ceil_div(level2_bytes() / 5, panel_bytes);
+  const Index panels = ceil_div(level2_bytes() / 10, panel_bytes);
   const Scratch<std::byte> prepared(height * most_blocks * kernels.row_block_bytes);
 
   for (const Range rows : blocks({0, m}, height)) {
@@ -63,10 +63,11 @@ void multiply_quantized(const Product<T>& product, const StoredRows& weights, Bl
   const auto multiply = [&](const std::byte* rows, BlockPlace place, std::byte* panels) {
     const Product<T> block = block_of(product, place.rows, place.cols, place.depth);
     const auto finish = [&](Range strip) { done(strip.shifted(place.rows.begin), place.cols); };
+    const Range next = *blocks({place.cols.end, product.n}, block.n);
     kernels.prepare_panels(weights.slice(place.cols, place.depth), panels);
     kernels.multiply({block.m, block.n, ceil_div(block.k, block_values), rows, panels,
                       weights.format.has_minimum, block.beta != 0, block.c, block.ldc,
-                      weights.after(place.cols, place.depth)},
+                      next.size() > 0 ? weights.slice(next, place.depth).memory() : Upcoming{}},
                      done && place.depth.end == product.k ? RowsDone(finish) : RowsDone());
   };
   for_each_integer_block(kernels, product.m, product.n, product.k, prepare, multiply);

@@ -29,18 +29,16 @@ template <Extreme Kind, Number T>
 Index find_extreme(const char* routine, Index n, const T* x, Index incx) {
   if (!has_elements(routine, n, x) || incx < 1) return 0;
   Index best = 0;
-  Index searched = 0;
-  if constexpr (Real<T>) {
-    // The kernel numbers its runs in a lane, so it takes a bounded stretch at a time.
-    const Index run = LLAS_DISPATCH(search_run<T>);
-    searched = incx == 1 ? n - n % run : 0;
-    for (const Range stretch : blocks({0, searched}, Index{1} << 30)) {
-      const Index first = stretch.begin + run * LLAS_DISPATCH(find_extreme_run<Kind, T>)(
-                                                    stretch.size() / run, x + stretch.begin);
-      best = find_extreme_in<Kind>({first, first + run}, x, 1, best);
+  for (Range part : blocks({0, n}, Index{1} << 30)) {  // the kernel keeps indices in its lanes
+    if constexpr (Real<T>) {
+      if (incx == 1 && part.size() >= LLAS_DISPATCH(search_run<T>)) {
+        part.begin += LLAS_DISPATCH(find_extreme_vectors<Kind, T>)(part.size(), x + part.begin);
+        part.end = part.begin + 1;
+      }
     }
+    best = find_extreme_in<Kind>(part, x, incx, best);
   }
-  return find_extreme_in<Kind>({searched, n}, x, incx, best);
+  return best;
 }
 
 template <std::floating_point T>

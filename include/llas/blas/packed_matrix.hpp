@@ -58,7 +58,7 @@ class PackedMatrix {
                                          detail::BlockDone done,
                                          const detail::LeftOperand<T>& left);
 
-  /// Blocks lie in the order of their use, so that what follows one is what to prefetch.
+  /// Blocks lie in the order of their use.
   [[nodiscard]] Index offset_of(detail::Range rows, detail::Range cols) const {
     return rows.begin * padded_cols_ + cols.begin * rows.size();
   }
@@ -77,17 +77,18 @@ void multiply_packed(const Product<T>& product, const PackedMatrix<T>& b, BlockD
   if (!reads_operands(product)) return multiply_views<T>(product, {}, done);
   const GemmKernels<T>& kernels = gemm_kernels<T>();
   const auto fetch = [&](Range rows, Range cols, T* /*scratch*/) {
-    const Index begin = b.offset_of(rows, cols);
-    const Index size = kernels.packed_size(rows.size(), cols.size());
-    const Index after = b.k_ * b.padded_cols_ - (begin + size);
-    Panels<T> panels = kernels.packed(rows.size(), cols.size(), b.data_.get() + begin);
-    panels.upcoming = {panels.data + size, at_most(size, after) * bytes_of<T>};
-    return panels;
+    return kernels.packed(rows.size(), cols.size(), b.data_.get() + b.offset_of(rows, cols));
+  };
+  const auto locate = [&](Range rows, Range cols) {
+    return Upcoming{reinterpret_cast<const std::byte*>(b.data_.get() + b.offset_of(rows, cols)),
+                    kernels.packed_size(rows.size(), cols.size()) * bytes_of<T>, 1};
   };
   const Index depth = block_depth<T>(product.k);
-  // Half as wide as usual, to leave room in the cache for the block that is being prefetched.
-  multiply<T>(product, {depth, block_width<T>(2 * depth, kernels.tile_cols), fetch, false}, done,
-              left);
+  PanelSource<T> source{depth, block_width<T>(depth, kernels.tile_cols), fetch, false};
+  // A single strip reads B once, in order, and the CPU prefetches that by itself.
+  if (product.m > kernels.tile_rows && b.k_ * b.n_ * bytes_of<T> > level2_bytes() / 2)
+    source.locate = locate;
+  multiply<T>(product, source, done, left);
 }
 
 }  // namespace detail

@@ -116,12 +116,12 @@ void multiply_decoding(const Product<T>& product, const StoredRows& weights, boo
   const GemmKernels<T>& kernels = gemm_kernels<T>();
   const auto fetch = [&](Range rows, Range cols, T* scratch) {
     LLAS_DISPATCH(decode_to_panels<T>)(weights.slice(cols, rows), is_bf16, scratch);
-    Panels<T> panels = kernels.packed(rows.size(), cols.size(), scratch);
-    panels.upcoming = weights.after(cols, rows);
-    return panels;
+    return kernels.packed(rows.size(), cols.size(), scratch);
   };
+  const auto locate = [&](Range rows, Range cols) { return weights.slice(cols, rows).memory(); };
   const Index depth = even_block(product.k, most_block_depth<T>, block_values);
-  multiply<T>(product, {depth, block_width<T>(depth, kernels.tile_cols), fetch}, done);
+  multiply<T>(product, {depth, block_width<T>(depth, kernels.tile_cols), fetch, true, locate},
+              done);
 }
 
 template <class T>

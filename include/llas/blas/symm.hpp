@@ -40,7 +40,7 @@ void multiply_symmetric_left(const Product<T>& product, const MatrixView<T>& b) 
   const auto expand = [&](Range rows, Range depth, T* to, Index to_stride) {
     expand_symmetric(product.a, rows, depth, to, to_stride);
   };
-  multiply<T>(product, packing_source<T>(product.k, PackBlocks<T>{b}), {}, {.make_rows = expand});
+  multiply<T>(product, PlainBlocks<T>{b}.source(product), {}, {.make_rows = expand});
 }
 
 template <class T>
@@ -55,7 +55,8 @@ void multiply_symmetric_right(const Product<T>& product, const MatrixView<T>& lo
     }
     return kernels.packed(rows.size(), cols.size(), scratch);
   };
-  multiply<T>(product, packing_source<T>(product.k, fetch));
+  const Index depth = block_depth<T>(product.k);
+  multiply<T>(product, {depth, block_width<T>(depth, kernels.tile_cols), fetch});
 }
 
 }  // namespace detail

@@ -113,7 +113,7 @@ void multiply_triangle(Uplo uplo, const Product<T>& product, const MatrixView<T>
     if (cols.size() == 0) return;
     const Scratch<T> copy(panel * panel);
     scale_matrix(at_most(panel, n), panel, T{0}, copy.data(), panel);
-    for_each_block<T>(product, packing_source<T>(product.k, PackBlocks<T>{b}), {},
+    for_each_block<T>(product, PlainBlocks<T>{b}.source(product), {},
                       uplo == Uplo::lower ? Range{cols.begin, n} : Range{0, cols.end}, cols,
                       [&](const Product<T>& block, const Panels<T>& panels, BlockPlace place) {
                         TriangleBlock<T>{uplo, n, block, panels, place}.run(copy.data());

@@ -21,7 +21,11 @@ namespace detail {
 inline std::atomic<int> requested_threads{0};  // 0 leaves the choice to OpenMP
 inline thread_local int thread_limit = std::numeric_limits<int>::max();
 
-#ifdef _OPENMP
+#ifndef _OPENMP
+inline constexpr bool has_threads = false;
+#else
+inline constexpr bool has_threads = true;
+
 // A forked child inherits OpenMP's record of a team but not its threads, and would wait for ever.
 inline std::atomic<bool> in_forked_child{false};
 inline const int fork_handler = pthread_atfork(nullptr, nullptr, [] { in_forked_child = true; });
@@ -99,7 +103,7 @@ inline void parallel_for(Index tasks, [[maybe_unused]] int threads, FunctionRef<
 /// Gives each of up to `threads` threads one range of `size` indices, cut at multiples of `step`.
 template <std::invocable<Range> Body>
 void parallel_ranges(Index size, Index step, int threads, const Body& body) {
-  if (threads <= 1 || size <= step) {
+  if (!has_threads || threads <= 1 || size <= step) {
     body(Range{0, size});
     return;
   }

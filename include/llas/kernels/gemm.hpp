@@ -28,8 +28,10 @@ struct Product {
 
 /// Memory that a kernel pulls into the cache, a little at a time, while it computes.
 struct Upcoming {
-  const void* data = nullptr;
-  Index bytes = 0;
+  const std::byte* data = nullptr;
+  Index row_bytes = 0;
+  Index rows = 0;
+  Index stride = 0;
 };
 
 /// A block of B as panels that are one tile wide. Kernels load whole vectors from B, so the columns
@@ -53,7 +55,13 @@ struct GemmKernels {
   Index lanes;
   Index tile_rows;
   Index tile_cols;
+  Index narrow_cols;  ///< The most columns that `multiply_narrow` takes.
 
+  /// The product with a narrow B whose rows are dense, read where it lies.
+  void (*multiply_narrow)(const Product<T>& product, const T* b, Index ldb);
+
+  /// The product of one row and a B with dense rows, for a C that fits in the first-level cache.
+  void (*multiply_row)(const Product<T>& product, const T* b, Index ldb);
   /// The product with a block of B that fits in the cache. A may have any strides.
   void (*multiply_block)(const Product<T>& product, const Panels<T>& b, RowsDone done);
   /// The product with a B of which `packed_size` is at most `small_b_size`, packed on the stack.
@@ -96,7 +104,8 @@ namespace llas::detail {
 
 template <class T>
 const GemmKernels<T>& gemm_kernels() {
-  return *LLAS_DISPATCH_FOR(T, gemm_table_address<T>);
+  static const GemmKernels<T>* const kernels = LLAS_DISPATCH_FOR(T, gemm_table_address<T>);
+  return *kernels;
 }
 
 }  // namespace llas::detail

@@ -41,6 +41,8 @@ void dot_tile(Index k, const T* a, Index lda, const T* const* b, Index ahead, T*
     LLAS_UNROLL
     for (int j = 0; j < dot_cols; ++j) sums[i][j] = Vec<T>{};
   }
+  // One row leaves no time to spare; long columns are then better left to the CPU.
+  const bool prefetches = Rows > 1 || k * bytes_of<T> <= 4096;
   const Index whole = k - k % lanes<T>;
   if (whole < k) {
     LLAS_UNROLL
@@ -58,7 +60,7 @@ void dot_tile(Index k, const T* a, Index lda, const T* const* b, Index ahead, T*
     for (int i = 0; i < Rows; ++i) rows[i] = load(a + i * lda + p);
     LLAS_UNROLL
     for (int j = 0; j < dot_cols; ++j) {
-      if constexpr (Rows > 1) prefetch(b[j], p + ahead);
+      if (prefetches) prefetch<Rows == 1 ? Cache::first : Cache::second>(b[j], p + ahead);
       const Vec<T> column = load(b[j] + p);
       LLAS_UNROLL
       for (int i = 0; i < Rows; ++i) sums[i][j] = fma(rows[i], column, sums[i][j]);

@@ -18,9 +18,9 @@ struct Tile {
   const T* b;
   Index b_row_stride;
   T* c;
-  Index last_lanes;      ///< The columns of C in the last vector.
-  const char* upcoming;  ///< Advances by `upcoming_lines` for each cache line's worth of k.
-  Index upcoming_lines;
+  Index last_lanes;  ///< The columns of C in the last vector.
+  Lookahead* lookahead = nullptr;
+  bool prefetches_a = false;
 };
 
 /// A tile's step along k. Other arithmetics keep narrow numbers in the bits of each T.
@@ -30,11 +30,40 @@ struct MultiplyAdd {
   LLAS_INLINE static Vec<T> step(Vec<T> sum, Vec<T> a, Vec<T> b) { return fma(a, b, sum); }
 };
 
+template <class T, class Arithmetic, int Rows, int Vectors>
+LLAS_INLINE void add_steps(const Product<T>& product, const Tile<T>& tile, Index first, Index end,
+                           Vec<T> (&sums)[Rows][Vectors]) {
+  for (Index p = first; p < end; ++p) {
+    Vec<T> b[Vectors];
+    LLAS_UNROLL
+    for (int j = 0; j < Vectors; ++j) {
+      const T* from = tile.b + p * tile.b_row_stride + j * lanes<T>;
+      b[j] = Vectors == 1 && has_masked_loads ? load_first(from, tile.last_lanes) : load(from);
+    }
+    const T* column = tile.a + p * product.a.col_stride;
+    LLAS_UNROLL
+    for (int i = 0; i < Rows; ++i) {
+      const Vec<T> a = Arithmetic::spread(column + i * product.a.row_stride);
+      LLAS_UNROLL
+      for (int j = 0; j < Vectors; ++j) sums[i][j] = Arithmetic::step(sums[i][j], a, b[j]);
+    }
+  }
+}
+
+/// Adds beta·C to a tile's last column of vectors, which may be partial, and stores it. Without
+/// masked stores this is too much code to repeat in every tile.
 template <class T>
-LLAS_INLINE void prefetch(const T* base, Index offset) {
-  // Integer arithmetic, as the address may lie beyond the operand; a prefetch never faults.
-  const auto address = reinterpret_cast<std::uintptr_t>(base) + offset * bytes_of<T>;
-  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(*-int-to-ptr)
+[[gnu::noinline]] void update_last_column(const Product<T>& product, T* c, Index rows, Index count,
+                                          const Vec<T>* terms) {
+  const Index ldc = product.ldc;
+  const T beta = product.beta;
+  for (Index i = 0; i < rows; ++i) {
+    T* to = c + i * ldc;
+    Vec<T> value = terms[i];
+    if (beta != T{0})
+      value = fma(broadcast(beta), count == lanes<T> ? load(to) : load_first(to, count), value);
+    store_first(to, value, count);
+  }
 }
 
 template <class T, int Rows, int Vectors>
@@ -44,72 +73,70 @@ LLAS_INLINE void update_c(const Product<T>& product, const Tile<T>& tile,
   const Index ldc = product.ldc;
   const Index last_lanes = tile.last_lanes;
   const Vec<T> alpha = broadcast(product.alpha);
-  T* const c = tile.c;
-  if (product.beta == T{0}) {
-    LLAS_UNROLL
-    for (int i = 0; i < Rows; ++i) {
-      LLAS_UNROLL
-      for (int j = 0; j < Vectors; ++j) sums[i][j] *= alpha;
-    }
-  } else {
-    const Vec<T> beta = broadcast(product.beta);
-    LLAS_UNROLL
-    for (int i = 0; i < Rows; ++i) {
-      LLAS_UNROLL
-      for (int j = 0; j < Vectors; ++j) {
-        const T* from = c + i * ldc + j * lanes<T>;
-        const Vec<T> old = j + 1 < Vectors ? load(from) : load_first(from, last_lanes);
-        sums[i][j] = fma(alpha, sums[i][j], static_cast<Vec<T>>(beta * old));
-      }
-    }
-  }
+  const Vec<T> beta = broadcast(product.beta);
+  const bool reads_c = product.beta != T{0};
+  Vec<T> last_terms[Rows];
+  T* c = tile.c;
   LLAS_UNROLL
   for (int i = 0; i < Rows; ++i) {
+    if (i > 0) c += ldc;
     LLAS_UNROLL
-    for (int j = 0; j + 1 < Vectors; ++j) store(c + i * ldc + j * lanes<T>, sums[i][j]);
-    store_first(c + i * ldc + last, sums[i][Vectors - 1], last_lanes);
+    for (int j = 0; j < Vectors; ++j) sums[i][j] *= alpha;
+    if (reads_c) {
+      LLAS_UNROLL
+      for (int j = 0; j + 1 < Vectors; ++j)
+        sums[i][j] = fma(beta, load(c + j * lanes<T>), sums[i][j]);
+      if constexpr (has_masked_stores)
+        sums[i][Vectors - 1] = fma(beta, load_first(c + last, last_lanes), sums[i][Vectors - 1]);
+    }
+    LLAS_UNROLL
+    for (int j = 0; j + 1 < Vectors; ++j) store(c + j * lanes<T>, sums[i][j]);
+    last_terms[i] = sums[i][Vectors - 1];
+    if constexpr (has_masked_stores) store_first(c + last, last_terms[i], last_lanes);
   }
+  if constexpr (!has_masked_stores)
+    update_last_column(product, tile.c + last, Rows, last_lanes, last_terms);
 }
 
+/// With a lookahead, the tile prefetches its own part of C, its share of the next block of B, and
+/// perhaps the next strip of A, a little for each cache line's worth of k.
 template <class T, class Arithmetic, int Rows, int Vectors>
-void multiply_tile(const Product<T>& product, const Tile<T>& tile) {
-  const Index a_row_stride = product.a.row_stride;
-  const Index a_col_stride = product.a.col_stride;
-  const Index b_row_stride = tile.b_row_stride;
-  Index a_offset = 0;
-  Index b_offset = 0;
-  Index upcoming_offset = 0;
+LLAS_INLINE void compute_tile(const Product<T>& product, const Tile<T>& tile,
+                              Lookahead* lookahead) {
   Vec<T> sums[Rows][Vectors];
   LLAS_UNROLL
-  for (int i = 0; i < Rows; ++i) {
-    LLAS_UNROLL
-    for (int j = 0; j < Vectors; ++j) sums[i][j] = Vec<T>{};
-  }
-
-  for (Index left = product.k; left > 0; left -= line_elements<T>) {
-    LLAS_UNROLL
-    for (int i = 0; i < Rows; ++i) prefetch(tile.a, a_offset + (Rows + i) * a_row_stride);
-    for (Index line = 0; line < tile.upcoming_lines; ++line) {
-      prefetch(tile.upcoming, upcoming_offset);
-      upcoming_offset += cache_line_bytes;
+  for (int i = 0; i < Rows * Vectors; ++i) sums[i / Vectors][i % Vectors] = Vec<T>{};
+  if (lookahead != nullptr) {
+    for (Index i = 0; i < Rows; ++i) {
+      LLAS_UNROLL
+      for (Index j = 0; j < Vectors * lanes<T>; j += line_elements<T>)
+        prefetch(tile.c, i * product.ldc + j);
     }
-    for (Index step = at_most(left, line_elements<T>); step > 0; --step) {
-      Vec<T> b[Vectors];
-      LLAS_UNROLL
-      for (int j = 0; j < Vectors; ++j) b[j] = load(tile.b + b_offset + j * lanes<T>);
-      LLAS_UNROLL
-      for (int i = 0; i < Rows; ++i) {
-        const Vec<T> a = Arithmetic::spread(tile.a + a_offset + i * a_row_stride);
-        LLAS_UNROLL
-        for (int j = 0; j < Vectors; ++j) sums[i][j] = Arithmetic::step(sums[i][j], a, b[j]);
+  }
+  Index first = 0;
+  do {
+    Index end = product.k;
+    if (lookahead != nullptr) {
+      end = at_most(first + line_elements<T>, end);
+      lookahead->step();
+      if (tile.prefetches_a) {
+        for (Index i = Rows; i < 2 * Rows; ++i) prefetch(tile.a, i * product.a.row_stride + first);
       }
-      a_offset += a_col_stride;
-      b_offset += b_row_stride;
     }
-  }
-  update_c<T, Rows, Vectors>(product, tile, sums);
+    add_steps<T, Arithmetic>(product, tile, first, end, sums);
+    first = end;
+  } while (first < product.k);
+  update_c(product, tile, sums);
 }
 
+/// Only tiles of full width do enough of a large product to be worth the code for looking ahead.
+template <class T, class Arithmetic, int Rows, int Vectors>
+void multiply_tile(const Product<T>& product, const Tile<T>& tile) {
+  compute_tile<T, Arithmetic, Rows, Vectors>(product, tile,
+                                             Vectors == tile_vectors ? tile.lookahead : nullptr);
+}
+
+/// The tile of each height and width.
 template <class T, class Arithmetic,
           class Shapes = std::make_integer_sequence<int, tile_rows * tile_vectors>>
 struct TileTable;
@@ -118,6 +145,25 @@ struct TileTable<T, Arithmetic, std::integer_sequence<int, Shape...>> {
   static constexpr void (*tiles[])(const Product<T>&, const Tile<T>&) = {
       multiply_tile<T, Arithmetic, Shape / tile_vectors + 1, Shape % tile_vectors + 1>...};
 };
+
+/// A product that is at most one vector wide. It takes 8 such rows to hide the latency of two FMA
+/// units.
+template <class T, class Arithmetic = MultiplyAdd<T>>
+void multiply_narrow(const Product<T>& product, const T* b, Index b_row_stride) {
+  Index row = 0;
+  const Index m = product.m;
+  for (; has_masked_loads && row + 8 <= m; row += 8) {
+    compute_tile<T, Arithmetic, 8, 1>(product,
+                                      {product.a.data + row * product.a.row_stride, b, b_row_stride,
+                                       product.c + row * product.ldc, product.n},
+                                      nullptr);
+  }
+  for (; row < m; row += tile_rows) {
+    TileTable<T, Arithmetic>::tiles[(at_most(m - row, tile_rows) - 1) * tile_vectors](
+        product, {product.a.data + row * product.a.row_stride, b, b_row_stride,
+                  product.c + row * product.ldc, product.n});
+  }
+}
 
 /// The height of the next strip. A low tile has too few sums to hide the FMA's latency, so the last
 /// two strips share what is left.
@@ -129,43 +175,39 @@ LLAS_INLINE Index strip_height(Index rows_left, Index most) {
 /// A strip of A stays near the core while B's panels stream past it from the second-level cache.
 template <class T, class Arithmetic = MultiplyAdd<T>>
 void multiply_block(const Product<T>& product, const Panels<T>& b, RowsDone done) {
-  const Index whole_panels = product.n / tile_cols<T>;
-  const Index tail_cols = product.n % tile_cols<T>;
-  const Index tail_vectors = ceil_div(tail_cols, lanes<T>);
-
-  Tile<T> tile{};
-  tile.upcoming = static_cast<const char*>(b.upcoming.data);
-  const Index lines_of_k = ceil_div(product.k, line_elements<T>);
-  Index upcoming_left = b.upcoming.bytes;
-  if (upcoming_left > 0) {
-    const Index tiles = ceil_div(product.m, tile_rows) * ceil_div(product.n, tile_cols<T>);
-    tile.upcoming_lines = ceil_div(upcoming_left, tiles * lines_of_k * cache_line_bytes);
+  constexpr Index cached_elements = (Index{1} << 19) / bytes_of<T>;
+  const Index whole_cols = product.n & -tile_cols<T>;
+  const Index last_vector = (product.n - 1) & -lanes<T>;
+  const bool a_is_far = product.m * product.k > cached_elements;
+  const bool looks_ahead =
+      a_is_far || b.upcoming.rows > 0 || product.m * product.ldc > cached_elements;
+  Lookahead lookahead(b.upcoming,
+                      ceil_div(product.m, tile_rows) *
+                          (whole_cols / tile_cols<T>)*ceil_div(product.k, line_elements<T>));
+  Index row = 0;
+  if (has_masked_loads && last_vector == 0) {
+    for (; row + 8 <= product.m; row += 8) {
+      compute_tile<T, Arithmetic, 8, 1>(
+          product,
+          {product.a.data + row * product.a.row_stride, b.tail, b.tail_row_stride,
+           product.c + row * product.ldc, product.n, nullptr, a_is_far},
+          looks_ahead ? &lookahead : nullptr);
+      if (done) done({row, row + 8});
+    }
   }
-
-  for (Index row = 0, height = 0; row < product.m; row += height) {
+  for (Index height = 0; row < product.m; row += height) {
     height = strip_height(product.m - row, tile_rows);
     const auto* tiles = TileTable<T, Arithmetic>::tiles + (height - 1) * tile_vectors;
-    tile.a = product.a.data + row * product.a.row_stride;
-    tile.b_row_stride = b.row_stride;
-    tile.last_lanes = lanes<T>;
-    for (Index panel = 0; panel < whole_panels; ++panel) {
-      tile.b = b.data + panel * b.panel_stride;
-      tile.c = product.c + row * product.ldc + panel * tile_cols<T>;
-      tiles[tile_vectors - 1](product, tile);
-      const Index fetched = tile.upcoming_lines * lines_of_k * cache_line_bytes;
-      upcoming_left -= fetched;
-      if (upcoming_left > 0) {
-        tile.upcoming += fetched;
-      } else {
-        tile.upcoming_lines = 0;
-      }
+    const T* a = product.a.data + row * product.a.row_stride;
+    T* c = product.c + row * product.ldc;
+    for (Index col = 0, panel = 0; col < whole_cols; col += tile_cols<T>, panel += b.panel_stride) {
+      tiles[tile_vectors - 1](product, {a, b.data + panel, b.row_stride, c + col, lanes<T>,
+                                        looks_ahead ? &lookahead : nullptr,
+                                        a_is_far && col + tile_cols<T> == whole_cols});
     }
-    if (tail_cols > 0) {
-      tile.b = b.tail;
-      tile.b_row_stride = b.tail_row_stride;
-      tile.c = product.c + row * product.ldc + whole_panels * tile_cols<T>;
-      tile.last_lanes = tail_cols - (tail_vectors - 1) * lanes<T>;
-      tiles[tail_vectors - 1](product, tile);
+    if (whole_cols < product.n) {
+      tiles[static_cast<std::size_t>(last_vector - whole_cols) / lanes<T>](
+          product, {a, b.tail, b.tail_row_stride, c + whole_cols, product.n - last_vector});
     }
     if (done) done({row, row + height});
   }

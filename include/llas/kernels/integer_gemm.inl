@@ -90,7 +90,9 @@ void prepare_panels(const StoredRows& shared, std::byte* to) {
   for (Index row = 0; row < round_up(stored.rows, integer_panel_cols); row += lanes<float>) {
     auto* block = reinterpret_cast<PanelBlock<Group>*>(to) + row / integer_panel_cols * blocks;
     const Index vector = row / lanes<float> % integer_tile_vectors;
+    Lookahead lookahead(rows_after(stored, row), blocks);
     for (Index first = 0; first < stored.count; first += block_values, ++block) {
+      lookahead.step();
       const IntegerBlock loaded =
           load_integer_block(locate_block(stored, row, first, padded), stored.format);
       block->scales[vector] = loaded.scale;
@@ -116,8 +118,7 @@ struct IntegerTile {
   const PanelBlock<Group>* b;
   Out* c;
   Index cols;
-  const char* upcoming;  ///< Advances by `upcoming_lines` for each block.
-  Index upcoming_lines;
+  Lookahead* lookahead;
 };
 
 /// Adds the products of one block to `sums`.
@@ -167,12 +168,9 @@ void multiply_integer_tile(const IntegerProduct<Out>& product,
   constexpr bool scales = std::same_as<Out, float>;
   const Index blocks = product.blocks;
   std::conditional_t<scales, Vec<float>, UnsignedWords> totals[Rows][vectors]{};
-  Index upcoming_offset = 0;
+
   for (Index block = 0; block < blocks; ++block) {
-    for (Index line = 0; line < tile.upcoming_lines; ++line) {
-      prefetch(tile.upcoming, upcoming_offset);
-      upcoming_offset += cache_line_bytes;
-    }
+    tile.lookahead->step();
     const RowBlock<Group>* a = tile.a + block;
     const PanelBlock<Group>& b = tile.b[block];
     Words sums[Rows][vectors];
@@ -233,21 +231,17 @@ template <int Group, class Out>
 void multiply_integers(const IntegerProduct<Out>& product, RowsDone done) {
   const Index panels = ceil_div(product.n, integer_panel_cols);
   const Index steps = ceil_div(product.m, integer_tile_rows) * panels * product.blocks;
-  const Index lines = ceil_div(product.upcoming.bytes, steps * cache_line_bytes);
-  Index fetched = 0;
+  Lookahead lookahead(product.upcoming, steps);
   for (Index row = 0, height = 0; row < product.m; row += height) {
     height = strip_height(product.m - row, integer_tile_rows);
     for (Index panel = 0; panel < panels; ++panel) {
       const Index col = panel * integer_panel_cols;
-      const bool fetches = fetched < product.upcoming.bytes;
+
       multiply_integer_tile_of<Group, Out>(
           height, product,
           {reinterpret_cast<const RowBlock<Group>*>(product.rows) + row * product.blocks,
            reinterpret_cast<const PanelBlock<Group>*>(product.panels) + panel * product.blocks,
-           product.c + row * product.ldc + col, product.n - col,
-           fetches ? static_cast<const char*>(product.upcoming.data) + fetched : nullptr,
-           fetches ? lines : 0});
-      fetched += lines * product.blocks * cache_line_bytes;
+           product.c + row * product.ldc + col, product.n - col, &lookahead});
     }
     if (done) done({row, row + height});
   }

@@ -48,27 +48,39 @@ LLAS_INLINE UnsignedBits<T> search_keys(Vec<T> x) {
 template <Real T>
 inline constexpr Index search_run = Index{4} * lanes<T>;
 
-/// The first of `runs` runs of `search_run` elements that holds the extreme magnitude.
+/// The index of the first extreme among `n` elements, from `search_run` to 2^31 of them.
 template <Extreme Kind, Real T>
-Index find_extreme_run(Index runs, const T* x) {
+Index find_extreme_vectors(Index n, const T* x) {
   using Keys = UnsignedBits<T>;
+  using Key = std::make_unsigned_t<BitsOf<T>>;
+  constexpr Index run = search_run<T>;
   const Keys any_nan = bit_cast<Keys>(broadcast(std::numeric_limits<T>::infinity())) + 1;
   Keys best{};
-  Keys best_run{};
-  Keys run{};
-  for (Index i = 0; i < runs; ++i, run += 1, x += search_run<T>) {
-    Keys keys = search_keys<Kind, T>(load(x));
+  Keys best_start{};
+  for (Index next = 0; next < n; next += run) {
+    const Index start = at_most(next, n - run);  // the last run overlaps the one before
+    Keys keys = search_keys<Kind, T>(load(x + start));
     LLAS_UNROLL
-    for (Index j = lanes<T>; j < search_run<T>; j += lanes<T>) {
-      keys = max(keys, search_keys<Kind, T>(load(x + j)));
+    for (Index j = lanes<T>; j < run; j += lanes<T>) {
+      keys = max(keys, search_keys<Kind, T>(load(x + start + j)));
     }
     keys = min(keys, any_nan);
-    best_run = keys > best ? run : best_run;
+    best_start = keys > best ? Keys{} + static_cast<Key>(start) : best_start;
     best = max(keys, best);
   }
-  using Key = std::make_unsigned_t<BitsOf<T>>;
-  const Keys earliness = best == max_lane<Key>(best) ? ~best_run : Keys{};
-  return static_cast<Index>(static_cast<Key>(~max_lane<Key>(earliness)));
+  // The least index is the largest complement.
+  const Key extreme = max_lane<Key>(best);
+  const Key start = ~max_lane<Key>(best == extreme ? ~best_start : Keys{});
+  Keys indices{};
+  LLAS_UNROLL
+  for (int lane = 0; lane < lanes<T>; ++lane) indices[lane] = lane;
+  Keys earliness{};
+  LLAS_UNROLL
+  for (Key j = 0; j < run; j += lanes<T>) {
+    const Keys keys = search_keys<Kind, T>(load(x + start + j));
+    earliness = max(earliness, keys >= extreme ? ~(indices + j) : Keys{});
+  }
+  return static_cast<Index>(start + static_cast<Key>(~max_lane<Key>(earliness)));
 }
 
 template <Update Kind, class V, class T>
@@ -125,6 +137,10 @@ void update_vectors(Index n, T* x, Index incx, T* y, Index incy, T a, T b) {
       update<Kind>(x_value, y[i * incy], a, b);
       if constexpr (writes_x<Kind>) x[i * incx] = x_value;
     }
+    return;
+  }
+  if (Kind == Update::copy && n * bytes_of<T> > 1 << 20) {  // libc knows when to bypass the caches
+    __builtin_memmove(static_cast<void*>(y), x, n * sizeof(T));
     return;
   }
   constexpr int unroll = 4;

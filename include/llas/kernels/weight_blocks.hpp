@@ -21,11 +21,7 @@ struct StoredRows {
             part.size(), format};
   }
 
-  /// The rows after `which`, as many again, if they can be prefetched as one run.
-  [[nodiscard]] Upcoming after(Range which, Range part) const {
-    if (part.size() != count || which.end == rows || stride != format.row_bytes(count)) return {};
-    return {data + which.end * stride, at_most(which.size(), rows - which.end) * stride};
-  }
+  [[nodiscard]] Upcoming memory() const { return {data, format.row_bytes(count), rows, stride}; }
 };
 
 }  // namespace llas::detail

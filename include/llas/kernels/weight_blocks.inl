@@ -33,6 +33,14 @@ LLAS_INLINE BlockColumn locate_block(const StoredRows& stored, Index row, Index 
   return {padded.bytes, PaddedBlocks::stride};
 }
 
+/// The rows that follow the `lanes` from `row` on. Read side by side, they defeat the CPU's own
+/// prefetching.
+LLAS_INLINE Upcoming rows_after(const StoredRows& stored, Index row) {
+  const Index next = row + lanes<float>;
+  if (next >= stored.rows) return {};
+  return stored.slice({next, at_most(next + lanes<float>, stored.rows)}, {0, stored.count}).memory();
+}
+
 /// The four words that start `offset` bytes into each block.
 LLAS_INLINE void load_words(const BlockColumn& column, Index offset, UnsignedWords* words) {
   Vec<float> square[4];

@@ -25,7 +25,8 @@ struct AttentionOptions {
 namespace detail {
 
 /// Attention for each head in turn: K and V are packed once, and the scores of a few queries at a
-/// time go from one product to the next without leaving the first-level cache.
+/// time go from one product to the next without leaving the first-level cache. The object
+/// refers to its operands.
 template <Real T>
 class Attention {
  public:
@@ -58,8 +59,10 @@ class Attention {
   void run(Tensor<T>& out) {
     check_shape("attention", "the output", out.shape(), output_shape());
     check_writable("attention", *loop_operand(out).layout);
-    const bool direct = out.stride(-1) == 1 && !overlap(out, q_.tensor) &&
-                        !overlap(out, k_.tensor) && !overlap(out, v_.tensor);
+    const auto overlaps = [&](const Matrices<T>& x) {
+      return may_overlap(loop_operand(out), {x.data, &x.layout, sizeof(T)});
+    };
+    const bool direct = out.stride(-1) == 1 && !overlaps(q_) && !overlaps(k_) && !overlaps(v_);
     Tensor<T> target = direct ? out : empty<T>(out.shape());
     const Index heads = batch_.numel();
     if (keys_ == 0 || heads == 0) {

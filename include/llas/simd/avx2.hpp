@@ -63,6 +63,9 @@ LLAS_INLINE __m256i first_words(Index count) {
                             _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
 }
 
+inline constexpr bool has_masked_loads = true;
+inline constexpr bool has_masked_stores = false;  // none that is fast
+
 LLAS_INLINE Vec<float> load_first(const float* from, Index count) {
   return _mm256_maskload_ps(from, first_words(count));
 }

@@ -91,6 +91,9 @@ LLAS_INLINE Vec<float> narrow_to_bf16(Vec<float> first, Vec<float> second) {
 
 LLAS_INLINE unsigned first_lanes(Index count) { return (1U << count) - 1; }
 
+inline constexpr bool has_masked_loads = true;
+inline constexpr bool has_masked_stores = true;
+
 LLAS_INLINE Vec<float> load_first(const float* from, Index count) {
   return _mm512_maskz_loadu_ps(static_cast<__mmask16>(first_lanes(count)), from);
 }

@@ -1,5 +1,8 @@
 // Partial loads and stores for instruction sets that have no masks.
 
+inline constexpr bool has_masked_loads = false;
+inline constexpr bool has_masked_stores = false;
+
 /// Loads `count` lanes, from none to all, and zeroes the rest. Reads nothing beyond them.
 template <class T>
 LLAS_INLINE Vec<T> load_first(const T* from, Index count) {

@@ -24,7 +24,8 @@ struct MatrixForm {
   Index ld;
 };
 
-inline std::optional<MatrixForm> matrix_form(const Shape& shape, const Strides& strides) {
+inline std::optional<MatrixForm> matrix_form(const Layout& layout) {
+  const auto& [shape, strides] = layout;
   for (const bool trans : {false, true}) {
     const int along = trans ? -2 : -1;
     const int across = trans ? -1 : -2;
@@ -46,19 +47,30 @@ inline Index matrix_offset(const Shape& shape, const Strides& strides, const Sha
   return offset;
 }
 
-/// Matrices that gemm can read: a view where that is possible, and otherwise a copy.
+/// Matrices that gemm can read: a tensor's own where that is possible, and otherwise a copy.
 template <Element T>
 struct Matrices {
-  Tensor<T> tensor;
+  const T* data;
+  Layout layout;
   MatrixForm form{};
+  Storage copy{};
 
-  explicit Matrices(Tensor<T> x) : tensor(std::move(x)) {
-    if (!matrix_form(tensor.shape(), tensor.strides())) tensor = tensor.clone();
-    form = matrix_form(tensor.shape(), tensor.strides()).value_or(form);
+  /// `view` shows the elements of `x`, which must outlive this object, with at least two axes.
+  [[gnu::noinline]] Matrices(const Tensor<T>& x, const Layout& view)
+      : data(x.data()), layout(view) {
+    if (!matrix_form(layout)) {
+      copy = allocate_storage(view.shape, sizeof(T));
+      layout.strides = row_major_strides(view.shape);
+      copy_elements<T, T>({copy.data, &layout, sizeof(T)}, {data, &view, sizeof(T)});
+      data = static_cast<const T*>(copy.data);
+    }
+    form = matrix_form(layout).value_or(form);
   }
 
+  explicit Matrices(const Tensor<T>& x) : Matrices(x, *loop_operand(x).layout) {}
+
   [[nodiscard]] const T* at(const Shape& batch, Index index) const {
-    return tensor.data() + matrix_offset(tensor.shape(), tensor.strides(), batch, index);
+    return data + matrix_offset(layout.shape, layout.strides, batch, index);
   }
 };
 
@@ -68,29 +80,52 @@ inline Shape batch_shape(Shape shape) {
   return shape;
 }
 
-/// The product of two stacks of matrices whose inner extents agree.
-template <Element T>
-Tensor<T> multiply_stacks(Tensor<T> a, Tensor<T> b, Shape batch) {
-  Index m = a.shape()[-2];
-  const Index n = b.shape()[-1];
-  const Index k = a.shape()[-1];
-  Shape shape = batch;
-  shape.push_back(m);
-  shape.push_back(n);
-  if (k == 0) return Tensor<T>(shape);
-  Tensor<T> result = empty<T>(shape);
-  if (result.empty()) return result;
-  if (a.rank() > 2 && b.size() == k * n) {  // one B for all: the batch becomes more rows of A
-    m = a.size() / k;
-    a = a.reshape({m, k});
-    b = b.reshape({k, n});
-    batch = Shape();
+/// The operands of matmul as stacks of matrices.
+struct MatmulPlan {
+  Layout a;
+  Layout b;
+  Shape batch{};
+  Shape result{};
+
+  [[gnu::noinline]] MatmulPlan(const Layout& left, const Layout& right) : a(left), b(right) {
+    if (a.rank() == 1) a = {{1, a.shape[0]}, {0, a.strides[0]}};
+    if (b.rank() == 1) b.push_back(1, 0);
+    if (a.rank() == 0 || b.rank() == 0 || a.shape[-1] != b.shape[-2]) {
+      fail("matmul: shapes ", left.shape, " and ", right.shape, " do not align");
+    }
+    const std::optional<Shape> both = try_broadcast(batch_shape(a.shape), batch_shape(b.shape));
+    if (!both) fail("matmul: shapes ", left.shape, " and ", right.shape, " do not broadcast");
+    result = batch = *both;
+    if (left.rank() > 1) result.push_back(a.shape[-2]);
+    if (right.rank() > 1) result.push_back(b.shape[-1]);
+
+    // With one B for all, the batch becomes more rows of A, if they are evenly spaced.
+    const Index size = a.shape.numel();
+    if (batch.empty() || size == 0 || batch_shape(b.shape).numel() != 1) return;
+    const Shape rows{size / a.shape[-1], a.shape[-1]};
+    if (const std::optional<Strides> strides = reshaped_strides(a, rows)) {
+      a = {rows, *strides};
+      b = {{b.shape[-2], b.shape[-1]}, {b.strides[-2], b.strides[-1]}};
+      batch = Shape();
+    }
   }
-  const Matrices<T> left(std::move(a));
-  const Matrices<T> right(std::move(b));
-  for_each_product<T>(batch.numel(), m, n, k, [&](Index i) {
-    gemm<T>(left.form.trans, right.form.trans, m, n, k, 1, left.at(batch, i), left.form.ld,
-            right.at(batch, i), right.form.ld, 0, result.data() + i * m * n, n);
+};
+
+template <Element T>
+Tensor<T> multiply_stacks(const Tensor<T>& a, const Tensor<T>& b) {
+  const MatmulPlan plan(*loop_operand(a).layout, *loop_operand(b).layout);
+  Tensor<T> result = empty<T>(plan.result);
+  if (result.empty()) return result;
+  const Matrices<T> left(a, plan.a);
+  const Matrices<T> right(b, plan.b);
+  const Index m = plan.a.shape[-2];
+  const Index n = plan.b.shape[-1];
+  const Index k = plan.a.shape[-1];
+  for_each_product<T>(result.size() / (m * n), m, n, k, [&](Index i) {
+    gemm<T>(left.form.trans, right.form.trans, m, n, k, 1,
+            k == 0 ? nullptr : left.at(plan.batch, i), left.form.ld,
+            k == 0 ? nullptr : right.at(plan.batch, i), right.form.ld, 0, result.data() + i * m * n,
+            n);
   });
   return result;
 }
@@ -102,24 +137,7 @@ Tensor<T> multiply_stacks(Tensor<T> a, Tensor<T> b, Shape batch) {
 template <Element A, Element B>
 Tensor<detail::Promoted<Tensor<A>, Tensor<B>>> matmul(const Tensor<A>& a, const Tensor<B>& b) {
   using T = detail::Promoted<Tensor<A>, Tensor<B>>;
-  const auto refuse = [&](const char* reason) {
-    detail::fail("matmul: shapes ", a.shape(), " and ", b.shape(), reason);
-  };
-  if (a.rank() == 0 || b.rank() == 0 || a.shape(-1) != b.shape(b.rank() == 1 ? 0 : -2)) {
-    refuse(" do not align");
-  }
-  Tensor<T> left = detail::as_type<T>(a);
-  Tensor<T> right = detail::as_type<T>(b);
-  if (a.rank() == 1) left = left.unsqueeze(0);
-  if (b.rank() == 1) right = right.unsqueeze(1);
-  const auto batch =
-      detail::try_broadcast(detail::batch_shape(left.shape()), detail::batch_shape(right.shape()));
-  if (!batch) refuse(" do not broadcast");
-  Tensor<T> result =
-      detail::multiply_stacks(std::move(left), std::move(right), batch.value_or(Shape()));
-  if (a.rank() == 1) result = result.squeeze(-2);
-  if (b.rank() == 1) result = result.squeeze(-1);
-  return result;
+  return detail::multiply_stacks<T>(detail::as_type<T>(a), detail::as_type<T>(b));
 }
 
 /// alpha·op(A)·op(B) + beta·C as a new matrix. C broadcasts, and is not read if beta is 0.
@@ -131,16 +149,20 @@ Tensor<T> gemm(const Tensor<T>& a, const Tensor<T>& b, const Tensor<T>& c,
     detail::fail("gemm: shapes ", a.shape(), options.trans_a ? " transposed" : "", " and ",
                  b.shape(), options.trans_b ? " transposed" : "", " do not align");
   }
-  const detail::Matrices<T> left(options.trans_a ? a.transpose() : a);
-  const detail::Matrices<T> right(options.trans_b ? b.transpose() : b);
-  const Index m = left.tensor.shape(0);
-  const Index n = right.tensor.shape(1);
+  const auto matrix = [](const Tensor<T>& x, bool trans) {
+    const detail::Layout& layout = *detail::loop_operand(x).layout;
+    return detail::Matrices<T>(x, trans ? detail::transposed(layout) : layout);
+  };
+  const detail::Matrices<T> left = matrix(a, options.trans_a);
+  const detail::Matrices<T> right = matrix(b, options.trans_b);
+  const Index m = left.layout.shape[0];
+  const Index n = right.layout.shape[1];
   Tensor<T> result = empty<T>({m, n});
   detail::check_assignable("gemm", *detail::loop_operand(result).layout, c.shape());
   if (options.beta != 0) result.copy_(c);
-  gemm(left.form.trans, right.form.trans, m, n, left.tensor.shape(1), static_cast<T>(options.alpha),
-       left.tensor.data(), left.form.ld, right.tensor.data(), right.form.ld,
-       static_cast<T>(options.beta), result.data(), n);
+  gemm(left.form.trans, right.form.trans, m, n, left.layout.shape[1], static_cast<T>(options.alpha),
+       left.data, left.form.ld, right.data, right.form.ld, static_cast<T>(options.beta),
+       result.data(), n);
   return result;
 }
 
