@@ -8,7 +8,7 @@
 namespace imaging::codecs {
 namespace {
 
-[[noreturn]] void fail_damaged() { throw llas::Error("the PNM data is damaged"); }
+[[noreturn]] void fail_damaged_pnm() { throw llas::Error("the PNM data is damaged"); }
 
 bool next_is_one_of(const Reader& pnm, std::string_view characters) {
   return !pnm.rest().empty() && characters.find(as_text(pnm.rest())[0]) != std::string_view::npos;
@@ -23,7 +23,7 @@ std::int64_t read_decimal(Reader& pnm, int most_digits = 18) {
   constexpr std::string_view digits = "0123456789";
   for (skip_comment(pnm); next_is_one_of(pnm, " \t\r\n\v\f"); skip_comment(pnm)) pnm.byte();
   if (pnm.rest().empty()) fail_cut_short();
-  if (!next_is_one_of(pnm, digits)) fail_damaged();
+  if (!next_is_one_of(pnm, digits)) fail_damaged_pnm();
   std::int64_t value = 0;
   for (int i = 0; i < most_digits && next_is_one_of(pnm, digits); ++i) {
     value = value * 10 + (pnm.byte() - '0');
@@ -43,7 +43,7 @@ void read_bitmap(Reader& pnm, bool binary, Image& image) {
     const Bytes row = pnm.take(binary ? (image.width() + 7) / 8 : 0);
     for (int x = 0; x < image.width(); ++x) {
       const std::int64_t ink = binary ? (row[x / 8] >> (7 - x % 8)) & 1 : read_decimal(pnm, 1);
-      if (ink > 1) fail_damaged();
+      if (ink > 1) fail_damaged_pnm();
       std::fill_n(image.pixel(x, y), channels, ink == 1 ? 0 : 255);
     }
   }
@@ -51,7 +51,7 @@ void read_bitmap(Reader& pnm, bool binary, Image& image) {
 
 void read_samples(Reader& pnm, bool binary, bool grey, Image& image) {
   const std::int64_t white = read_decimal(pnm);
-  if (white < 1 || white > 0xFFFF) fail_damaged();
+  if (white < 1 || white > 0xFFFF) fail_damaged_pnm();
   end_header(pnm);
   std::vector<std::uint8_t> scaled(white + 1);
   for (int sample = 0; sample <= white; ++sample) {
@@ -62,7 +62,7 @@ void read_samples(Reader& pnm, bool binary, bool grey, Image& image) {
   const std::uint8_t* end = image.row(image.height());
   while (out != end) {
     const std::int64_t sample = binary ? pnm.big_endian(white > 255 ? 2 : 1) : read_decimal(pnm);
-    if (sample > white) fail_damaged();
+    if (sample > white) fail_damaged_pnm();
     out = std::fill_n(out, grey ? channels : 1, scaled[sample]);
   }
 }

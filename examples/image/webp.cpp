@@ -18,7 +18,7 @@ std::string_view find_chunk(const WebPDemuxer* demuxer, const char* name) {
   return data;
 }
 
-[[noreturn]] void fail_damaged() { throw llas::Error("the WebP data is damaged"); }
+[[noreturn]] void fail_damaged_webp() { throw llas::Error("the WebP data is damaged"); }
 
 }  // namespace
 
@@ -30,7 +30,7 @@ Image decode_webp(Bytes file) {
   }
   int width = 0;
   int height = 0;
-  if (WebPGetInfo(file.data(), file.size(), &width, &height) == 0) fail_damaged();
+  if (WebPGetInfo(file.data(), file.size(), &width, &height) == 0) fail_damaged_webp();
   Image image(width, height);
 
   const WebPData data{file.data(), file.size()};
@@ -38,7 +38,7 @@ Image decode_webp(Bytes file) {
       WebPAnimDecoderNew(&data, nullptr), WebPAnimDecoderDelete);
   std::uint8_t* rgba = nullptr;
   int timestamp = 0;
-  if (!decoder || WebPAnimDecoderGetNext(decoder.get(), &rgba, &timestamp) == 0) fail_damaged();
+  if (!decoder || WebPAnimDecoderGetNext(decoder.get(), &rgba, &timestamp) == 0) fail_damaged_webp();
   for (int y = 0; y < height; ++y) {
     for (int x = 0; x < width; ++x, rgba += 4) std::memcpy(image.pixel(x, y), rgba, channels);
   }

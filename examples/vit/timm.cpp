@@ -58,7 +58,7 @@ void check_arguments(const Settings& arguments) {
   }
 }
 
-imaging::Preprocessing read_preprocessing(const Settings& data, imaging::Size size) {
+imaging::Preprocessing read_data_config(const Settings& data, imaging::Size size) {
   imaging::Preprocessing recipe;
   recipe.output = size;
   recipe.crop_rounding = imaging::CropRounding::half_to_even;
@@ -77,7 +77,7 @@ imaging::Preprocessing read_preprocessing(const Settings& data, imaging::Size si
   return recipe;
 }
 
-void read_labels(Checkpoint& checkpoint, const Settings& config) {
+void read_label_names(Checkpoint& checkpoint, const Settings& config) {
   const Json::Value& names = config.raw("label_names");
   const Settings descriptions = config.child("label_descriptions");
   const auto add = [&](const std::string& label) {
@@ -129,8 +129,8 @@ void configure_timm(Checkpoint& checkpoint, const Settings& config) {
                              .pooling = pool == "avg"                  ? Pooling::patch_mean
                                         : checkpoint.has("dist_token") ? Pooling::token_pair
                                                                        : Pooling::class_token};
-  checkpoint.preprocessing = read_preprocessing(data, size);
-  read_labels(checkpoint, config);
+  checkpoint.preprocessing = read_data_config(data, size);
+  read_label_names(checkpoint, config);
 }
 
 }  // namespace vit
