@@ -122,6 +122,8 @@ auto clamp(const Tensor<T>& x, const Operand auto& low, const Operand auto& high
       "clamp", detail::combined<detail::BinaryOp::maximum>("clamp", x, low), high);
 }
 
+/// @cond DOCUMENTED_IN_THE_CLASS
+
 template <Element Dtype>
 template <OperandFor<Dtype> Other>
 Tensor<Dtype>& Tensor<Dtype>::add_(const Other& other) {
@@ -145,5 +147,7 @@ template <OperandFor<Dtype> Other>
 Tensor<Dtype>& Tensor<Dtype>::div_(const Other& other) {
   return detail::combine_in_place<detail::BinaryOp::divide>("div_", *this, other);
 }
+
+/// @endcond
 
 }  // namespace llas
