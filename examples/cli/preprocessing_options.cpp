@@ -46,6 +46,10 @@ void PreprocessingOptions::add_to(CLI::App& app) {
   app.add_option("--crop", crop, "The fraction of the resized picture's side that is kept")
       ->check(CLI::Range(0.1, 1.0))
       ->group(group);
+  app.add_option("--pillow", pillow, "The major version of Pillow whose resizing to match")
+      ->check(CLI::Range(7, 99).description(""))
+      ->capture_default_str()
+      ->group(group);
 }
 
 void PreprocessingOptions::apply_to(imaging::Preprocessing& recipe) const {
@@ -56,6 +60,7 @@ void PreprocessingOptions::apply_to(imaging::Preprocessing& recipe) const {
     recipe.filter =
         interpolation == "bicubic" ? imaging::Filter::bicubic : imaging::Filter::bilinear;
   }
+  if (pillow < 13) recipe.pass_order = imaging::PassOrder::pillow_12;
   if (resize == "stretch") {
     set_crop(recipe, Fit::stretch, crop.value_or(1));
   } else if (crop || (resize == "crop" && recipe.fit != Fit::shortest_edge)) {

@@ -21,6 +21,7 @@ struct PreprocessingOptions {
   std::string interpolation;
   std::string resize;
   std::optional<double> crop;
+  int pillow = 13;
 
   void add_to(CLI::App& app);
   void apply_to(imaging::Preprocessing& recipe) const;

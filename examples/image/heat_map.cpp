@@ -38,7 +38,7 @@ Image heat_cells(std::span<const float> weights, Size grid) {
 
 Image overlay_heat_map(Image image, std::span<const float> weights, Size grid, Window window) {
   const Image heat = resize(heat_cells(weights, grid), window.size, Filter::bicubic,
-                            {-window.left, -window.top, image.size()});
+                            PassOrder::pillow_13, {-window.left, -window.top, image.size()});
   for (int y = 0; y < image.height(); ++y) {
     for (int x = 0; x < image.width(); ++x) {
       const std::array<int, channels> colour = glow(*heat.pixel(x, y));

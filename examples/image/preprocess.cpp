@@ -46,7 +46,7 @@ std::pair<int, int> before_resize(int start, int length, int resized, int origin
 
 Image resize_and_crop(const Image& image, const Preprocessing& recipe) {
   const Size size = fitted_size(image.size(), recipe);
-  return resize(image, size, recipe.filter, centre_crop(size, recipe));
+  return resize(image, size, recipe.filter, recipe.pass_order, centre_crop(size, recipe));
 }
 
 void preprocess(const Image& image, const Preprocessing& recipe, std::span<float> planes) {

@@ -29,6 +29,7 @@ struct Preprocessing {
   Size stretch_to{224, 224};
   int shortest_edge = 256;
   Filter filter = Filter::bilinear;
+  PassOrder pass_order = PassOrder::pillow_13;
   /// The model's input, cut from the centre of the resized picture; a smaller one is padded black.
   Size output{224, 224};
   CropRounding crop_rounding = CropRounding::down;

@@ -117,13 +117,19 @@ Image vertical_pass(const Image& source, int first_row, std::span<const Taps> ax
   return result;
 }
 
-}  // namespace
-
-Image resize(const Image& source, Size size, Filter filter) {
-  return resize(source, size, filter, {0, 0, size});
+bool runs_vertical_first(Size from, Size to, PassOrder order) {
+  if (from.height <= to.height) return false;
+  if (order == PassOrder::pillow_12) return from.height > std::int64_t{from.width} * 100;
+  return from.height - to.height > 2 * (std::int64_t{from.width} - to.width);
 }
 
-Image resize(const Image& source, Size size, Filter filter, Window window) {
+}  // namespace
+
+Image resize(const Image& source, Size size, Filter filter, PassOrder order) {
+  return resize(source, size, filter, order, {0, 0, size});
+}
+
+Image resize(const Image& source, Size size, Filter filter, PassOrder order, Window window) {
   if (size.width < 1 || size.height < 1) throw llas::Error("resize: the new size is empty");
   const auto [width, height] = checked_size(window.size.width, window.size.height);
   const std::vector<Taps> across =
@@ -131,9 +137,7 @@ Image resize(const Image& source, Size size, Filter filter, Window window) {
   const std::vector<Taps> down =
       axis_taps(window.top, height, source.height(), size.height, filter);
 
-  // Each pass rounds to 8 bits, so their order shows. Pillow shortens a very tall picture first.
-  const bool very_tall = source.height() > std::int64_t{source.width()} * 100;
-  if (very_tall && size.height < source.height()) {
+  if (runs_vertical_first(source.size(), size, order)) {
     return horizontal_pass(vertical_pass(source, 0, down), {0, height}, across);
   }
   const Rows rows = rows_read(down, source.height());

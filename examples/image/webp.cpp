@@ -38,7 +38,8 @@ Image decode_webp(Bytes file) {
       WebPAnimDecoderNew(&data, nullptr), WebPAnimDecoderDelete);
   std::uint8_t* rgba = nullptr;
   int timestamp = 0;
-  if (!decoder || WebPAnimDecoderGetNext(decoder.get(), &rgba, &timestamp) == 0) fail_damaged_webp();
+  if (!decoder || WebPAnimDecoderGetNext(decoder.get(), &rgba, &timestamp) == 0)
+    fail_damaged_webp();
   for (int y = 0; y < height; ++y) {
     for (int x = 0; x < width; ++x, rgba += 4) std::memcpy(image.pixel(x, y), rgba, channels);
   }

@@ -20,7 +20,7 @@ std::vector<float> decoded(const WeightMatrix& weights) {
   return values;
 }
 
-/// Random weights at an odd address that end at an unmapped page.
+/// Random weights that end at an unmapped page, or a byte before it and so at an odd address.
 WeightMatrix stored_weights(WeightType type, Index rows, Index cols, Random& random) {
   const auto values = random.values<float>(rows * cols);
   const WeightMatrix weights =

@@ -58,6 +58,14 @@ TEST_CASE("resizing gives Pillow's pixels") {
   }
 }
 
+TEST_CASE("Pillow 12 resized an upright picture's rows first") {
+  const auto filter = imaging::Filter::bilinear;
+  const Image upright = pattern(33, 50);
+  const Image in_two_steps = resize(resize(upright, {22, 50}, filter), {22, 22}, filter);
+  CHECK(resize(upright, {22, 22}, filter, imaging::PassOrder::pillow_12) == in_two_steps);
+  CHECK(resize(upright, {22, 22}, filter) != in_two_steps);
+}
+
 TEST_CASE("a panorama is cropped from its centre") {
   const Image panorama = pattern(9001, 16);
   const imaging::Preprocessing recipe{

@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import PIL
 
 from common import WEIGHT_TYPES, add_common_options, print_table, quantised_file, work_folder
 
@@ -15,7 +16,7 @@ from common import WEIGHT_TYPES, add_common_options, print_table, quantised_file
 def reference_outputs(model_name, photos, work):
     """Logits or features from transformers with its Pillow processor, cached by the photos."""
     digest = hashlib.sha256(b"".join(photo.read_bytes() for photo in photos)).hexdigest()
-    cache = work / f"reference-{digest[:16]}.npz"
+    cache = work / f"reference-{PIL.__version__}-{digest[:16]}.npz"
     if not cache.exists():
         import torch
         import transformers
@@ -38,7 +39,8 @@ def reference_outputs(model_name, photos, work):
 def llas_outputs(program, model_options, kind, photos, work):
     output = work / "outputs.npy"
     inputs = [f"--inp={photo}" for photo in photos]
-    done = subprocess.run([program, *model_options, *inputs, f"--{kind}", output],
+    done = subprocess.run([program, *model_options, *inputs, f"--{kind}", output,
+                           "--pillow", PIL.__version__.split(".")[0]],
                           capture_output=True, text=True)
     if done.returncode != 0:
         raise SystemExit(done.stderr)

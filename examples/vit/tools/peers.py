@@ -50,7 +50,7 @@ def export(name, work):
         quantize_dynamic(work / f"f32{variant}.onnx", work / f"int8{variant}.onnx",
                          op_types_to_quantize=["MatMul", "Attention"], weight_type=QuantType.QInt8,
                          extra_options=dict(DefaultTensorType=1))
-    converted = openvino.convert_model(model, example_input=pixels, input=list(pixels.shape))
+    converted = openvino.convert_model(work / "f32.onnx")
     openvino.save_model(converted, work / "openvino.xml", compress_to_fp16=False)
 
 

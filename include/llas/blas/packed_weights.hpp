@@ -55,9 +55,8 @@ class PackedWeights {
     } else if (type != WeightType::f32) {
       stored_ = weights;
     } else {
-      const bool aligned = reinterpret_cast<std::uintptr_t>(weights.data()) % alignof(T) == 0;
-      const WeightMatrix floats = aligned ? weights : weights.astype(type);
-      panels_ = {true, inputs_, outputs_, reinterpret_cast<const T*>(floats.data()), inputs_};
+      // Packing a transposed matrix reads it as bytes, so it need not be aligned.
+      panels_ = {true, inputs_, outputs_, reinterpret_cast<const T*>(weights.data()), inputs_};
     }
   }
 

@@ -18,7 +18,7 @@ struct MatrixView {
   }
   /// The part below and to the right of an element.
   [[nodiscard]] MatrixView from(Index row, Index col) const {
-    return {&(*this)(row, col), row_stride, col_stride};
+    return {data + row * row_stride + col * col_stride, row_stride, col_stride};
   }
   [[nodiscard]] MatrixView transposed() const { return {data, col_stride, row_stride}; }
   [[nodiscard]] bool has_dense_rows() const { return col_stride == 1; }

@@ -51,7 +51,8 @@ LLAS_INLINE Vector<T, Bytes> load_groups(const void* from, Index row_bytes, Inde
   }
 }
 
-/// Writes each column of up to `lanes` rows as one whole vector, padded with zeros.
+/// Writes each column of up to `lanes` rows as one whole vector, padded with zeros. The rows may
+/// lie at any address.
 template <class T>
 LLAS_INLINE void transpose_strip(Index rows, Index cols, const T* from, Index from_stride, T* to,
                                  Index to_stride) {
@@ -71,8 +72,10 @@ LLAS_INLINE void transpose_strip(Index rows, Index cols, const T* from, Index fr
   }
   for (; col < cols; ++col) {
     store(to + col * to_stride, Vec<T>{});
-    for (Index row = 0; row < rows; ++row)
-      to[col * to_stride + row] = from[row * from_stride + col];
+    for (Index row = 0; row < rows; ++row) {
+      const void* element = from + row * from_stride + col;
+      __builtin_memcpy(to + col * to_stride + row, element, sizeof(T));
+    }
   }
 }
 

@@ -38,7 +38,8 @@ LLAS_INLINE BlockColumn locate_block(const StoredRows& stored, Index row, Index 
 LLAS_INLINE Upcoming rows_after(const StoredRows& stored, Index row) {
   const Index next = row + lanes<float>;
   if (next >= stored.rows) return {};
-  return stored.slice({next, at_most(next + lanes<float>, stored.rows)}, {0, stored.count}).memory();
+  return stored.slice({next, at_most(next + lanes<float>, stored.rows)}, {0, stored.count})
+      .memory();
 }
 
 /// The four words that start `offset` bytes into each block.
