@@ -6,7 +6,8 @@ add_executable(llas-bench
   main.cpp tensor.cpp blas/levels.cpp gemm/ladder.cpp harness/peak.cpp harness/plot.cpp
   harness/report.cpp harness/runner.cpp harness/timing.cpp)
 target_include_directories(llas-bench PRIVATE . ${PROJECT_SOURCE_DIR}/examples)
-target_compile_options(llas-bench PRIVATE -fopenmp-simd)
+# With the sanitizers, Clang cannot vectorise the loop that asks for it, and would warn of that.
+target_compile_options(llas-bench PRIVATE -fopenmp-simd $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 target_link_libraries(llas-bench PRIVATE llas::io llas_warnings CLI11::CLI11)
 if(openblas_FOUND)
   target_compile_definitions(llas-bench PRIVATE LLAS_BENCH_OPENBLAS)

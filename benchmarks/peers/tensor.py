@@ -57,7 +57,7 @@ def compare_expressions(program, elements, rounds):
     for _ in range(rounds):
         report = subprocess.check_output([program, "tensor", "-q", "-t", "1", "-s", str(elements),
                                           "--format", "csv"], text=True)
-        ours = {row["routine"]: float(row["seconds"]) for row in csv.DictReader(report.splitlines())}
+        ours = {row["routine"]: float(row["median_seconds"]) for row in csv.DictReader(report.splitlines())}
         for name, statements in EXPRESSIONS.items():
             ratios[name].append(min(map(python_seconds, statements, scopes)) / ours[name])
         ratios["x(i, j) over a pointer"].append(ours["index loop"] / ours["pointer loop"])

@@ -1,29 +1,11 @@
 // From a checkpoint's tensors to a model's layers.
-#include <cmath>
+
 #include <set>
 
 #include "vit/model.hpp"
 
 namespace vit {
 namespace {
-
-/// The (to, from) matrix of PyTorch's bicubic resizing along one axis.
-Tensor bicubic_weights(Index from, Index to) {
-  constexpr double a = -0.75;
-  Tensor weights(to, from);
-  for (Index i = 0; i < to; ++i) {
-    const double centre =
-        (static_cast<double>(i) + 0.5) * static_cast<double>(from) / static_cast<double>(to) - 0.5;
-    const auto before = static_cast<Index>(std::floor(centre));
-    for (Index j = before - 1; j <= before + 2; ++j) {
-      const double t = std::abs(static_cast<double>(j) - centre);
-      const double weight =
-          t <= 1 ? ((a + 2) * t - (a + 3)) * t * t + 1 : a * (((t - 5) * t + 8) * t - 4);
-      weights(i, std::clamp<Index>(j, 0, from - 1)) += static_cast<float>(weight);
-    }
-  }
-  return weights;
-}
 
 class Builder {
  public:
@@ -138,10 +120,11 @@ class Builder {
       checkpoint_.refuse("its preprocessing gives " + std::to_string(input.width) + "x" +
                          std::to_string(input.height) + " pixels, which its positions do not fit");
     }
-    const Tensor grid = llas::matmul(bicubic_weights(cols, input.width / patch),
-                                     model.positions.reshape({rows, cols, width_}));
-    model.positions = llas::matmul(bicubic_weights(rows, input.height / patch), grid.flatten(1))
-                          .reshape({-1, width_});
+    Tensor grid = model.positions.reshape({rows, cols, width_});
+    for (const auto& [axis, side] : {std::pair(0, input.height), std::pair(1, input.width)}) {
+      grid = llas::nn::resize(grid, axis, side / patch, {.filter = llas::nn::Filter::cubic});
+    }
+    model.positions = grid.flatten(0, 1);
   }
 
   const Checkpoint& checkpoint_;

@@ -47,6 +47,8 @@ template <class T>
 struct LeftOperand {
   RowSource<T> make_rows{};
   decltype(GemmKernels<T>::multiply_block) multiply_block = gemm_kernels<T>().multiply_block;
+  /// The rows that are copied at a time. B is fetched again for each such block.
+  Index most_rows = 1020;
 };
 
 /// Where a block lies in the whole product.
@@ -58,7 +60,7 @@ struct BlockPlace {
 
 /// Calls `visit` for each cache-sized block of one thread's part of C, with its operands at hand.
 template <class T>
-void for_each_block(const Product<T>& product, const PanelSource<T>& source, RowSource<T> make_a,
+void for_each_block(const Product<T>& product, const PanelSource<T>& source, const LeftOperand<T>& left,
                     Range part_rows, Range part_cols,
                     FunctionRef<void(const Product<T>&, const Panels<T>&, BlockPlace)> visit) {
   const GemmKernels<T>& kernels = gemm_kernels<T>();
@@ -68,17 +70,17 @@ void for_each_block(const Product<T>& product, const PanelSource<T>& source, Row
 
   // Tiles read A where it lies, unless each k would cost a cache line. The copy's rows are an odd
   // number of lines apart, so that they spread over the cache's sets.
-  constexpr Index most_copied_rows = 1020;
-  const bool copies_a = make_a || !product.a.has_dense_rows();
+  
+  const bool copies_a = left.make_rows || !product.a.has_dense_rows();
   const Index height =
-      copies_a ? even_block(part_rows.size(), most_copied_rows, kernels.tile_rows) : product.m;
+      copies_a ? even_block(part_rows.size(), left.most_rows, kernels.tile_rows) : product.m;
   const Index copy_stride = (ceil_div(source.depth, line_elements<T>) | 1) * line_elements<T>;
   const Scratch<T> copied_a(copies_a ? height * copy_stride : 0);
 
   for (const Range rows : blocks(part_rows, height)) {
     for (const Range depth : blocks({0, product.k}, source.depth)) {
-      if (make_a) {
-        make_a(rows, depth, copied_a.data(), copy_stride);
+      if (left.make_rows) {
+ left.make_rows(rows, depth, copied_a.data(), copy_stride);
       } else if (copies_a) {
         kernels.copy_block(rows.size(), depth.size(), product.a.from(rows.begin, depth.begin),
                            copied_a.data(), copy_stride);
@@ -108,7 +110,7 @@ void multiply_part(const Product<T>& product, const PanelSource<T>& source, Rang
     const bool is_last = done && place.depth.end == product.k;
     left.multiply_block(block, b, is_last ? RowsDone(finish) : RowsDone());
   };
-  for_each_block<T>(product, source, left.make_rows, rows, cols, multiply);
+  for_each_block<T>(product, source, left, rows, cols, multiply);
 }
 
 /// For grids in which many threads need the same columns of B: all pack a slab of it together, and

@@ -7,12 +7,6 @@
 namespace llas {
 namespace detail {
 
-constexpr Range intersection(Range a, Range b) {
-  const Index begin = a.begin < b.begin ? b.begin : a.begin;
-  const Index end = at_most(a.end, b.end);
-  return {begin, end < begin ? begin : end};
-}
-
 /// The columns of `rows` that reach into the triangle of an n × n matrix.
 constexpr Range triangle_cols(Uplo uplo, Range rows, Index n) {
   return uplo == Uplo::lower ? Range{0, rows.end} : Range{rows.begin, n};

@@ -14,6 +14,12 @@ struct Range {
   [[nodiscard]] constexpr Range shifted(Index by) const { return {begin + by, end + by}; }
 };
 
+constexpr Range intersection(Range a, Range b) {
+  const Index begin = a.begin < b.begin ? b.begin : a.begin;
+  const Index end = at_most(a.end, b.end);
+  return {begin, end < begin ? begin : end};
+}
+
 /// Part `part` of `parts` near-equal parts of `size` indices, cut at multiples of `step`.
 constexpr Range split_range(Index size, Index step, Index parts, Index part) {
   const Index steps = ceil_div(size, step);

@@ -39,5 +39,9 @@ void finish_block(const Epilogue<T>& epilogue, Range rows, Range cols, T* c, Ind
       return finish_block_with<Activation::quick_gelu>(epilogue, rows, cols, c, ldc);
     case Activation::silu:
       return finish_block_with<Activation::silu>(epilogue, rows, cols, c, ldc);
+    case Activation::relu6:
+      return finish_block_with<Activation::relu6>(epilogue, rows, cols, c, ldc);
+    case Activation::hard_swish:
+      return finish_block_with<Activation::hard_swish>(epilogue, rows, cols, c, ldc);
   }
 }

@@ -2,7 +2,7 @@
 /// Activation functions on tensors. After a linear layer, fusing them is faster: see Fusion.
 #pragma once
 
-#include "llas/kernels/activation.hpp"
+#include "llas/kernels/epilogue.hpp"
 #include "llas/tensor/math.hpp"
 #include "llas/tensor/softmax.hpp"
 
@@ -38,6 +38,17 @@ Tensor<T> quick_gelu(const Tensor<T>& x) {
 template <Real T>
 Tensor<T> silu(const Tensor<T>& x) {
   return detail::map_array<T>(LLAS_DISPATCH(map_activation<Activation::silu, T>), x);
+}
+
+/// Any Activation.
+template <Real T>
+Tensor<T> activate(const Tensor<T>& x, Activation activation) {
+  Tensor<T> result = x.clone();
+  const int threads = detail::threads_for(static_cast<double>(x.size()), 1 << 15);
+  detail::parallel_ranges(x.size(), 1024, threads, [&](detail::Range part) {
+    detail::apply_epilogue<T>({.activation = activation}, {0, 1}, part, result.data(), 0);
+  });
+  return result;
 }
 
 }  // namespace llas::nn

@@ -4,6 +4,10 @@
 
 #include "llas/nn/activations.hpp"
 #include "llas/nn/attention.hpp"
+#include "llas/nn/conv.hpp"
+#include "llas/nn/conv_int8.hpp"
 #include "llas/nn/layer_norm.hpp"
 #include "llas/nn/linear.hpp"
 #include "llas/nn/patch_embedding.hpp"
+#include "llas/nn/pool.hpp"
+#include "llas/nn/resize.hpp"

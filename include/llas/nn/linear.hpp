@@ -6,8 +6,8 @@
 #include "llas/nn/rows.hpp"
 #include "llas/tensor/matmul.hpp"
 
-/// Neural-network layers. Each has `operator()`, which returns a new tensor, and `forward`, which
-/// writes into the caller's and so allocates nothing.
+/// Neural-network layers. `operator()` returns a new tensor; `forward`, where there is one, writes
+/// into the caller's.
 namespace llas::nn {
 
 /// What a layer does to its result while that is in cache: activation(result + residual).

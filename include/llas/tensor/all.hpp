@@ -11,6 +11,7 @@
 #include "llas/tensor/map.hpp"
 #include "llas/tensor/math.hpp"
 #include "llas/tensor/matmul.hpp"
+#include "llas/tensor/pool.hpp"
 #include "llas/tensor/print.hpp"
 #include "llas/tensor/random.hpp"
 #include "llas/tensor/reduce.hpp"

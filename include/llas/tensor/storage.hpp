@@ -16,6 +16,14 @@ struct Storage {
   std::shared_ptr<const void> owner;
 };
 
+/// Where this thread's large tensors come from while a TensorPool is in use.
+struct StorageSource {
+  virtual Storage take(Index bytes) = 0;
+  virtual ~StorageSource() = default;
+};
+inline thread_local StorageSource* active_pool = nullptr;
+inline constexpr Index least_pooled_bytes = Index{1} << 15;
+
 /// Uninitialised memory that starts on a cache line.
 [[gnu::noinline]] inline Storage allocate_storage(const Shape& shape, Index element_bytes) {
   constexpr Index address_space_bytes = Index{1} << 47;
@@ -25,6 +33,7 @@ struct Storage {
   if (__builtin_mul_overflow(count, element_bytes, &bytes) || bytes >= address_space_bytes) {
     fail("shape ", shape, " is too large for memory");
   }
+  if (active_pool != nullptr && bytes >= least_pooled_bytes) return active_pool->take(bytes);
   if (bytes > small_bytes) {
     AlignedPtr<std::byte> memory = allocate_aligned<std::byte>(bytes);
     void* data = memory.get();

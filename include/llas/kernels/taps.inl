@@ -1,0 +1,46 @@
+// Windows in which each channel keeps to itself.
+
+/// One vector of channels of `Pixels` neighbours, which share each load of the weights.
+template <TapOp Op, int Pixels, Real T>
+LLAS_INLINE void reduce_vector(const TapRun<T>& run, Index pixel, Index channel, Index count) {
+  Vec<T> values[Pixels];
+  LLAS_UNROLL
+  for (Vec<T>& value : values) value = broadcast(Op == TapOp::maximum ? -std::numeric_limits<T>::infinity() : 0);
+  for (Index tap = 0; tap < run.tap_count; ++tap) {
+    const T* x = run.taps[tap].x + pixel * run.x_step + channel;
+    Vec<T> weight{};
+    if constexpr (Op == TapOp::weighted_sum) weight = load_first(run.taps[tap].weights + channel, count);
+    LLAS_UNROLL
+    for (int i = 0; i < Pixels; ++i) {
+      const Vec<T> input = load_first(x + i * run.x_step, count);
+      if constexpr (Op == TapOp::weighted_sum) values[i] = fma(input, weight, values[i]);
+      if constexpr (Op == TapOp::mean) values[i] += input;
+      if constexpr (Op == TapOp::maximum) values[i] = combine<BinaryOp::maximum>(input, values[i]);
+    }
+  }
+  LLAS_UNROLL
+  for (int i = 0; i < Pixels; ++i) {
+    if constexpr (Op == TapOp::mean) values[i] /= run.divisor;
+    store_first(run.out + (pixel + i) * run.channels + channel, values[i], count);
+  }
+}
+
+template <TapOp Op, int Pixels, Real T>
+LLAS_INLINE void reduce_pixels(const TapRun<T>& run, Index pixel) {
+  for (Index channel = 0; channel < run.channels; channel += lanes<T>) {
+    reduce_vector<Op, Pixels>(run, pixel, channel, at_most(run.channels - channel, lanes<T>));
+  }
+}
+
+template <TapOp Op, Real T>
+void reduce_taps(const TapRun<T>& shared) {
+  constexpr int together = 4;
+  const TapRun<T> run = shared;  // so that the stores cannot force it to be read again
+  if (run.pixels < together) {
+    for (Index pixel = run.first; pixel < run.pixels; ++pixel) reduce_pixels<Op, 1>(run, pixel);
+    return;
+  }
+  for (Index pixel = run.first; pixel < run.pixels; pixel += together) {  // the last few overlap
+    reduce_pixels<Op, together>(run, at_most(pixel, run.pixels - together));
+  }
+}

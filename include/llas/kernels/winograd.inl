@@ -1,0 +1,78 @@
+// The transforms of F(4×4, 3×3) at the points 0, ±1, ±2 and ∞, from Lavin and Gray, "Fast Algorithms
+// for Convolutional Neural Networks" (2016). Each is done down the columns and then along the rows.
+
+template <Real T>
+LLAS_INLINE void transform_inputs(const Vec<T> (&d)[winograd_inputs], Vec<T> (&v)[winograd_inputs]) {
+  const Vec<T> even_at_1 = d[4] - 4 * d[2];
+  const Vec<T> odd_at_1 = d[3] - 4 * d[1];
+  const Vec<T> even_at_2 = d[4] - d[2];
+  const Vec<T> odd_at_2 = d[3] - d[1];
+  v[0] = 4 * (d[0] - d[2]) + even_at_2;
+  v[1] = even_at_1 + odd_at_1;
+  v[2] = even_at_1 - odd_at_1;
+  v[3] = even_at_2 + 2 * odd_at_2;
+  v[4] = even_at_2 - 2 * odd_at_2;
+  v[5] = (d[5] - d[3]) - 4 * odd_at_2;
+}
+
+template <Real T>
+LLAS_INLINE void transform_products(const Vec<T> (&m)[winograd_inputs], Vec<T> (&y)[winograd_outputs]) {
+  const Vec<T> even_at_1 = m[1] + m[2];
+  const Vec<T> odd_at_1 = m[1] - m[2];
+  const Vec<T> even_at_2 = m[3] + m[4];
+  const Vec<T> odd_at_2 = m[3] - m[4];
+  y[0] = m[0] + even_at_1 + even_at_2;
+  y[1] = odd_at_1 + 2 * odd_at_2;
+  y[2] = even_at_1 + 4 * even_at_2;
+  y[3] = odd_at_1 + 8 * odd_at_2 + m[5];
+}
+
+/// From a tile's 36 pixels to 36 rows, `stride` apart and padded to whole vectors.
+template <Real T>
+void winograd_forward(Index channels, const T* const* pixels, T* to, Index stride) {
+  constexpr int side = winograd_inputs;
+  for (Index channel = 0; channel < channels; channel += lanes<T>) {
+    const Index count = at_most(channels - channel, lanes<T>);
+    Vec<T> columns[side][side];
+    for (int j = 0; j < side; ++j) {
+      Vec<T> column[side];
+      LLAS_UNROLL
+      for (int i = 0; i < side; ++i) column[i] = load_first(pixels[i * side + j] + channel, count);
+      transform_inputs<T>(column, columns[j]);
+    }
+    for (int i = 0; i < side; ++i) {
+      Vec<T> row[side];
+      Vec<T> points[side];
+      LLAS_UNROLL
+      for (int j = 0; j < side; ++j) row[j] = columns[j][i];
+      transform_inputs<T>(row, points);
+      LLAS_UNROLL
+      for (int j = 0; j < side; ++j) store(to + (i * side + j) * stride + channel, points[j]);
+    }
+  }
+}
+
+/// From 36 rows of products to the `rows` × `cols` pixels of a tile that lie in the image.
+template <Real T>
+void winograd_inverse(Index channels, const T* from, Index stride, Index rows, Index cols, T* out,
+                      Index out_row_stride) {
+  constexpr int side = winograd_inputs;
+  for (Index channel = 0; channel < channels; channel += lanes<T>) {
+    const Index count = at_most(channels - channel, lanes<T>);
+    Vec<T> columns[side][winograd_outputs];
+    for (int j = 0; j < side; ++j) {
+      Vec<T> column[side];
+      LLAS_UNROLL
+      for (int i = 0; i < side; ++i) column[i] = load_first(from + (i * side + j) * stride + channel, count);
+      transform_products<T>(column, columns[j]);
+    }
+    for (Index i = 0; i < rows; ++i) {
+      Vec<T> row[side];
+      Vec<T> values[winograd_outputs];
+      LLAS_UNROLL
+      for (int j = 0; j < side; ++j) row[j] = columns[j][i];
+      transform_products<T>(row, values);
+      for (Index j = 0; j < cols; ++j) store_first(out + i * out_row_stride + j * channels + channel, values[j], count);
+    }
+  }
+}

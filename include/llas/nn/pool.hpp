@@ -1,0 +1,92 @@
+/// @file
+/// Pooling, and batch normalisation: the layers that treat each channel of an image on its own.
+#pragma once
+
+#include "llas/nn/window.hpp"
+#include "llas/tensor/reduce.hpp"
+
+namespace llas {
+namespace nn {
+
+/// The options of pooling. A 1-D one needs heights of 1.
+struct PoolOptions {
+  Extent2d kernel{2, 2};                   ///< The window.
+  Extent2d stride = kernel;                ///< From one output to the next.
+  Extent2d dilation{1, 1};                 ///< From one tap to the next.
+  Padding2d padding{};                     ///< It never wins a maximum.
+  bool ceil_mode = false;                  ///< Whether a last window may stick out of the padded image.
+  bool counts_padding = false;             ///< Whether a mean counts the padding as zeros.
+  ImageLayout layout = ImageLayout::nchw;  ///< Of the input and the output.
+};
+
+}  // namespace nn
+
+namespace detail {
+
+template <TapOp Op, Real T>
+Tensor<T> pool(const char* layer, const Tensor<T>& x, const nn::PoolOptions& options) {
+  const Tensor<T> input = as_nhwc(layer, x, options.layout).contiguous();
+  const WindowGeometry geometry(layer, input.shape(), options.kernel, options, options.ceil_mode);
+  Tensor<T> out = empty<T>(geometry.output_shape(geometry.channels));
+  const auto padded_taps = [](const Slide& slide, Index output) {
+    return slide.taps_within(output, -slide.before, slide.size + slide.after).size();
+  };
+  for_each_tap_run<T>(geometry, input.data(), nullptr, 0, out.data(), [&](TapRun<T> run, Index row, Index col) {
+    run.divisor = static_cast<T>(options.counts_padding ? padded_taps(geometry.down, row) * padded_taps(geometry.across, col) : run.tap_count);
+    LLAS_DISPATCH(reduce_taps<Op, T>)(run);
+  });
+  return from_nhwc(out, options.layout, x.rank());
+}
+
+inline Axes spatial_axes(const char* layer, const Shape& shape, nn::ImageLayout layout) {
+  if (shape.rank() < 2) fail(layer, ": shape ", shape, " has no channels");
+  Axes axes = all_axes(shape.rank());
+  axes.erase(layout == nn::ImageLayout::nchw ? 1 : shape.rank() - 1);
+  axes.erase(0);
+  return axes;
+}
+
+}  // namespace detail
+
+namespace nn {
+
+/// The largest value in each window; NaN if there is one.
+template <Real T>
+Tensor<T> max_pool2d(const Tensor<T>& x, const PoolOptions& options = {}) {
+  return detail::pool<detail::TapOp::maximum>("max_pool", x, options);
+}
+
+/// The mean of each window.
+template <Real T>
+Tensor<T> avg_pool2d(const Tensor<T>& x, const PoolOptions& options = {}) {
+  return detail::pool<detail::TapOp::mean>("avg_pool", x, options);
+}
+
+/// The largest value of each image's channels, with the other axes kept as 1.
+template <Real T>
+Tensor<T> global_max_pool(const Tensor<T>& x, ImageLayout layout = ImageLayout::nchw) {
+  return max(x, detail::spatial_axes("global_max_pool", x.shape(), layout), true);
+}
+
+/// The mean of each image's channels, with the other axes kept as 1.
+template <Real T>
+Tensor<T> global_avg_pool(const Tensor<T>& x, ImageLayout layout = ImageLayout::nchw) {
+  return mean(x, detail::spatial_axes("global_avg_pool", x.shape(), layout), true);
+}
+
+/// (x - mean) / √(variance + epsilon) · weight + bias, with one of each for a channel.
+template <Real T>
+Tensor<T> batch_norm(const Tensor<T>& x, const Tensor<T>& weight, const Tensor<T>& bias, const Tensor<T>& mean,
+                     const Tensor<T>& variance, double epsilon = 1e-5, ImageLayout layout = ImageLayout::nchw) {
+  const int spatial = detail::spatial_axes("batch_norm", x.shape(), layout).rank();
+  Shape shape{x.shape(layout == ImageLayout::nchw ? 1 : -1)};
+  for (const Tensor<T>* vector : {&weight, &bias, &mean, &variance}) {
+    detail::check_shape("batch_norm", "a parameter", vector->shape(), shape);
+  }
+  while (layout == ImageLayout::nchw && shape.rank() <= spatial) shape.push_back(1);
+  Tensor<T> out = x - mean.reshape(shape);
+  return out.mul_((weight / sqrt(variance + epsilon)).reshape(shape)).add_(bias.reshape(shape));
+}
+
+}  // namespace nn
+}  // namespace llas
