@@ -19,7 +19,7 @@ void keep(const T& value) {
 }
 
 template <class Call>
-Loop loop_of(Call call) {
+Loop loop_of(const Call& call) {
   return [call](Index calls) {
     for (Index i = 0; i < calls; ++i) {
       call();

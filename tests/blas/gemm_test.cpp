@@ -139,9 +139,9 @@ TEST_CASE("gemm names a bad argument") {
 TEST_CASE_TEMPLATE("the epilogue adds bias and residual, and then activates", T, float, double) {
   Random random(6);
   for (int round = 0; round < 24; ++round) {
-    const Index m = random.pick<Index>({1, 7, 50});
-    const Index n = random.pick<Index>({1, 33, 200});
-    const Index k = random.pick<Index>({0, 9, 800});
+    const auto m = random.pick<Index>({1, 7, 50});
+    const auto n = random.pick<Index>({1, 33, 200});
+    const auto k = random.pick<Index>({0, 9, 800});
     const bool trans_b = random.coin();
     const Matrix<T> a(m, k, random);
     const auto b = Matrix<T>::for_op(trans_b, k, n, random);

@@ -108,7 +108,7 @@ TEST_CASE("JSON from Leicht and from editors loads, and wrong JSON is named") {
   const auto leicht = [&](const std::string& before, const std::string& data) {
     return folder.write(
         "x", before + "{\"type\": \"Leicht::Tensor\", \"version\": \"0.1\", \"name\": \"w\",\r\n" +
-                 "\"shape\": [2], \"data\": " + data + "}\r\n\r\n");
+                 R"("shape": [2], "data": )" + data + "}\r\n\r\n");
   };
   require_values(llas::load_json(leicht("\xEF\xBB\xBF", "[1, 2.5]")), {1, 2.5});
   CHECK_ERROR(llas::load_json(leicht("", "[1]")), "has 1 values, but shape (2,) needs 2");

@@ -11,7 +11,8 @@ Tensor<double> direct_conv(const Tensor<double>& x, const Tensor<double>& w, con
   const auto outputs = [&](int axis, Index pads, Index dilation, Index stride) {
     return (x.shape(axis) + pads - (w.shape(axis) - 1) * dilation - 1) / stride + 1;
   };
-  Tensor<double> y(x.shape(0), w.shape(0), outputs(2, o.padding.top + o.padding.bottom, o.dilation.height, o.stride.height),
+  Tensor<double> y(x.shape(0), w.shape(0),
+                   outputs(2, o.padding.top + o.padding.bottom, o.dilation.height, o.stride.height),
                    outputs(3, o.padding.left + o.padding.right, o.dilation.width, o.stride.width));
   for_each_index(y.shape(), [&](const Shape& at) {
     const Index first = at[1] / (w.shape(0) / o.groups) * w.shape(1);
@@ -50,7 +51,9 @@ ConvCase any_conv(int round, Random& random) {
   const Index outputs = options.groups * (kind == 3 ? 1 : up_to(18));
   const auto side = [&] { return kind == 1 ? 1 : kind == 2 || round == 0 ? 3 : up_to(5); };
   const Index height = side();
-  return {options, {up_to(2), inputs * options.groups, 8 + up_to(4), 8 + up_to(kind == 3 ? 40 : 9)}, {outputs, inputs, height, side()}};
+  return {options,
+          {up_to(2), inputs * options.groups, 8 + up_to(4), 8 + up_to(kind == 3 ? 40 : 9)},
+          {outputs, inputs, height, side()}};
 }
 
 TEST_CASE_TEMPLATE("convolution equals the direct sum", T, float, double) {
@@ -61,7 +64,9 @@ TEST_CASE_TEMPLATE("convolution equals the direct sum", T, float, double) {
     const auto x = any_view<T>(test.input, random);
     const auto w = any_view<T>(test.filters, random);
     const auto bias = any_view<T>({w.shape(0)}, random);
-    const auto plain = direct_conv(x.template astype<double>(), w.template astype<double>(), test.options) + bias.reshape({-1, 1, 1});
+    const auto plain =
+        direct_conv(x.template astype<double>(), w.template astype<double>(), test.options) +
+        bias.reshape({-1, 1, 1});
     const double tolerance = (round % 4 == 2 ? 1000 : 200) * std::numeric_limits<T>::epsilon();
     require_values(llas::nn::conv2d(x, w, bias, test.options), plain, tolerance);
 
@@ -82,7 +87,8 @@ TEST_CASE("transposed convolution is the adjoint of convolution") {
     const auto y = direct_conv(x, w, test.options);
     const auto gradient = any_view<double>(y.shape(), random);
     const auto back = llas::nn::conv_transpose2d<double>(gradient, w, {}, test.options, {2, 2})
-                          .slice(2, 0, x.shape(2)).slice(3, 0, x.shape(3));
+                          .slice(2, 0, x.shape(2))
+                          .slice(3, 0, x.shape(3));
     CHECK(llas::sum(back * x) == doctest::Approx(llas::sum(y * gradient)).epsilon(1e-10));
   }
 }
@@ -95,7 +101,8 @@ TEST_CASE("integer convolution is exact, with zero points") {
     const auto w = (any_view<double>(test.filters, random) * 128 + 128).astype<std::uint8_t>();
     const auto zeros = llas::arange<int>(w.shape(0)) + 100;
     const llas::nn::Conv2dInt8 layer(w, zeros, {7}, test.options);
-    require_values(layer(x, 9), direct_conv(x - 9.0, w * 1.0 - zeros.reshape({-1, 1, 1, 1}), test.options) + 7);
+    require_values(layer(x, 9),
+                   direct_conv(x - 9.0, w * 1.0 - zeros.reshape({-1, 1, 1, 1}), test.options) + 7);
   }
   require_values(llas::nn::requantize<std::int8_t>({5, 7, -1000, 1000}, 0.5, 1), {3, 5, -128, 127});
 }
@@ -104,15 +111,18 @@ TEST_CASE("rows are convolved and pooled as ONNX defines") {
   const auto x = llas::arange(1, 5).reshape({1, 1, 4});
   const auto ones = llas::ones({1, 1, 2});
   require_values(llas::nn::conv2d<float>(x, ones, {}, {.padding = {.right = 1}}), {{{3, 5, 7, 4}}});
-  llas::nn::PoolOptions options{.kernel = {1, 3}, .stride = {1, 2}, .padding = {.left = 1, .right = 1}, .ceil_mode = true};
+  llas::nn::PoolOptions options{
+      .kernel = {1, 3}, .stride = {1, 2}, .padding = {.left = 1, .right = 1}, .ceil_mode = true};
   require_values(llas::nn::avg_pool2d(x, options), {{{1.5, 3, 4}}});
   require_values(llas::nn::max_pool2d(-x, options), {{{-1, -2, -4}}});
   options.counts_padding = true;
   require_values(llas::nn::avg_pool2d(x, options), {{{1, 3, 2}}});
   require_values(llas::nn::global_avg_pool(x), {{{2.5}}});
   require_values(llas::nn::batch_norm<float>(x, {6}, {1}, {2}, {3}, 1), {{{-2, 1, 4, 7}}});
-  CHECK_THROWS_WITH(llas::nn::conv2d(x, llas::ones({1, 2, 2})), "conv: shape (1, 1, 4) does not have the filters' 2 channels");
-  CHECK_THROWS_WITH(llas::nn::conv2d(x, llas::ones({1, 1, 5})), "conv: a window of 5 does not fit in 4 pixels");
+  CHECK_THROWS_WITH(llas::nn::conv2d(x, llas::ones({1, 2, 2})),
+                    "conv: shape (1, 1, 4) does not have the filters' 2 channels");
+  CHECK_THROWS_WITH(llas::nn::conv2d(x, llas::ones({1, 1, 5})),
+                    "conv: a window of 5 does not fit in 4 pixels");
   CHECK_THROWS_AS(llas::nn::conv2d<float>(x, ones, {}, {.stride = {1, 0}}), llas::Error);
 }
 
@@ -120,14 +130,17 @@ TEST_CASE("pooling reduces each window of an image") {
   Random random(4);
   const auto x = any_view<float>({2, 19, 6, 15}, random);
   const auto windows = x.reshape({2, 19, 3, 2, 5, 3});
-  require_values(llas::nn::max_pool2d(x, {.kernel = {2, 3}}), llas::max(windows, {3, 5}).astype<double>());
-  require_values(llas::nn::avg_pool2d(x, {.kernel = {2, 3}}), llas::mean(windows.astype<double>(), {3, 5}), 1e-6);
+  require_values(llas::nn::max_pool2d(x, {.kernel = {2, 3}}),
+                 llas::max(windows, {3, 5}).astype<double>());
+  require_values(llas::nn::avg_pool2d(x, {.kernel = {2, 3}}),
+                 llas::mean(windows.astype<double>(), {3, 5}), 1e-6);
 }
 
 TEST_CASE("resizing interpolates between the cells' centres") {
   const Tensor<float> x{{0, 4, 16}};
   require_values(llas::nn::resize(x, 1, 6), {{0, 1, 3, 7, 13, 16}});
-  require_values(llas::nn::resize(x.transpose(), 0, 2, {.filter = llas::nn::Filter::nearest}), {{0}, {16}});
+  require_values(llas::nn::resize(x.transpose(), 0, 2, {.filter = llas::nn::Filter::nearest}),
+                 {{0}, {16}});
 }
 
 TEST_CASE("a pool hands a dead tensor's memory to the next") {

@@ -28,8 +28,8 @@ class TemporaryFolder {
   std::string operator/(const std::string& name) const { return path_ + "/" + name; }
 
   /// Gives the file's path.
-  std::string write(const std::string& name,
-                    const std::string& contents) const {  // NOLINT(*-nodiscard)
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  std::string write(const std::string& name, const std::string& contents) const {
     std::ofstream(*this / name, std::ios::binary) << contents;
     return *this / name;
   }

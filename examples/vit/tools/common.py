@@ -1,12 +1,16 @@
-"""What accuracy.py and compare.py share."""
+"""What the scripts that measure llas-vit and llas-onnx share."""
 
 import json
 import os
 import re
+import signal
 import subprocess
+import sys
 from pathlib import Path
+from statistics import median
 
 ROOT = Path(__file__).resolve().parents[3]
+PEERS_SCRIPT = Path(__file__).with_name("peers.py")
 WEIGHT_TYPES = ["f32", "f16", "q8_0", "q5_1", "q5_0", "q4_1", "q4_0"]
 
 
@@ -35,6 +39,27 @@ def quantised_file(arguments, weight_type):
         advice = re.search(r"run it with (.*)", done.stderr)
         options.write_text(json.dumps(advice[1].split() if advice else []))
     return ["-m", os.fspath(path), *json.loads(options.read_text())]
+
+
+class Peer:
+    """Another runtime, in a process that is stopped between its turns, so that it cannot spin."""
+
+    def __init__(self, name, threads, model, work):
+        self.process = subprocess.Popen([sys.executable, PEERS_SCRIPT, "serve", name, str(threads), model, work],
+                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        self.logits = json.loads(self.process.stdout.readline() or "null")
+        self.process.send_signal(signal.SIGSTOP)
+
+    def time(self, passes):
+        self.process.send_signal(signal.SIGCONT)
+        print(passes, file=self.process.stdin, flush=True)
+        times = json.loads(self.process.stdout.readline())
+        self.process.send_signal(signal.SIGSTOP)
+        return median(times)
+
+    def peak_megabytes(self):
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
 
 
 def print_table(header, rows):

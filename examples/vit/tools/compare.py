@@ -3,21 +3,18 @@
 measures the speed and memory of each weight type."""
 
 import argparse
-import json
 import os
 import re
-import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 from statistics import median
 
 import numpy as np
 
-from common import ROOT, WEIGHT_TYPES, add_common_options, print_table, quantised_file, work_folder
+from common import (PEERS_SCRIPT, ROOT, WEIGHT_TYPES, Peer, add_common_options, print_table,
+                    quantised_file, work_folder)
 
-PEERS_SCRIPT = Path(__file__).with_name("peers.py")
 PHOTO = ROOT / "examples/data/cat.jpg"
 # Each row compares llas with the fastest of a group.
 CONTESTS = [
@@ -44,26 +41,8 @@ def warm_pass(arguments, options):
     return float(re.search(r"median ([\d.]+) ms", report)[1])
 
 
-class Peer:
-    """It is stopped between its turns, so that its threads cannot spin."""
-
-    def __init__(self, name, threads, arguments):
-        self.process = subprocess.Popen(
-            [sys.executable, PEERS_SCRIPT, "serve", name, str(threads), arguments.model, work_folder(arguments)],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-        self.logits = json.loads(self.process.stdout.readline() or "null")
-        self.process.send_signal(signal.SIGSTOP)
-
-    def time(self, passes):
-        self.process.send_signal(signal.SIGCONT)
-        print(passes, file=self.process.stdin, flush=True)
-        times = json.loads(self.process.stdout.readline())
-        self.process.send_signal(signal.SIGSTOP)
-        return median(times)
-
-
 def contest(arguments, precision, names, threads):
-    started = {name: Peer(name, threads, arguments) for name in names}
+    started = {name: Peer(name, threads, arguments.model, work_folder(arguments)) for name in names}
     peers = {name: peer for name, peer in started.items() if peer.logits}
     times = {name: [] for name in ["llas", *peers]}
     try:

@@ -2,7 +2,8 @@
 """The runtimes that compare.py times llas-vit against, each as a process of its own.
 
 `peers.py export MODEL WORK` writes the ONNX and OpenVINO models. `peers.py serve PEER THREADS MODEL
-WORK` loads one and prints its logits, then answers each count on stdin with that many times."""
+WORK` loads one and prints its logits, then answers each count on stdin with that many times. MODEL
+may also be an ONNX file."""
 
 import json
 import sys
@@ -83,7 +84,9 @@ def load_openvino(path, precision, threads):
                 "INFERENCE_NUM_THREADS": threads}
     # Without this it takes one thread a core, however many were asked for.
     settings["ENABLE_HYPER_THREADING"] = threads > physical_cores()
-    request = core.compile_model(path, "CPU", settings).create_infer_request()
+    model = core.read_model(path)
+    model.reshape([1, *model.input().partial_shape[1:]])
+    request = core.compile_model(model, "CPU", settings).create_infer_request()
     return lambda pixels: request.infer([pixels], share_inputs=True, share_outputs=True)[0]
 
 
@@ -96,9 +99,10 @@ def load(peer, threads, name, work):
     runtime, variant = peer.split("-", 1)
     if runtime == "pytorch":
         return load_pytorch(name, threads)
+    given = name if name.endswith(".onnx") else None
     if runtime == "onnxruntime":
-        return load_onnxruntime(work / f"{variant}.onnx", threads)
-    return load_openvino(work / "openvino.xml", variant, threads)
+        return load_onnxruntime(given or work / f"{variant}.onnx", threads)
+    return load_openvino(given or work / "openvino.xml", variant, threads)
 
 
 def serve(run, pixels):

@@ -60,8 +60,8 @@ struct BlockPlace {
 
 /// Calls `visit` for each cache-sized block of one thread's part of C, with its operands at hand.
 template <class T>
-void for_each_block(const Product<T>& product, const PanelSource<T>& source, const LeftOperand<T>& left,
-                    Range part_rows, Range part_cols,
+void for_each_block(const Product<T>& product, const PanelSource<T>& source,
+                    const LeftOperand<T>& left, Range part_rows, Range part_cols,
                     FunctionRef<void(const Product<T>&, const Panels<T>&, BlockPlace)> visit) {
   const GemmKernels<T>& kernels = gemm_kernels<T>();
   const Index width = even_block(part_cols.size(), source.width, kernels.tile_cols);
@@ -70,7 +70,7 @@ void for_each_block(const Product<T>& product, const PanelSource<T>& source, con
 
   // Tiles read A where it lies, unless each k would cost a cache line. The copy's rows are an odd
   // number of lines apart, so that they spread over the cache's sets.
-  
+
   const bool copies_a = left.make_rows || !product.a.has_dense_rows();
   const Index height =
       copies_a ? even_block(part_rows.size(), left.most_rows, kernels.tile_rows) : product.m;
@@ -80,7 +80,7 @@ void for_each_block(const Product<T>& product, const PanelSource<T>& source, con
   for (const Range rows : blocks(part_rows, height)) {
     for (const Range depth : blocks({0, product.k}, source.depth)) {
       if (left.make_rows) {
- left.make_rows(rows, depth, copied_a.data(), copy_stride);
+        left.make_rows(rows, depth, copied_a.data(), copy_stride);
       } else if (copies_a) {
         kernels.copy_block(rows.size(), depth.size(), product.a.from(rows.begin, depth.begin),
                            copied_a.data(), copy_stride);

@@ -28,7 +28,9 @@ void append_part(std::string& message, const Part& part) {
 }
 
 /// Throws an Error that joins the parts: text, or anything with a `to_string`.
+/// They come by value, so that callers can keep them in registers.
 template <class... Parts>
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
 [[noreturn, gnu::cold, gnu::noinline]] void fail(Parts... parts) {
   std::string message;
   (append_part(message, parts), ...);

@@ -124,7 +124,7 @@ inline Json::Value json_list(const Shape& shape) {
 }
 
 /// A user's text, which JSON can hold only as UTF-8. `what` names it in an error.
-inline const std::string& require_utf8(std::string_view what, const std::string& text) {
+inline std::string require_utf8(std::string_view what, const std::string& text) {
   if (!is_utf8(text)) fail(what, " ", quote(text), " is not UTF-8");
   return text;
 }

@@ -14,7 +14,7 @@ enum class Activation {
   gelu_tanh,   ///< GELU with Φ(x) ≈ (1 + tanh(√(2/π)·(x + 0.044715·x³))) / 2
   quick_gelu,  ///< x / (1 + e^(-1.702·x)), as in CLIP
   silu,        ///< x / (1 + e^(-x))
-  relu6,  ///< min(max(x, 0), 6)
+  relu6,       ///< min(max(x, 0), 6)
   hard_swish,  ///< x·relu6(x + 3) / 6
 };
 

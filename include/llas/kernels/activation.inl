@@ -52,7 +52,8 @@ LLAS_INLINE Vec<T> activate(Vec<T> x) {
   if constexpr (Kind == Activation::quick_gelu) return swish<T>(x, 1.702);
   if constexpr (Kind == Activation::silu) return swish<T>(x, 1);
   if constexpr (Kind == Activation::relu6) return min(broadcast(T{6}), relu<T>(x));
-  if constexpr (Kind == Activation::hard_swish) return x * (activate<Activation::relu6, T>(x + 3) * (T{1} / 6));
+  if constexpr (Kind == Activation::hard_swish)
+    return x * (activate<Activation::relu6, T>(x + 3) * (T{1} / 6));
 }
 
 /// y[i] = Kind(x[i]) for `n` contiguous elements. `y` may be `x`.

@@ -4,9 +4,9 @@
 template <BinaryOp Op, class V>
 LLAS_INLINE V combine(V a, V b) {
   if constexpr (Op == BinaryOp::minimum) {
-    return a != a ? a : min(a, b);  // NOLINT(misc-redundant-expression): a test for NaN
+    return a != a ? a : min(a, b);
   } else if constexpr (Op == BinaryOp::maximum) {
-    return a != a ? a : max(a, b);  // NOLINT(misc-redundant-expression)
+    return a != a ? a : max(a, b);
   } else if constexpr (Op == BinaryOp::divide) {
     if constexpr (std::signed_integral<V>) {
       if (b == -1) return combine<BinaryOp::subtract>(V{0}, a);  // the least integer would trap

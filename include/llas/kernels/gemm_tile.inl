@@ -109,7 +109,7 @@ LLAS_INLINE void compute_tile(const Product<T>& product, const Tile<T>& tile,
   if (lookahead != nullptr) {
     for (Index i = 0; i < Rows; ++i) {
       LLAS_UNROLL
-      for (Index j = 0; j < Vectors * lanes<T>; j += line_elements<T>)
+      for (Index j = 0; j < Index{Vectors} * lanes<T>; j += line_elements<T>)
         prefetch(tile.c, i * product.ldc + j);
     }
   }

@@ -80,7 +80,8 @@ Index find_extreme_vectors(Index n, const T* x) {
     const Keys keys = search_keys<Kind, T>(load(x + start + j));
     earliness = max(earliness, keys >= extreme ? ~(indices + j) : Keys{});
   }
-  return static_cast<Index>(start + static_cast<Key>(~max_lane<Key>(earliness)));
+  return static_cast<Index>(start) +
+         static_cast<Index>(static_cast<Key>(~max_lane<Key>(earliness)));
 }
 
 template <Update Kind, class V, class T>

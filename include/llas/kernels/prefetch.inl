@@ -7,8 +7,8 @@ template <Cache Level = Cache::second, class T>
 LLAS_INLINE void prefetch(const T* base, Index offset) {
   // Integer arithmetic, as the address may lie beyond the operand; a prefetch never faults.
   const auto address = reinterpret_cast<std::uintptr_t>(base) + offset * bytes_of<T>;
-  __builtin_prefetch(reinterpret_cast<const void*>(address), 0,
-                     static_cast<int>(Level));  // NOLINT(*-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, static_cast<int>(Level));
 }
 
 /// Prefetches Upcoming memory, spread evenly over a number of steps.

@@ -5,11 +5,13 @@ template <TapOp Op, int Pixels, Real T>
 LLAS_INLINE void reduce_vector(const TapRun<T>& run, Index pixel, Index channel, Index count) {
   Vec<T> values[Pixels];
   LLAS_UNROLL
-  for (Vec<T>& value : values) value = broadcast(Op == TapOp::maximum ? -std::numeric_limits<T>::infinity() : 0);
+  for (Vec<T>& value : values)
+    value = broadcast(Op == TapOp::maximum ? -std::numeric_limits<T>::infinity() : 0);
   for (Index tap = 0; tap < run.tap_count; ++tap) {
     const T* x = run.taps[tap].x + pixel * run.x_step + channel;
     Vec<T> weight{};
-    if constexpr (Op == TapOp::weighted_sum) weight = load_first(run.taps[tap].weights + channel, count);
+    if constexpr (Op == TapOp::weighted_sum)
+      weight = load_first(run.taps[tap].weights + channel, count);
     LLAS_UNROLL
     for (int i = 0; i < Pixels; ++i) {
       const Vec<T> input = load_first(x + i * run.x_step, count);

@@ -25,7 +25,7 @@ struct TapRun {
   Index channels;
   Index x_step;  ///< From one output's window to the next.
   T* out;
-  T divisor;  ///< For a mean.
+  T divisor;        ///< For a mean.
   Index first = 0;  ///< The pixels before this one may be left out.
 };
 

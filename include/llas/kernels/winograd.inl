@@ -1,8 +1,10 @@
-// The transforms of F(4×4, 3×3) at the points 0, ±1, ±2 and ∞, from Lavin and Gray, "Fast Algorithms
-// for Convolutional Neural Networks" (2016). Each is done down the columns and then along the rows.
+// The transforms of F(4×4, 3×3) at the points 0, ±1, ±2 and ∞, from Lavin and Gray, "Fast
+// Algorithms for Convolutional Neural Networks" (2016). Each is done down the columns and then
+// along the rows.
 
 template <Real T>
-LLAS_INLINE void transform_inputs(const Vec<T> (&d)[winograd_inputs], Vec<T> (&v)[winograd_inputs]) {
+LLAS_INLINE void transform_inputs(const Vec<T> (&d)[winograd_inputs],
+                                  Vec<T> (&v)[winograd_inputs]) {
   const Vec<T> even_at_1 = d[4] - 4 * d[2];
   const Vec<T> odd_at_1 = d[3] - 4 * d[1];
   const Vec<T> even_at_2 = d[4] - d[2];
@@ -16,7 +18,8 @@ LLAS_INLINE void transform_inputs(const Vec<T> (&d)[winograd_inputs], Vec<T> (&v
 }
 
 template <Real T>
-LLAS_INLINE void transform_products(const Vec<T> (&m)[winograd_inputs], Vec<T> (&y)[winograd_outputs]) {
+LLAS_INLINE void transform_products(const Vec<T> (&m)[winograd_inputs],
+                                    Vec<T> (&y)[winograd_outputs]) {
   const Vec<T> even_at_1 = m[1] + m[2];
   const Vec<T> odd_at_1 = m[1] - m[2];
   const Vec<T> even_at_2 = m[3] + m[4];
@@ -63,7 +66,8 @@ void winograd_inverse(Index channels, const T* from, Index stride, Index rows, I
     for (int j = 0; j < side; ++j) {
       Vec<T> column[side];
       LLAS_UNROLL
-      for (int i = 0; i < side; ++i) column[i] = load_first(from + (i * side + j) * stride + channel, count);
+      for (int i = 0; i < side; ++i)
+        column[i] = load_first(from + (i * side + j) * stride + channel, count);
       transform_products<T>(column, columns[j]);
     }
     for (Index i = 0; i < rows; ++i) {
@@ -72,7 +76,8 @@ void winograd_inverse(Index channels, const T* from, Index stride, Index rows, I
       LLAS_UNROLL
       for (int j = 0; j < side; ++j) row[j] = columns[j][i];
       transform_products<T>(row, values);
-      for (Index j = 0; j < cols; ++j) store_first(out + i * out_row_stride + j * channels + channel, values[j], count);
+      for (Index j = 0; j < cols; ++j)
+        store_first(out + i * out_row_stride + j * channels + channel, values[j], count);
     }
   }
 }

@@ -106,7 +106,7 @@ class Attention {
   }
 
   template <class X>
-  auto* row_of(X& x, Index head, Index query) const {
+  [[nodiscard]] auto* row_of(X& x, Index head, Index query) const {
     return x.data() + matrix_offset(x.shape(), x.strides(), batch_, head) + query * x.stride(-2);
   }
 

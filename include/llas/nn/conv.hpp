@@ -12,8 +12,8 @@ namespace llas {
 namespace nn {
 
 /// Whether 3 × 3 filters of stride 1 go through Winograd's transform. It does a quarter of the
-/// products, but keeps four times the weights, has some twenty times the rounding error, and spreads a
-/// NaN or ∞ over a 4 × 4 tile.
+/// products, but keeps four times the weights, has some twenty times the rounding error, and
+/// spreads a NaN or ∞ over a 4 × 4 tile.
 enum class Winograd {
   automatic,  ///< From 16 to 256 channels, where it pays on images of the usual sizes.
   always,     ///< Wherever it applies.
@@ -35,11 +35,13 @@ struct ConvOptions {
 namespace detail {
 
 inline void check_groups(const char* layer, Index groups, Index channels) {
-  if (groups < 1 || channels % groups != 0) fail(layer, ": ", channels, " channels do not make ", groups, " groups");
+  if (groups < 1 || channels % groups != 0)
+    fail(layer, ": ", channels, " channels do not make ", groups, " groups");
 }
 
 inline void check_channels(const char* layer, const Shape& shape, Index channels, Index needed) {
-  if (channels != needed) fail(layer, ": shape ", shape, " does not have the filters' ", needed, " channels");
+  if (channels != needed)
+    fail(layer, ": shape ", shape, " does not have the filters' ", needed, " channels");
 }
 
 }  // namespace detail
@@ -52,7 +54,8 @@ class Conv2d {
  public:
   /// From filters in the order that the layout names, whose inputs are those of one group. An empty
   /// bias is zero.
-  explicit Conv2d(const Tensor<T>& filters, const Tensor<T>& bias = {}, const ConvOptions& options = {})
+  explicit Conv2d(const Tensor<T>& filters, const Tensor<T>& bias = {},
+                  const ConvOptions& options = {})
       : options_(options) {
     const Tensor<T> hwio = detail::as_hwio("conv", filters, options.layout).contiguous();
     shape_ = hwio.shape();
@@ -61,12 +64,14 @@ class Conv2d {
     const Index taps = shape_[0] * shape_[1];
     const Index group_outputs = outputs() / options.groups;
     if (shape_[2] == 1 && group_outputs == 1) {
-      depthwise_ = tile(hwio.reshape({taps, outputs()}), {1, outputs() < pixels_as_one ? pixels_as_one : 1});
+      depthwise_ =
+          tile(hwio.reshape({taps, outputs()}), {1, outputs() < pixels_as_one ? pixels_as_one : 1});
     } else if (uses_winograd()) {
       winograd_.emplace(hwio);
     } else {
       for (Index group = 0; group < options.groups; ++group) {
-        groups_.emplace_back(false, taps * shape_[2], group_outputs, hwio.data() + group * group_outputs, outputs());
+        groups_.emplace_back(false, taps * shape_[2], group_outputs,
+                             hwio.data() + group * group_outputs, outputs());
       }
     }
   }
@@ -74,8 +79,8 @@ class Conv2d {
   /// The output's channels.
   [[nodiscard]] Index outputs() const { return shape_[3]; }
 
-  /// Convolves a batch of images. Each output extent is (the padded extent - the dilated filter's) /
-  /// stride + 1.
+  /// Convolves a batch of images. Each output extent is (the padded extent - the dilated filter's)
+  /// / stride + 1.
   Tensor<T> operator()(const Tensor<T>& x, const Fusion<T>& fusion = {}) const {
     const Tensor<T> input = detail::as_nhwc("conv", x, options_.layout).contiguous();
     detail::check_channels("conv", x.shape(), input.shape(3), shape_[2] * options_.groups);
@@ -103,16 +108,23 @@ class Conv2d {
   /// With few channels, this many neighbours count as one pixel, so that they fill the vectors.
   static constexpr Index pixels_as_one = 16;
 
-  [[nodiscard]] bool steps_by_one() const { return options_.stride.height == 1 && options_.stride.width == 1; }
-
-  [[nodiscard]] bool uses_winograd() const {
-    const bool applies = shape_[0] == 3 && shape_[1] == 3 && options_.groups == 1 && steps_by_one() &&
-                         options_.dilation.height == 1 && options_.dilation.width == 1;
-    const bool pays = shape_[2] >= 16 && outputs() >= 16 && shape_[2] * outputs() <= Index{256} * 256;
-    return applies && (options_.winograd == Winograd::automatic ? pays : options_.winograd == Winograd::always);
+  [[nodiscard]] bool steps_by_one() const {
+    return options_.stride.height == 1 && options_.stride.width == 1;
   }
 
-  void filter_each_channel(const detail::WindowGeometry& geometry, const T* x, T* out, const Epilogue<T>& epilogue) const {
+  [[nodiscard]] bool uses_winograd() const {
+    const bool applies = shape_[0] == 3 && shape_[1] == 3 && options_.groups == 1 &&
+                         steps_by_one() && options_.dilation.height == 1 &&
+                         options_.dilation.width == 1;
+    const bool pays =
+        shape_[2] >= 16 && outputs() >= 16 && shape_[2] * outputs() <= Index{256} * 256;
+    return applies &&
+           (options_.winograd == Winograd::automatic ? pays
+                                                     : options_.winograd == Winograd::always);
+  }
+
+  void filter_each_channel(const detail::WindowGeometry& geometry, const T* x, T* out,
+                           const Epilogue<T>& epilogue) const {
     const auto kernel = LLAS_DISPATCH(reduce_taps<detail::TapOp::weighted_sum, T>);
     const Index weights_stride = depthwise_.shape(1);
     const auto filter = [&](detail::TapRun<T> run, Index /*row*/, Index /*col*/) {
@@ -123,12 +135,14 @@ class Conv2d {
       }
       kernel(run);
     };
-    detail::for_each_tap_run<T>(geometry, x, depthwise_.data(), weights_stride, out, filter, [&](detail::Range pixels) {
-      detail::apply_epilogue(epilogue, pixels, {0, outputs()}, out, outputs());
-    });
+    detail::for_each_tap_run<T>(
+        geometry, x, depthwise_.data(), weights_stride, out, filter, [&](detail::Range pixels) {
+          detail::apply_epilogue(epilogue, pixels, {0, outputs()}, out, outputs());
+        });
   }
 
-  void multiply_windows(const detail::WindowGeometry& geometry, const T* x, T* out, const Epilogue<T>& epilogue) const {
+  void multiply_windows(const detail::WindowGeometry& geometry, const T* x, T* out,
+                        const Epilogue<T>& epilogue) const {
     const Index pixels = geometry.output_pixels();
     const bool pointwise = shape_[0] * shape_[1] == 1 && steps_by_one() &&
                            pixels == geometry.images * geometry.down.size * geometry.across.size;
@@ -144,8 +158,11 @@ class Conv2d {
       };
       detail::LeftOperand<T> windows{.most_rows = 102};  // so that they stay in the cache
       if (!pointwise) windows.make_rows = gather;
-      const detail::MatrixView<T> a = pointwise ? detail::MatrixView<T>{input, geometry.channels, 1} : detail::MatrixView<T>{input, 0, 0};
-      detail::multiply_packed<T>({pixels, filters.cols(), filters.rows(), 1, a, 0, out + first, outputs()}, filters, finish, windows);
+      const detail::MatrixView<T> a = pointwise ? detail::MatrixView<T>{input, geometry.channels, 1}
+                                                : detail::MatrixView<T>{input, 0, 0};
+      detail::multiply_packed<T>(
+          {pixels, filters.cols(), filters.rows(), 1, a, 0, out + first, outputs()}, filters,
+          finish, windows);
     }
   }
 
@@ -160,13 +177,14 @@ class Conv2d {
 
 /// Convolution with filters that are used once.
 template <Real T>
-Tensor<T> conv2d(const Tensor<T>& x, const Tensor<T>& filters, const Tensor<T>& bias = {}, const ConvOptions& options = {}) {
+Tensor<T> conv2d(const Tensor<T>& x, const Tensor<T>& filters, const Tensor<T>& bias = {},
+                 const ConvOptions& options = {}) {
   return Conv2d<T>(filters, bias, options)(x);
 }
 
-/// The transpose of conv2d with the same filters and options: from its outputs to its inputs. So NCHW
-/// filters are (inputs, outputs of a group, height, width), as in PyTorch and ONNX. `extra` pixels are
-/// added below and to the right.
+/// The transpose of conv2d with the same filters and options: from its outputs to its inputs. So
+/// NCHW filters are (inputs, outputs of a group, height, width), as in PyTorch and ONNX. `extra`
+/// pixels are added below and to the right.
 template <Real T>
 Tensor<T> conv_transpose2d(const Tensor<T>& x, const Tensor<T>& filters, const Tensor<T>& bias = {},
                            const ConvOptions& options = {}, Extent2d extra = {0, 0}) {
@@ -176,8 +194,10 @@ Tensor<T> conv_transpose2d(const Tensor<T>& x, const Tensor<T>& filters, const T
   detail::check_channels(layer, x.shape(), input.shape(3), hwoi.shape(3));
   detail::check_groups(layer, options.groups, input.shape(3));
   const auto& [top, left, bottom, right] = options.padding;
-  const detail::Slide down{input.shape(1), hwoi.shape(0), options.stride.height, options.dilation.height, top, bottom};
-  const detail::Slide across{input.shape(2), hwoi.shape(1), options.stride.width, options.dilation.width, left, right};
+  const detail::Slide down{input.shape(1),          hwoi.shape(0), options.stride.height,
+                           options.dilation.height, top,           bottom};
+  const detail::Slide across{input.shape(2),         hwoi.shape(1), options.stride.width,
+                             options.dilation.width, left,          right};
   const auto spread = [&](const detail::Slide& slide, Index more) {
     slide.check(layer);
     const Index size = Shape{slide.size, slide.stride}.numel() - slide.stride + slide.reach();
@@ -187,23 +207,27 @@ Tensor<T> conv_transpose2d(const Tensor<T>& x, const Tensor<T>& filters, const T
     return size + more;
   };
   const Index outputs = hwoi.shape(2) * options.groups;
-  Tensor<T> whole = empty<T>({input.shape(0), spread(down, extra.height), spread(across, extra.width), outputs});
+  Tensor<T> whole =
+      empty<T>({input.shape(0), spread(down, extra.height), spread(across, extra.width), outputs});
   whole.copy_(detail::parameters<T>(layer, "the bias", bias, outputs, 0));
 
   // Each tap adds a product to a lattice of the output.
-  const Tensor<T> rows = input.reshape({-1, options.groups, input.shape(3) / options.groups}).transpose(0, 1);
+  const Tensor<T> rows =
+      input.reshape({-1, options.groups, input.shape(3) / options.groups}).transpose(0, 1);
   const auto lattice = [](const Tensor<T>& image, int axis, const detail::Slide& slide, Index tap) {
     return image.slice(axis, tap * slide.dilation, {}, slide.stride).slice(axis, 0, slide.size);
   };
   for (Index i = 0; i < down.kernel; ++i) {
     for (Index j = 0; j < across.kernel; ++j) {
-      const Tensor<T> tap = hwoi.select(0, i).select(0, j).reshape({hwoi.shape(2), options.groups, -1});
+      const Tensor<T> tap =
+          hwoi.select(0, i).select(0, j).reshape({hwoi.shape(2), options.groups, -1});
       Tensor<T> target = lattice(lattice(whole, 1, down, i), 2, across, j);
       target += matmul(rows, tap.permute({1, 2, 0})).transpose(0, 1).reshape(target.shape());
     }
   }
-  return detail::from_nhwc(whole.slice(1, top, whole.shape(1) - bottom).slice(2, left, whole.shape(2) - right),
-                           options.layout, x.rank());
+  return detail::from_nhwc(
+      whole.slice(1, top, whole.shape(1) - bottom).slice(2, left, whole.shape(2) - right),
+      options.layout, x.rank());
 }
 
 }  // namespace nn

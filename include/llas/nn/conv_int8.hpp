@@ -8,7 +8,8 @@
 
 namespace llas::nn {
 
-/// Exact sums of (x - its zero point)·(filter - its zero point), plus a bias. The padding stands for zero.
+/// Exact sums of (x - its zero point)·(filter - its zero point), plus a bias. The padding stands
+/// for zero.
 template <Byte W>
 class Conv2dInt8 {
  public:
@@ -20,7 +21,8 @@ class Conv2dInt8 {
                       const Sums& bias = {0}, const ConvOptions& options = {})
       : options_(options) {
     constexpr std::int32_t offset = std::is_signed_v<W> ? 0 : 128;  // gemm's B is signed
-    const auto values = detail::as_hwio("conv", filters, options.layout).template astype<std::int32_t>() - offset;
+    const auto values =
+        detail::as_hwio("conv", filters, options.layout).template astype<std::int32_t>() - offset;
     const Index outputs = values.shape(3);
     detail::check_groups("conv", options.groups, outputs);
     filters_ = values.permute({3, 0, 1, 2}).template astype<std::int8_t>();
@@ -35,7 +37,8 @@ class Conv2dInt8 {
     const Tensor<In> input = detail::as_nhwc("conv", x, options_.layout).contiguous();
     const Index channels = filters_.shape(3);
     detail::check_channels("conv", x.shape(), input.shape(3), channels * options_.groups);
-    const detail::WindowGeometry geometry("conv", input.shape(), {filters_.shape(1), filters_.shape(2)}, options_);
+    const detail::WindowGeometry geometry("conv", input.shape(),
+                                          {filters_.shape(1), filters_.shape(2)}, options_);
     const Index outputs = filters_.shape(0);
     const Index n = outputs / options_.groups;
     const Index k = filters_.size() / outputs;
@@ -44,15 +47,18 @@ class Conv2dInt8 {
     const detail::Scratch<In> windows(most_rows * k);
     for (const detail::Range pixels : detail::blocks({0, geometry.output_pixels()}, most_rows)) {
       for (Index first = 0; first < outputs; first += n) {
-        detail::gather_windows<In>(geometry, input.data() + first / n * channels, channels, zero_point, pixels, {0, k}, windows.data(), k);
+        detail::gather_windows<In>(geometry, input.data() + first / n * channels, channels,
+                                   zero_point, pixels, {0, k}, windows.data(), k);
         std::int32_t* c = out.data() + pixels.begin * outputs + first;
-        gemm_int8(false, true, pixels.size(), n, k, windows.data(), k, &filters_(first, 0, 0, 0), k, c, outputs);
+        gemm_int8(false, true, pixels.size(), n, k, windows.data(), k, &filters_(first, 0, 0, 0), k,
+                  c, outputs);
         for (Index i = 0; i < pixels.size(); ++i) {
           Index window_sum = 0;
           for (const In value : std::span(windows.data() + i * k, k)) window_sum += value;
           for (Index j = 0; j < n; ++j) {
-            c[i * outputs + j] = static_cast<std::int32_t>(c[i * outputs + j] - window_sum * zero_points_(first + j) -
-                                                           Index{zero_point} * sums_(first + j) + bias_(first + j));
+            c[i * outputs + j] = static_cast<std::int32_t>(
+                c[i * outputs + j] - window_sum * zero_points_(first + j) -
+                Index{zero_point} * sums_(first + j) + bias_(first + j));
           }
         }
       }
@@ -68,10 +74,11 @@ class Conv2dInt8 {
   Sums bias_;
 };
 
-/// round(sums·scale) + zero_point, saturated; halves go to even. `scale` is a number, or a tensor that
-/// broadcasts.
+/// round(sums·scale) + zero_point, saturated; halves go to even. `scale` is a number, or a tensor
+/// that broadcasts.
 template <Byte Out>
-Tensor<Out> requantize(const Tensor<std::int32_t>& sums, const Operand auto& scale, std::type_identity_t<Out> zero_point) {
+Tensor<Out> requantize(const Tensor<std::int32_t>& sums, const Operand auto& scale,
+                       std::type_identity_t<Out> zero_point) {
   const auto convert = [zero_point](double sum, double factor) {
     return detail::convert_element<Out>(__builtin_rint(sum * factor) + zero_point);
   };

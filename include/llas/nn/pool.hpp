@@ -10,12 +10,12 @@ namespace nn {
 
 /// The options of pooling. A 1-D one needs heights of 1.
 struct PoolOptions {
-  Extent2d kernel{2, 2};                   ///< The window.
-  Extent2d stride = kernel;                ///< From one output to the next.
-  Extent2d dilation{1, 1};                 ///< From one tap to the next.
-  Padding2d padding{};                     ///< It never wins a maximum.
-  bool ceil_mode = false;                  ///< Whether a last window may stick out of the padded image.
-  bool counts_padding = false;             ///< Whether a mean counts the padding as zeros.
+  Extent2d kernel{2, 2};        ///< The window.
+  Extent2d stride = kernel;     ///< From one output to the next.
+  Extent2d dilation{1, 1};      ///< From one tap to the next.
+  Padding2d padding{};          ///< It never wins a maximum.
+  bool ceil_mode = false;       ///< Whether a last window may stick out of the padded image.
+  bool counts_padding = false;  ///< Whether a mean counts the padding as zeros.
   ImageLayout layout = ImageLayout::nchw;  ///< Of the input and the output.
 };
 
@@ -31,10 +31,13 @@ Tensor<T> pool(const char* layer, const Tensor<T>& x, const nn::PoolOptions& opt
   const auto padded_taps = [](const Slide& slide, Index output) {
     return slide.taps_within(output, -slide.before, slide.size + slide.after).size();
   };
-  for_each_tap_run<T>(geometry, input.data(), nullptr, 0, out.data(), [&](TapRun<T> run, Index row, Index col) {
-    run.divisor = static_cast<T>(options.counts_padding ? padded_taps(geometry.down, row) * padded_taps(geometry.across, col) : run.tap_count);
-    LLAS_DISPATCH(reduce_taps<Op, T>)(run);
-  });
+  for_each_tap_run<T>(
+      geometry, input.data(), nullptr, 0, out.data(), [&](TapRun<T> run, Index row, Index col) {
+        run.divisor = static_cast<T>(options.counts_padding ? padded_taps(geometry.down, row) *
+                                                                  padded_taps(geometry.across, col)
+                                                            : run.tap_count);
+        LLAS_DISPATCH(reduce_taps<Op, T>)(run);
+      });
   return from_nhwc(out, options.layout, x.rank());
 }
 
@@ -76,8 +79,9 @@ Tensor<T> global_avg_pool(const Tensor<T>& x, ImageLayout layout = ImageLayout::
 
 /// (x - mean) / √(variance + epsilon) · weight + bias, with one of each for a channel.
 template <Real T>
-Tensor<T> batch_norm(const Tensor<T>& x, const Tensor<T>& weight, const Tensor<T>& bias, const Tensor<T>& mean,
-                     const Tensor<T>& variance, double epsilon = 1e-5, ImageLayout layout = ImageLayout::nchw) {
+Tensor<T> batch_norm(const Tensor<T>& x, const Tensor<T>& weight, const Tensor<T>& bias,
+                     const Tensor<T>& mean, const Tensor<T>& variance, double epsilon = 1e-5,
+                     ImageLayout layout = ImageLayout::nchw) {
   const int spatial = detail::spatial_axes("batch_norm", x.shape(), layout).rank();
   Shape shape{x.shape(layout == ImageLayout::nchw ? 1 : -1)};
   for (const Tensor<T>* vector : {&weight, &bias, &mean, &variance}) {

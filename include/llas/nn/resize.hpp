@@ -32,9 +32,9 @@ struct ResizeOptions {
   Filter filter = Filter::linear;    ///< The kernel.
   std::optional<SampleGrid> grid{};  ///< By default, the outer edges of the two grids' cells meet.
   double cubic_a = -0.75;            ///< Pillow's is -0.5.
-  double widening = 1;               ///< Stretches the kernel; the reduction's factor gives antialiasing.
-  bool excludes_outside = false;     ///< Whether taps beyond the ends are dropped, or repeat the end.
-  std::optional<double> outside{};   ///< If set, the value of outputs that lie beyond the ends.
+  double widening = 1;  ///< Stretches the kernel; the reduction's factor gives antialiasing.
+  bool excludes_outside = false;  ///< Whether taps beyond the ends are dropped, or repeat the end.
+  std::optional<double> outside{};  ///< If set, the value of outputs that lie beyond the ends.
 };
 
 }  // namespace nn
@@ -42,10 +42,13 @@ struct ResizeOptions {
 namespace detail {
 
 /// The samples that make one output. None means that it lies outside.
-inline std::vector<std::pair<Index, double>> resize_taps(double position, Index length, const nn::ResizeOptions& options) {
+inline std::vector<std::pair<Index, double>> resize_taps(double position, Index length,
+                                                         const nn::ResizeOptions& options) {
   using enum nn::Filter;
   const auto last = static_cast<double>(length - 1);
-  const auto clamped = [&](double index) { return static_cast<Index>(index < 0 ? 0 : index > last ? last : index); };
+  const auto clamped = [&](double index) {
+    return static_cast<Index>(index < 0 ? 0 : index > last ? last : index);
+  };
   if (!(magnitude(position) < 0x1p50)) fail("resize: a position is ", position);
   if (options.outside && (position < 0 || position > last)) return {};
   if (options.filter == nearest) return {{clamped(__builtin_ceil(position - 0.5)), 1}};
@@ -57,9 +60,12 @@ inline std::vector<std::pair<Index, double>> resize_taps(double position, Index 
   const double radius = (options.filter == linear ? 1 : 2) * options.widening;
   std::vector<std::pair<Index, double>> taps;
   double total = 0;
-  for (auto i = static_cast<Index>(__builtin_floor(position - radius)) + 1; static_cast<double>(i) < position + radius; ++i) {
+  for (auto i = static_cast<Index>(__builtin_floor(position - radius)) + 1;
+       static_cast<double>(i) < position + radius; ++i) {
     const double t = magnitude(static_cast<double>(i) - position) / options.widening;
-    const double weight = options.filter == linear ? 1 - t : t <= 1 ? ((a + 2) * t - (a + 3)) * t * t + 1 : a * (((t - 5) * t + 8) * t - 4);
+    const double weight = options.filter == linear ? 1 - t
+                          : t <= 1                 ? ((a + 2) * t - (a + 3)) * t * t + 1
+                                                   : a * (((t - 5) * t + 8) * t - 4);
     if (weight == 0 || (options.excludes_outside && (i < 0 || i >= length))) continue;
     taps.emplace_back(clamped(static_cast<double>(i)), weight);
     total += weight;
@@ -81,28 +87,34 @@ Tensor<T> resize(const Tensor<T>& x, Index axis, Index size, const ResizeOptions
   Tensor<T> result(shape);
   if (result.empty()) return result;
   plan.require_elements("resize", x.shape());
-  if (!(options.widening >= 1 && options.widening < 0x1p30)) detail::fail("resize: the widening is ", options.widening);
-  const SampleGrid grid = options.grid.value_or(SampleGrid{0.5, static_cast<double>(plan.length), static_cast<double>(size), -0.5});
+  if (!(options.widening >= 1 && options.widening < 0x1p30))
+    detail::fail("resize: the widening is ", options.widening);
+  const SampleGrid grid = options.grid.value_or(
+      SampleGrid{0.5, static_cast<double>(plan.length), static_cast<double>(size), -0.5});
   std::vector<std::vector<std::pair<Index, double>>> taps(size);
   for (Index i = 0; i < size; ++i) {
-    const double position = (static_cast<double>(i) + grid.shift) * grid.numerator / grid.denominator + grid.offset;
+    const double position =
+        (static_cast<double>(i) + grid.shift) * grid.numerator / grid.denominator + grid.offset;
     taps[i] = detail::resize_taps(position, plan.length, options);
   }
 
   const Tensor<T> dense = x.contiguous();
   const Index inner = plan.inner;
   const auto add = LLAS_DISPATCH(update_vectors<detail::Update::add, T>);
-  detail::parallel_ranges(plan.outer * size, 1, detail::threads_for_bytes(result.size() * detail::bytes_of<T>), [&](detail::Range rows) {
-    for (Index row = rows.begin; row < rows.end; ++row) {
-      T* to = result.data() + row * inner;
-      const T* from = dense.data() + row / size * plan.length * inner;
-      const auto& sources = taps[row % size];
-      if (sources.empty()) detail::fill_run(to, inner, static_cast<T>(options.outside.value_or(0)));
-      for (const auto& [index, weight] : sources) {
-        add(inner, const_cast<T*>(from + index * inner), 1, to, 1, static_cast<T>(weight), 0);
-      }
-    }
-  });
+  detail::parallel_ranges(
+      plan.outer * size, 1, detail::threads_for_bytes(result.size() * detail::bytes_of<T>),
+      [&](detail::Range rows) {
+        for (Index row = rows.begin; row < rows.end; ++row) {
+          T* to = result.data() + row * inner;
+          const T* from = dense.data() + row / size * plan.length * inner;
+          const auto& sources = taps[row % size];
+          if (sources.empty())
+            detail::fill_run(to, inner, static_cast<T>(options.outside.value_or(0)));
+          for (const auto& [index, weight] : sources) {
+            add(inner, const_cast<T*>(from + index * inner), 1, to, 1, static_cast<T>(weight), 0);
+          }
+        }
+      });
   return result;
 }
 

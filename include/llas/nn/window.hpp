@@ -45,7 +45,9 @@ struct Slide {
 
   [[nodiscard]] Index reach() const { return (kernel - 1) * dilation + 1; }
   /// Where a tap of an output's window lies; maybe in the padding.
-  [[nodiscard]] Index input(Index output, Index tap) const { return output * stride + tap * dilation - before; }
+  [[nodiscard]] Index input(Index output, Index tap) const {
+    return output * stride + tap * dilation - before;
+  }
 
   /// The taps of an output's window that lie from `low` up to `high`.
   [[nodiscard]] Range taps_within(Index output, Index low, Index high) const {
@@ -60,9 +62,10 @@ struct Slide {
   void check(const char* layer) const {
     constexpr Index most = Index{1} << 30;
     const auto within = [](Index value, Index least) { return least <= value && value <= most; };
-    if (!within(kernel, 1) || !within(stride, 1) || !within(dilation, 1) || !within(before, 0) || !within(after, 0)) {
-      fail(layer, ": kernel ", kernel, ", stride ", stride, ", dilation ", dilation, " or padding ", before, " and ",
-           after, " is out of range");
+    if (!within(kernel, 1) || !within(stride, 1) || !within(dilation, 1) || !within(before, 0) ||
+        !within(after, 0)) {
+      fail(layer, ": kernel ", kernel, ", stride ", stride, ", dilation ", dilation, " or padding ",
+           before, " and ", after, " is out of range");
     }
   }
 
@@ -70,7 +73,8 @@ struct Slide {
   void count_outputs(const char* layer, bool ceil) {
     check(layer);
     const Index room = size + before + after - reach() + (ceil ? stride - 1 : 0);
-    if (room < 0) fail(layer, ": a window of ", reach(), " does not fit in ", size + before + after, " pixels");
+    if (room < 0)
+      fail(layer, ": a window of ", reach(), " does not fit in ", size + before + after, " pixels");
     outputs = room / stride + 1;
     if (ceil && input(outputs - 1, 0) >= size) --outputs;
   }
@@ -84,15 +88,29 @@ struct WindowGeometry {
   Slide across;
 
   template <class Options>
-  WindowGeometry(const char* layer, const Shape& input, nn::Extent2d kernel, const Options& options, bool ceil = false)
-      : images(input[0]), channels(input[3]),
-        down{input[1], kernel.height, options.stride.height, options.dilation.height, options.padding.top, options.padding.bottom},
-        across{input[2], kernel.width, options.stride.width, options.dilation.width, options.padding.left, options.padding.right} {
+  WindowGeometry(const char* layer, const Shape& input, nn::Extent2d kernel, const Options& options,
+                 bool ceil = false)
+      : images(input[0]),
+        channels(input[3]),
+        down{input[1],
+             kernel.height,
+             options.stride.height,
+             options.dilation.height,
+             options.padding.top,
+             options.padding.bottom},
+        across{input[2],
+               kernel.width,
+               options.stride.width,
+               options.dilation.width,
+               options.padding.left,
+               options.padding.right} {
     down.count_outputs(layer, ceil);
     across.count_outputs(layer, ceil);
   }
 
-  [[nodiscard]] Shape output_shape(Index outputs) const { return {images, down.outputs, across.outputs, outputs}; }
+  [[nodiscard]] Shape output_shape(Index outputs) const {
+    return {images, down.outputs, across.outputs, outputs};
+  }
   [[nodiscard]] Index output_pixels() const { return images * down.outputs * across.outputs; }
   [[nodiscard]] Index offset(Index image, Index row, Index col) const {
     return ((image * down.size + row) * across.size + col) * channels;
@@ -102,7 +120,8 @@ struct WindowGeometry {
 /// A view of an image with four axes, channels last.
 template <Element T>
 Tensor<T> as_nhwc(const char* layer, const Tensor<T>& x, nn::ImageLayout layout) {
-  if (x.rank() != 3 && x.rank() != 4) fail(layer, ": shape ", x.shape(), " is not a batch of rows or images");
+  if (x.rank() != 3 && x.rank() != 4)
+    fail(layer, ": shape ", x.shape(), " is not a batch of rows or images");
   if (layout == nn::ImageLayout::nhwc) return x.rank() == 3 ? x.unsqueeze(1) : x;
   return (x.rank() == 3 ? x.unsqueeze(2) : x).permute({0, 2, 3, 1});
 }
@@ -124,44 +143,51 @@ Tensor<T> as_hwio(const char* layer, const Tensor<T>& filters, nn::ImageLayout l
   return (filters.rank() == 3 ? filters.unsqueeze(2) : filters).permute({2, 3, 1, 0});
 }
 
-/// Calls `visit(run, row, col)` for runs of output pixels that cover the image, and then `done` with each row's pixels. Tap t has the weights
-/// `weights + t * weights_stride`.
+/// Calls `visit(run, row, col)` for runs of output pixels that cover the image, and then `done`
+/// with each row's pixels. Tap t has the weights `weights + t * weights_stride`.
 template <class T>
-void for_each_tap_run(const WindowGeometry& geometry, const T* x, const T* weights, Index weights_stride, T* out,
-                      FunctionRef<void(TapRun<T>, Index row, Index col)> visit, FunctionRef<void(Range)> done = {}) {
+void for_each_tap_run(const WindowGeometry& geometry, const T* x, const T* weights,
+                      Index weights_stride, T* out,
+                      FunctionRef<void(TapRun<T>, Index row, Index col)> visit,
+                      FunctionRef<void(Range)> done = {}) {
   const Slide& down = geometry.down;
   const Slide& across = geometry.across;
   const double work = static_cast<double>(geometry.output_pixels() * geometry.channels) *
                       static_cast<double>(down.kernel * across.kernel);
   parallel_ranges(geometry.images * down.outputs, 1, threads_for(work, 1 << 16), [&](Range lines) {
-    const Scratch<Tap<T>> taps(at_most(down.kernel, down.size) * at_most(across.kernel, across.size));
+    const Scratch<Tap<T>> taps(at_most(down.kernel, down.size) *
+                               at_most(across.kernel, across.size));
     for (Index line = lines.begin; line < lines.end; ++line) {
       const Index row = line % down.outputs;
       const Range rows = down.taps(row);
       for (Index col = 0, end = 0; col < across.outputs; col = end) {
         const Range cols = across.taps(col);
-        end = cols.size() < across.kernel ? col + 1
-              : at_most((across.size + across.before - across.reach()) / across.stride + 1, across.outputs);
+        end = cols.size() < across.kernel
+                  ? col + 1
+                  : at_most((across.size + across.before - across.reach()) / across.stride + 1,
+                            across.outputs);
         Index count = 0;
         for (Index i = rows.begin; i < rows.end; ++i) {
           for (Index j = cols.begin; j < cols.end; ++j) {
-            taps.data()[count++] = {x + geometry.offset(line / down.outputs, down.input(row, i), across.input(col, j)),
-                                    weights + (i * across.kernel + j) * weights_stride};
+            taps.data()[count++] = {
+                x + geometry.offset(line / down.outputs, down.input(row, i), across.input(col, j)),
+                weights + (i * across.kernel + j) * weights_stride};
           }
         }
         visit({taps.data(), count, end - col, geometry.channels, across.stride * geometry.channels,
-               out + (line * across.outputs + col) * geometry.channels, 1}, row, col);
+               out + (line * across.outputs + col) * geometry.channels, 1},
+              row, col);
       }
       if (done) done({line * across.outputs, (line + 1) * across.outputs});
     }
   });
 }
 
-/// Writes the part `depth` of the windows of some output pixels as rows. A window holds `channels` of
-/// each tap, starting at `x`, and `fill` in the padding.
+/// Writes the part `depth` of the windows of some output pixels as rows. A window holds `channels`
+/// of each tap, starting at `x`, and `fill` in the padding.
 template <class T>
-void gather_windows(const WindowGeometry& geometry, const T* x, Index channels, T fill, Range pixels, Range depth,
-                    T* to, Index to_stride) {
+void gather_windows(const WindowGeometry& geometry, const T* x, Index channels, T fill,
+                    Range pixels, Range depth, T* to, Index to_stride) {
   const Slide& down = geometry.down;
   const Slide& across = geometry.across;
   const Index row_length = across.kernel * channels;
@@ -174,7 +200,8 @@ void gather_windows(const WindowGeometry& geometry, const T* x, Index channels, 
     const Index row = line % down.outputs;
     const Range rows = intersection(down.taps(row), kernel_rows);
     const Range cols = across.taps(col);
-    if (rows.size() < kernel_rows.size() || cols.size() < across.kernel) fill_run(to, depth.size(), fill);
+    if (rows.size() < kernel_rows.size() || cols.size() < across.kernel)
+      fill_run(to, depth.size(), fill);
     const Index together = taps_adjoin ? cols.size() : 1;
     for (Index i = rows.begin; i < rows.end; ++i) {
       for (Index j = cols.begin; j < cols.end; j += together) {
@@ -182,7 +209,8 @@ void gather_windows(const WindowGeometry& geometry, const T* x, Index channels, 
         const Range part = intersection({first, first + together * channels}, depth);
         if (part.size() == 0) continue;
         const T* from = x + geometry.offset(image, down.input(row, i), across.input(col, j));
-        std::memcpy(to + (part.begin - depth.begin), from + (part.begin - first), part.size() * sizeof(T));
+        std::memcpy(to + (part.begin - depth.begin), from + (part.begin - first),
+                    part.size() * sizeof(T));
       }
     }
   }

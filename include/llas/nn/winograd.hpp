@@ -12,30 +12,40 @@ class WinogradFilters {
  public:
   /// From dense (3, 3, inputs, outputs) filters.
   explicit WinogradFilters(const Tensor<T>& filters)
-      : inputs_(filters.shape(2)), outputs_(filters.shape(3)),
+      : inputs_(filters.shape(2)),
+        outputs_(filters.shape(3)),
         point_size_(round_up(gemm_kernels<T>().packed_size(inputs_, outputs_), line_elements<T>)),
         packed_(allocate_aligned<T>(winograd_points * point_size_)) {
-    constexpr double g[winograd_inputs][3] = {{1. / 4, 0, 0}, {-1. / 6, -1. / 6, -1. / 6}, {-1. / 6, 1. / 6, -1. / 6},
-                                              {1. / 24, 1. / 12, 1. / 6}, {1. / 24, -1. / 12, 1. / 6}, {0, 0, 1}};
+    constexpr double g[winograd_inputs][3] = {{1. / 4, 0, 0},
+                                              {-1. / 6, -1. / 6, -1. / 6},
+                                              {-1. / 6, 1. / 6, -1. / 6},
+                                              {1. / 24, 1. / 12, 1. / 6},
+                                              {1. / 24, -1. / 12, 1. / 6},
+                                              {0, 0, 1}};
     const Index size = inputs_ * outputs_;
     const AlignedPtr<T> matrix = allocate_aligned<T>(size);
     for (int point = 0; point < winograd_points; ++point) {
       T shares[9];
       for (int tap = 0; tap < 9; ++tap) {
-        shares[tap] = static_cast<T>(g[point / winograd_inputs][tap / 3] * g[point % winograd_inputs][tap % 3]);
+        shares[tap] = static_cast<T>(g[point / winograd_inputs][tap / 3] *
+                                     g[point % winograd_inputs][tap % 3]);
       }
-      multiply_views<T>({1, size, 9, 1, {shares, 9, 1}, 0, matrix.get(), size}, {filters.data(), size, 1});
-      gemm_kernels<T>().pack(inputs_, outputs_, {matrix.get(), outputs_, 1}, packed_.get() + point * point_size_);
+      multiply_views<T>({1, size, 9, 1, {shares, 9, 1}, 0, matrix.get(), size},
+                        {filters.data(), size, 1});
+      gemm_kernels<T>().pack(inputs_, outputs_, {matrix.get(), outputs_, 1},
+                             packed_.get() + point * point_size_);
     }
   }
 
   static Index tiles_along(const Slide& slide) { return ceil_div(slide.outputs, winograd_outputs); }
 
-  void apply(const WindowGeometry& geometry, const T* x, T* out, const Epilogue<T>& epilogue) const {
+  void apply(const WindowGeometry& geometry, const T* x, T* out,
+             const Epilogue<T>& epilogue) const {
     const Index tiles = geometry.images * tiles_along(geometry.down) * tiles_along(geometry.across);
     // A block should stay in the cache from one transform to the other, but have enough tiles to
     // repay reading the filters.
-    const Index fitting = level2_bytes() / 2 / (winograd_points * (inputs_ + outputs_) * bytes_of<T>);
+    const Index fitting =
+        level2_bytes() / 2 / (winograd_points * (inputs_ + outputs_) * bytes_of<T>);
     const Index most = fitting < 30 ? 30 : fitting;
     const int threads = threads_for_product<T>(winograd_points * tiles, outputs_, inputs_);
     // With few tiles, the threads share each step of one block instead.
@@ -59,32 +69,38 @@ class WinogradFilters {
             tile % tiles_along(geometry.across) * winograd_outputs};
   }
 
-  void transform_tile(const WindowGeometry& geometry, Corner corner, const T* x, const T* zeros, T* to, Index stride) const {
+  void transform_tile(const WindowGeometry& geometry, Corner corner, const T* x, const T* zeros,
+                      T* to, Index stride) const {
     const T* pixels[winograd_points];
     for (int i = 0; i < winograd_inputs; ++i) {
       for (int j = 0; j < winograd_inputs; ++j) {
         const Index row = geometry.down.input(corner.row, i);
         const Index col = geometry.across.input(corner.col, j);
-        const bool inside = row >= 0 && row < geometry.down.size && col >= 0 && col < geometry.across.size;
-        pixels[i * winograd_inputs + j] = inside ? x + geometry.offset(corner.image, row, col) : zeros;
+        const bool inside =
+            row >= 0 && row < geometry.down.size && col >= 0 && col < geometry.across.size;
+        pixels[i * winograd_inputs + j] =
+            inside ? x + geometry.offset(corner.image, row, col) : zeros;
       }
     }
     LLAS_DISPATCH(winograd_forward<T>)(inputs_, pixels, to, stride);
   }
 
-  void finish_tile(const WindowGeometry& geometry, Corner corner, const T* products, Index stride, T* out,
-                   const Epilogue<T>& epilogue) const {
+  void finish_tile(const WindowGeometry& geometry, Corner corner, const T* products, Index stride,
+                   T* out, const Epilogue<T>& epilogue) const {
     const Index width = geometry.across.outputs;
     const Index rows = at_most(geometry.down.outputs - corner.row, winograd_outputs);
     const Index cols = at_most(width - corner.col, winograd_outputs);
     const Index first = (corner.image * geometry.down.outputs + corner.row) * width + corner.col;
-    LLAS_DISPATCH(winograd_inverse<T>)(outputs_, products, stride, rows, cols, out + first * outputs_, width * outputs_);
+    LLAS_DISPATCH(winograd_inverse<T>)(outputs_, products, stride, rows, cols,
+                                       out + first * outputs_, width * outputs_);
     for (Index i = 0; i < rows; ++i) {
-      apply_epilogue(epilogue, Range{0, cols}.shifted(first + i * width), {0, outputs_}, out, outputs_);
+      apply_epilogue(epilogue, Range{0, cols}.shifted(first + i * width), {0, outputs_}, out,
+                     outputs_);
     }
   }
 
-  void apply_to_block(const WindowGeometry& geometry, Range tiles, const T* x, T* out, const Epilogue<T>& epilogue) const {
+  void apply_to_block(const WindowGeometry& geometry, Range tiles, const T* x, T* out,
+                      const Epilogue<T>& epilogue) const {
     const GemmKernels<T>& kernels = gemm_kernels<T>();
     const Index count = tiles.size();
     const Index lda = round_up(inputs_, line_elements<T>);
@@ -99,18 +115,28 @@ class WinogradFilters {
     const int threads = threads_for_product<T>(winograd_points * count, outputs_, inputs_);
 
     parallel_for(count, threads, [&](Index i) {
-      transform_tile(geometry, corner_of(geometry, tiles.begin + i), x, zeros.data(), transformed.data() + i * lda, a_stride);
+      transform_tile(geometry, corner_of(geometry, tiles.begin + i), x, zeros.data(),
+                     transformed.data() + i * lda, a_stride);
     });
     parallel_for(winograd_points, threads, [&](Index point) {
       Panels<T> filters = kernels.packed(inputs_, outputs_, packed_.get() + point * point_size_);
       if (point + 1 < winograd_points) {
-        filters.upcoming = {reinterpret_cast<const std::byte*>(filters.data + point_size_), point_size_ * bytes_of<T>, 1};
+        filters.upcoming = {reinterpret_cast<const std::byte*>(filters.data + point_size_),
+                            point_size_ * bytes_of<T>, 1};
       }
-      kernels.multiply_block({count, outputs_, inputs_, 1, {transformed.data() + point * a_stride, lda, 1}, 0,
-                              products.data() + point * c_stride, ldc}, filters, {});
+      kernels.multiply_block({count,
+                              outputs_,
+                              inputs_,
+                              1,
+                              {transformed.data() + point * a_stride, lda, 1},
+                              0,
+                              products.data() + point * c_stride,
+                              ldc},
+                             filters, {});
     });
     parallel_for(count, threads, [&](Index i) {
-      finish_tile(geometry, corner_of(geometry, tiles.begin + i), products.data() + i * ldc, c_stride, out, epilogue);
+      finish_tile(geometry, corner_of(geometry, tiles.begin + i), products.data() + i * ldc,
+                  c_stride, out, epilogue);
     });
   }
 

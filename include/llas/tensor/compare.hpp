@@ -70,7 +70,7 @@ Tensor<bool> operator>=(const A& a, const B& b) {
 /// A mask of the elements that are NaN.
 template <Element T>
 Tensor<bool> isnan(const Tensor<T>& x) {
-  return x != x;  // NOLINT(misc-redundant-expression)
+  return x != x;
 }
 
 /// True where both are non-zero.

@@ -30,7 +30,8 @@ class FreeBlocks : public StorageSource, public std::enable_shared_from_this<Fre
     std::weak_ptr<FreeBlocks> pool;
     Block block;
 
-    Lease(std::weak_ptr<FreeBlocks> owner, Block leased) : pool(std::move(owner)), block(std::move(leased)) {}
+    Lease(std::weak_ptr<FreeBlocks> owner, Block leased)
+        : pool(std::move(owner)), block(std::move(leased)) {}
     ~Lease() {
       if (const auto owner = pool.lock()) owner->give_back(std::move(block));
     }

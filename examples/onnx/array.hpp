@@ -1,0 +1,51 @@
+/// @file
+/// Tensors whose element type is known only at run time.
+#pragma once
+
+#include <llas/llas.hpp>
+#include <string>
+#include <variant>
+
+/// An interpreter of ONNX models. Failures throw llas::Error.
+namespace llas_onnx {
+
+using llas::Index;
+using llas::Shape;
+using llas::Tensor;
+
+/// A model's input or output.
+using Array =
+    std::variant<Tensor<float>, Tensor<double>, Tensor<std::int64_t>, Tensor<std::int32_t>,
+                 Tensor<std::int8_t>, Tensor<std::uint8_t>, Tensor<bool>>;
+
+/// In the order of Array.
+enum class Type { f32, f64, i64, i32, i8, u8, boolean };
+
+/// Inside a model, all integers and bools are kept in 64 bits, so that each operator is compiled
+/// for three types and not for seven.
+using Stored = std::variant<Tensor<float>, Tensor<double>, Tensor<Index>>;
+
+inline Type type_of(const Array& array) { return static_cast<Type>(array.index()); }
+inline bool is_real(Type type) { return type == Type::f32 || type == Type::f64; }
+
+/// NumPy's name for the type.
+std::string to_string(Type type);
+/// The type's name in C++.
+std::string cpp_name(Type type);
+
+template <class Variant>
+const Shape& shape_of(const Variant& tensor) {
+  return std::visit([](const auto& x) -> const Shape& { return x.shape(); }, tensor);
+}
+
+Stored to_stored(const Array& array);
+/// A contiguous copy.
+Array to_array(const Stored& stored, Type type);
+Tensor<double> to_doubles(const Stored& stored);
+Stored zeros(Type type, const Shape& shape);
+
+/// Converts to `type` as llas::load_npy does.
+Array load_array(const std::string& path, Type type);
+void save_array(const std::string& path, const Array& array);
+
+}  // namespace llas_onnx

@@ -1,0 +1,130 @@
+// llas-onnx ops, info and dot.
+#include <iostream>
+
+#include "cli/timing.hpp"
+#include "onnx/commands/inputs.hpp"
+#include "onnx/operator.hpp"
+
+namespace llas_onnx {
+namespace {
+
+/// Text for a quoted label of dot's, which heeds backslashes and HTML's entities.
+std::string dot_text(const std::string& text) {
+  std::string escaped;
+  for (const char c : llas::printable(text.substr(0, 1000))) {
+    if (c == '"' || c == '\\') escaped += '\\';
+    escaped += c == '&' ? "&amp;" : std::string(1, c);
+  }
+  return escaped;
+}
+
+std::string label_of(const Node& node) {
+  std::string label = dot_text(node.op);
+  if (!node.absorbed.batch_norm.empty()) label += " + BatchNorm";
+  for (std::size_t i = 0; i < node.absorbed.addends.size(); ++i) label += " + Add";
+  if (node.absorbed.activation != llas::Activation::none) {
+    const std::string activation = literal(node.absorbed.activation);
+    label += " + " + activation.substr(activation.rfind(':') + 1);
+  }
+  return node.name.empty() ? label : label + "\\n" + dot_text(node.name);
+}
+
+void print_dot(const Graph& graph, const Inputs& inputs, const std::vector<NodeFacts>& facts) {
+  std::map<std::string, std::pair<std::string, std::string>> makers;  // the vertex and the shape
+  const auto vertex = [](const std::string& id, const std::string& label, const char* style) {
+    std::cout << "  " << id << " [label=\"" << label << '"' << style << "];\n";
+  };
+  const auto edge = [&](const std::string& value, const std::string& id) {
+    if (makers.contains(value))
+      std::cout << "  " << makers[value].first << " -> " << id << " [label=\" "
+                << makers[value].second << "\"];\n";
+  };
+  std::cout << "digraph model {\n  node [shape=box, fontname=Helvetica];\n  edge "
+               "[fontname=Helvetica, fontsize=10];\n";
+  for (const Port& port : graph.inputs) {
+    if (graph.initializers.contains(port.name)) continue;
+    const std::string id = "input" + std::to_string(makers.size());
+    vertex(id, dot_text(port.name) + "\\n" + dot_text(port.describe()), ", shape=ellipse");
+    makers[port.name] = {
+        id, inputs.contains(port.name) ? to_string(shape_of(inputs.at(port.name))) : ""};
+  }
+  for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
+    const Node& node = graph.nodes[i];
+    if (node.op == "Constant") continue;  // like the initializers, they would hide the flow
+    const std::string id = "node" + std::to_string(i);
+    vertex(id, label_of(node), "");
+    for (const std::string& name : node.reads()) edge(name, id);
+    for (std::size_t j = 0; j < node.outputs.size(); ++j)
+      makers[node.outputs[j]] = {id, facts.empty() ? "" : to_string(facts[i].shapes[j])};
+  }
+  for (std::size_t i = 0; i < graph.outputs.size(); ++i) {
+    vertex("output" + std::to_string(i), dot_text(graph.outputs[i].name), ", shape=ellipse");
+    edge(graph.outputs[i].name, "output" + std::to_string(i));
+  }
+  std::cout << "}\n";
+}
+
+/// The shapes and costs of a model's nodes, or nothing, with a note, if it does not run on sample
+/// inputs.
+std::pair<Inputs, std::vector<NodeFacts>> sample_run(const Options& options) {
+  try {
+    const Model model(options.model, {.optimize = options.optimized});
+    Inputs inputs = sample_inputs(model, options);
+    return {inputs, model.trace(inputs).nodes};
+  } catch (const llas::Error& error) {
+    if (!options.shapes.empty()) throw;
+    std::cerr << "no shapes are known; --shape may help (" << llas::printable(error.what())
+              << ")\n";
+    return {};
+  }
+}
+
+}  // namespace
+
+int ops_command(const Options& /*options*/) {
+  for (const auto& entry : operators()) std::cout << entry.first << '\n';
+  return 0;
+}
+
+int info_command(const Options& options) {
+  const Graph graph = read_graph(options.model);
+  std::cout << "opset: " << graph.opset << '\n';
+  for (const Port& port : graph.inputs) {
+    if (!graph.initializers.contains(port.name))
+      std::cout << llas::printable("input " + port.name + ": " + port.describe()) << '\n';
+  }
+  for (const Port& port : graph.outputs)
+    std::cout << llas::printable("output " + port.name + ": " + port.describe()) << '\n';
+  std::map<std::string, int> counts;
+  for (const Node& node : graph.nodes) ++counts[node.op];
+  std::cout << "nodes: " << graph.nodes.size() << '\n';
+  for (const auto& [op, count] : counts)
+    std::cout << "  " << llas::printable(op) << ": " << count << '\n';
+  double parameters = 0;
+  for (const auto& entry : graph.initializers)
+    parameters += static_cast<double>(entry.second.shape.numel());
+  std::cout << "parameters: " << cli::fixed(parameters, 0) << '\n';
+
+  const std::vector<std::string> unsupported = find_unsupported(graph);
+  for (const std::string& line : unsupported)
+    std::cout << "unsupported: " << llas::printable(line) << '\n';
+  if (!unsupported.empty()) return 0;
+  const auto [inputs, facts] = sample_run(options);
+  double operations = 0;
+  for (const NodeFacts& node : facts) operations += node.operations;
+  if (facts.empty()) return 0;
+  std::cout << "operations in products and convolutions: " << cli::fixed(operations, 0);
+  for (const auto& [name, array] : inputs)
+    std::cout << ", " << llas::printable(name) << " being " << shape_of(array);
+  std::cout << '\n';
+  return 0;
+}
+
+int dot_command(const Options& options) {
+  const auto [inputs, facts] = sample_run(options);
+  print_dot(options.optimized ? Model(options.model).graph() : read_graph(options.model), inputs,
+            facts);
+  return 0;
+}
+
+}  // namespace llas_onnx

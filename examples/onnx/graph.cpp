@@ -1,0 +1,62 @@
+#include "onnx/graph.hpp"
+
+namespace llas_onnx {
+
+std::optional<Type> type_numbered(Index number) {
+  static const std::map<Index, Type> types{{1, Type::f32}, {2, Type::u8},  {3, Type::i8},
+                                           {6, Type::i32}, {7, Type::i64}, {9, Type::boolean},
+                                           {11, Type::f64}};
+  return types.contains(number) ? std::optional(types.at(number)) : std::nullopt;
+}
+
+std::string name_of_type(Index number) {
+  static const std::map<Index, std::string> others{{0, "something other than a tensor"},
+                                                   {4, "uint16"},
+                                                   {5, "int16"},
+                                                   {8, "string"},
+                                                   {10, "float16"},
+                                                   {12, "uint32"},
+                                                   {13, "uint64"},
+                                                   {14, "complex64"},
+                                                   {15, "complex128"},
+                                                   {16, "bfloat16"}};
+  if (const auto type = type_numbered(number)) return to_string(*type);
+  return others.contains(number) ? others.at(number) : "element type " + std::to_string(number);
+}
+
+Type Initializer::type() const {
+  if (type_number == onnx_float16 || type_number == onnx_bfloat16) return Type::f32;
+  return Port{"a tensor", type_number, {}}.type();
+}
+
+Type Port::type() const {
+  if (const auto type = type_numbered(type_number)) return *type;
+  throw llas::Error(name + " is of the unsupported type " + name_of_type(type_number));
+}
+
+std::string Port::describe() const {
+  if (!extents) return name_of_type(type_number);
+  std::string text;
+  for (const auto& extent : *extents) {
+    const auto* symbol = std::get_if<std::string>(&extent);
+    text += text.empty() ? "" : ", ";
+    text += symbol == nullptr ? std::to_string(std::get<Index>(extent))
+            : symbol->empty() ? "?"
+                              : *symbol;
+  }
+  return name_of_type(type_number) + " (" + text + ")";
+}
+
+std::vector<std::string> Node::reads() const {
+  std::vector<std::string> names = inputs;
+  names.insert(names.end(), absorbed.batch_norm.begin(), absorbed.batch_norm.end());
+  names.insert(names.end(), absorbed.addends.begin(), absorbed.addends.end());
+  std::erase(names, "");
+  return names;
+}
+
+std::string Node::title() const {
+  return op + " '" + (name.empty() && !outputs.empty() ? outputs[0] : name) + "'";
+}
+
+}  // namespace llas_onnx

@@ -1,0 +1,126 @@
+// Resize, one axis at a time.
+#include <numeric>
+
+#include "onnx/operator.hpp"
+
+namespace llas_onnx {
+namespace {
+
+/// One axis that is resized. Its scale is `to` / `from`, which need not be that of the sizes.
+struct Stretch {
+  int axis;
+  double length;
+  double size = 0;
+  double to = 1;
+  double from = 1;
+  double roi_start = 0;
+  double roi_end = 1;
+};
+
+std::vector<Stretch> stretches(const Call& call, const Shape& shape) {
+  std::vector<Index> axes(shape.rank());
+  std::iota(axes.begin(), axes.end(), 0);
+  axes = call.node.get("axes", axes);
+  const std::size_t count = axes.size();
+  const auto given = [&](std::size_t index) {
+    return call.has_input(index) ? call.reals(index) : std::vector<double>();
+  };
+  const std::vector<double> roi = given(call.opset < 11 ? 3 : 1);
+  const std::vector<double> scales = given(call.opset < 11 ? 1 : 2);
+  const std::vector<double> sizes = given(3);
+  require(scales.size() + sizes.size() == count && (scales.empty() || sizes.empty()),
+          "it needs a scale or a size for each axis");
+
+  std::vector<Stretch> all;
+  for (std::size_t i = 0; i < count; ++i) {
+    Stretch stretch{normalized(axes[i], shape.rank()), 0};
+    stretch.length = static_cast<double>(shape[stretch.axis]);
+    stretch.to = sizes.empty() ? scales[i] : sizes[i];
+    stretch.from = sizes.empty() ? 1 : stretch.length;
+    // In float, as the scale is one: 0.7 times 10 must give 7.
+    stretch.size =
+        sizes.empty() ? std::floor(static_cast<float>(scales[i] * stretch.length)) : sizes[i];
+    if (roi.size() == 2 * count)
+      std::tie(stretch.roi_start, stretch.roi_end) = std::pair(roi[i], roi[count + i]);
+    all.push_back(stretch);
+  }
+  const std::string policy = call.text("keep_aspect_ratio_policy", "stretch");
+  if (policy == "stretch" || sizes.empty()) return all;
+  const auto range = std::minmax_element(
+      all.begin(), all.end(),
+      [](const Stretch& a, const Stretch& b) { return a.to / a.from < b.to / b.from; });
+  const Stretch chosen = policy == "not_larger" ? *range.first : *range.second;
+  for (Stretch& stretch : all) {
+    stretch.to = chosen.to;
+    stretch.from = chosen.from;
+    stretch.size = std::floor(stretch.length * chosen.to / chosen.from + 0.5);
+  }
+  return all;
+}
+
+llas::nn::SampleGrid grid_of(const std::string& mode, const Stretch& s) {
+  const double span = s.length - 1;
+  if (mode == "asymmetric") return {0, s.from, s.to, 0};
+  if (mode == "tf_half_pixel_for_nn") return {0.5, s.from, s.to, 0};
+  if (mode == "half_pixel_symmetric")
+    return {0.5, s.from, s.to, (s.length - s.size * s.from / s.to) / 2 - 0.5};
+  if (mode == "half_pixel" || (mode == "pytorch_half_pixel" && s.size > 1))
+    return {0.5, s.from, s.to, -0.5};
+  if (mode != "tf_crop_and_resize") return {0, span, std::max(s.size - 1, 1.0), 0};
+  if (s.size == 1) return {0, 0, 1, (s.roi_start + s.roi_end) * span / 2};
+  return {0, (s.roi_end - s.roi_start) * span, s.size - 1, s.roi_start * span};
+}
+
+llas::nn::Filter filter_of(const Call& call, bool shrinks) {
+  using enum llas::nn::Filter;
+  const std::string mode = call.text("mode", "nearest");
+  if (mode != "nearest") return mode == "linear" ? linear : cubic;
+  if (call.opset < 11) return shrinks ? ceil : floor;
+  const std::string rounding = call.text("nearest_mode", "round_prefer_floor");
+  return rounding == "floor"               ? floor
+         : rounding == "ceil"              ? ceil
+         : rounding == "round_prefer_ceil" ? nearest_up
+                                           : nearest;
+}
+
+Value resize(Call& call) {
+  const Value& input = call.stored(0);
+  require(is_real(input.type) || call.text("mode", "nearest") == "nearest",
+          "interpolating integers is not supported");
+  const std::string mode =
+      call.text("coordinate_transformation_mode", call.opset < 11 ? "asymmetric" : "half_pixel");
+  const bool crops = mode == "tf_crop_and_resize";
+  Value x = cast(input, is_real(input.type) ? input.type : Type::f64);
+  for (const Stretch& stretch : stretches(call, graph_shape(input))) {
+    require(stretch.to > 0 && stretch.size < 0x1p40, "a scale or a size is out of range");
+    if (stretch.to == stretch.from && (!crops || (stretch.roi_start == 0 && stretch.roi_end == 1)))
+      continue;
+    const bool shrinks = stretch.to < stretch.from;
+    const llas::nn::ResizeOptions options{
+        filter_of(call, shrinks),
+        grid_of(mode, stretch),
+        call.real("cubic_coeff_a", -0.75F),
+        shrinks && call.integer("antialias", 0) != 0 ? stretch.from / stretch.to : 1,
+        call.integer("exclude_outside", 0) != 0,
+        crops ? std::optional<double>(call.real("extrapolation_value", 0)) : std::nullopt};
+    const Index axis = stored_axis(input, stretch.axis);
+    const auto size = static_cast<Index>(stretch.size);
+    x = REAL_STEP((x, axis, size, options), llas::nn::resize(x, axis, size, options));
+  }
+  return cast(with_layout(x, input.channels_last), input.type);
+}
+
+}  // namespace
+
+std::vector<Operator> resize_operators() {
+  return {
+      {"Resize", resize, 2, 4,
+       "antialias axes cubic_coeff_a exclude_outside extrapolation_value mode=nearest|linear|cubic "
+       "coordinate_transformation_mode=half_pixel|half_pixel_symmetric|pytorch_half_pixel|align_"
+       "corners|"
+       "asymmetric|tf_half_pixel_for_nn|tf_crop_and_resize "
+       "keep_aspect_ratio_policy=stretch|not_larger|not_smaller "
+       "nearest_mode=round_prefer_floor|round_prefer_ceil|floor|ceil"}};
+}
+
+}  // namespace llas_onnx

@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# Usage: cli_test.sh LLAS_ONNX
+here=$(realpath "$(dirname "$0")")
+onnx=$1 fixtures=$here/fixtures
+network=$fixtures/models/network/model.onnx x=x=$fixtures/x.npy
+source "$here/../support/cli.sh"
+
+succeeds '^8 passed, 0 refused, 0 wrong$' "$onnx" check "$fixtures/models"
+cp -r "$fixtures/models/network" spoiled
+cp "$fixtures/changed.onnx" spoiled/model.onnx
+"$onnx" check spoiled >out 2>err
+holds test $? = 1
+holds grep -q "^wrong spoiled: 'y' is off by" out
+
+succeeds '^normed: float32 \(1, 4, 5, 6\)$' "$onnx" run "$network" --input "$x" --output-dir results \
+  --keep normed --dump values --bench 2 --profile
+holds test -s results/output_0.npy -a -s results/output_2.npy
+holds grep -q -E '[0-9] +Conv$' err
+holds grep -q $'^stem\tstem.npy\tfloat32\t(1, 4, 5, 6)\t0\t6$' values/values.txt
+succeeds 'all 16 saved values agree' "$onnx" diff "$network" --input "$x" --reference values
+"$onnx" diff "$fixtures/changed.onnx" --input "$x" --reference values >out 2>err
+holds test $? = 1
+holds grep -q "first difference at Conv 'third'" out
+succeeds '^y: ' "$onnx" run "$fixtures/paths.onnx" --input "$x" --dump values
+holds test -s values/..%2Foutside.npy -a ! -e outside.npy
+
+printf '\xef\xbb\xbfant\r\nabeille é\r\ncat\r\ndog\r\n\r\n' >labels
+succeeds '^ > abeille é : 0\.[0-9]{2}$' "$onnx" run "$network" --image "$here/../vit/fixtures/photo.png" --labels labels
+holds grep -q '^ > ant : ' out
+succeeds '^parameters: 190$' "$onnx" info "$network"
+holds grep -q '^operations in products and convolutions: 8224,' out
+succeeds 'a \\"name\\" \\\\\\\\x0a\*/ #error &amp;amp;' "$onnx" dot "$network"
+succeeds 'Conv \+ BatchNorm \+ Add \+ relu' "$onnx" dot "$network" --optimized --shape x=2x3x5x6
+holds grep -q 'label=" (2, 8, 10, 9)"' out
+succeeds 'LayerNormalization' "$onnx" dot "$fixtures/models/transformer/model.onnx" --optimized
+holds grep -q 'MatMul + Add + gelu' out
+holds grep -q 'MatMul + Add + Add + silu' out
+succeeds '^Gemm$' "$onnx" ops
+succeeds "^unsupported: Sin 'a'" "$onnx" info "$fixtures/unsupported.onnx"
+
+refuses "Sin 'a': the operator.*Softmax 'b': the attribute temperature.*Pad 'y': mode = mirror" \
+  "$onnx" run "$fixtures/unsupported.onnx"
+refuses "outside the model's folder" "$onnx" run "$fixtures/escaping.onnx" --input "$x"
+refuses "the input 'x' is missing" "$onnx" run "$network"
+refuses "is float32 \(1, 4\), not float32 \(N, 3, 5, 6\)" "$onnx" run "$network" --input x=results/output_0.npy
+refuses "no node makes a value named 'absent'" "$onnx" run "$network" --input "$x" --keep absent
+head -c 900 "$network" >cut.onnx
+refuses 'cut short' "$onnx" run cut.onnx
+refuses 'not an ONNX model' "$onnx" info labels
+refuses 'see --help' "$onnx" run "$network" --unknown
+exit $((failures > 0))
