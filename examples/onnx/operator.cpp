@@ -8,6 +8,13 @@ namespace {
 constexpr Index oldest_opset = 7;
 constexpr Index newest_opset = 29;
 
+bool means_the_same_in_old_opsets(const Node& node) {
+  static const std::set<std::string> unchanged{
+      "Constant", "Conv", "Flatten", "GlobalAveragePool", "GlobalMaxPool", "Identity", "MatMul",
+      "Not",      "Relu", "Shape",   "Softmax",           "Transpose"};
+  return unchanged.contains(node.op);
+}
+
 /// Why the operator cannot take the attribute, or "".
 std::string objection(const Operator& op, const std::string& name, const Attribute& value) {
   std::istringstream words(op.attributes);
@@ -66,7 +73,9 @@ const std::map<std::string, Operator>& operators() {
 
 std::vector<std::string> find_unsupported(const Graph& graph) {
   std::vector<std::string> lines;
-  if (graph.opset < oldest_opset || graph.opset > newest_opset) {
+  if (graph.opset > newest_opset ||
+      (graph.opset < oldest_opset &&
+       !std::all_of(graph.nodes.begin(), graph.nodes.end(), means_the_same_in_old_opsets))) {
     lines.push_back("opset " + std::to_string(graph.opset) + " is not one of " +
                     std::to_string(oldest_opset) + " to " + std::to_string(newest_opset));
   }

@@ -5,7 +5,7 @@ onnx=$1 fixtures=$here/fixtures
 network=$fixtures/models/network/model.onnx x=x=$fixtures/x.npy
 source "$here/../support/cli.sh"
 
-succeeds '^8 passed, 0 refused, 0 wrong$' "$onnx" check "$fixtures/models"
+succeeds '^8 passed, 0 refused, 0 wrong$' "$onnx" check "$fixtures/models" --tolerance 1e-5 --absolute 1e-5
 cp -r "$fixtures/models/network" spoiled
 cp "$fixtures/changed.onnx" spoiled/model.onnx
 "$onnx" check spoiled >out 2>err
@@ -46,6 +46,6 @@ refuses "is float32 \(1, 4\), not float32 \(N, 3, 5, 6\)" "$onnx" run "$network"
 refuses "no node makes a value named 'absent'" "$onnx" run "$network" --input "$x" --keep absent
 head -c 900 "$network" >cut.onnx
 refuses 'cut short' "$onnx" run cut.onnx
-refuses 'not an ONNX model' "$onnx" info labels
+refuses 'as an ONNX model' "$onnx" info labels
 refuses 'see --help' "$onnx" run "$network" --unknown
 exit $((failures > 0))

@@ -27,6 +27,7 @@ struct Options {
   std::vector<std::string> test_folders;
   std::string reference_folder;
   double tolerance = 1e-3;
+  double absolute_tolerance = 1e-7;
 };
 
 int run_command(const Options& options);

@@ -23,8 +23,8 @@ Tensor<double> finite_sizes(const Tensor<double>& x) {
   return llas::map(x, [](double value) { return std::isfinite(value) ? std::abs(value) : 0; });
 }
 
-/// What is wrong with an output, by the tolerances of ONNX's own test runner, or "".
-std::string fault_of(const Array& output, const Initializer& wanted, double tolerance) {
+/// What is wrong with an output, or "".
+std::string fault_of(const Array& output, const Initializer& wanted, const Options& options) {
   if (type_of(output) != wanted.type() || shape_of(output) != wanted.shape) {
     return "is " + to_string(type_of(output)) + " " + to_string(shape_of(output)) + ", not " +
            to_string(wanted.type()) + " " + to_string(wanted.shape);
@@ -34,13 +34,14 @@ std::string fault_of(const Array& output, const Initializer& wanted, double tole
   const Tensor<double> errors = distances(to_doubles(actual), to_doubles(expected));
   const bool right =
       is_real(wanted.type())
-          ? llas::all(errors <= 1e-7 + tolerance * finite_sizes(to_doubles(expected)))
+          ? llas::all(errors <= options.absolute_tolerance +
+                                    options.tolerance * finite_sizes(to_doubles(expected)))
           : llas::array_equal(std::get<Tensor<Index>>(actual), std::get<Tensor<Index>>(expected));
   return right ? "" : "is off by up to " + literal(llas::max(errors));
 }
 
 /// What is wrong with the model's outputs on the folder's data sets, or "".
-std::string fault_in_folder(const fs::path& folder, double tolerance) {
+std::string fault_in_folder(const fs::path& folder, const Options& options) {
   const Model model(folder / "model.onnx");
   const std::vector<Port> ports = model.required_inputs();
   require(fs::exists(folder / "test_data_set_0"), "it has no test_data_set_0");
@@ -57,7 +58,7 @@ std::string fault_in_folder(const fs::path& folder, double tolerance) {
     for (int pass = 0; pass < 2; ++pass) {  // the first makes the plan, and the second follows it
       const std::vector<Array> outputs = model.run(inputs);
       for (std::size_t i = 0; i < outputs.size(); ++i) {
-        const std::string fault = fault_of(outputs[i], tensor("output_", i), tolerance);
+        const std::string fault = fault_of(outputs[i], tensor("output_", i), options);
         if (!fault.empty()) return "'" + model.graph().outputs[i].name + "' " + fault;
       }
     }
@@ -86,7 +87,7 @@ int check_command(const Options& options) {
       std::string verdict;
       std::string detail;
       try {
-        detail = fault_in_folder(test, options.tolerance);
+        detail = fault_in_folder(test, options);
         verdict = detail.empty() ? "passed" : "wrong";
       } catch (const llas::Error& error) {
         detail = error.what();

@@ -60,6 +60,11 @@ int main(int argc, char** argv) {
       ->add_option("DIR", options.test_folders,
                    "A folder with model.onnx and test_data_set_0, or a folder of such")
       ->required();
+  check
+      ->add_option("--absolute", options.absolute_tolerance,
+                   "The absolute error that is allowed on top")
+      ->check(CLI::NonNegativeNumber.description(""))
+      ->capture_default_str();
   dot->add_flag("--optimized,--optimised", options.optimized, "Draw the graph after fusion");
   diff->add_option("--reference", options.reference_folder,
                    "A folder of npy files, named as by --dump")

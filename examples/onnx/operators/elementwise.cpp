@@ -75,6 +75,7 @@ Value mod(Call& call) {
 Value negation(const Value& x, const Call& /*call*/) { return wrapped(STEP((x), -x)); }
 Value magnitude(const Value& x, const Call& /*call*/) { return wrapped(STEP((x), llas::abs(x))); }
 Value logical_not(const Value& x, const Call& /*call*/) { return INTEGER_STEP((x), x == 0); }
+Value is_nan(const Value& x, const Call& /*call*/) { return REAL_STEP((x), llas::isnan(x)); }
 Value square_root(const Value& x, const Call& /*call*/) { return REAL_STEP((x), llas::sqrt(x)); }
 Value exponential(const Value& x, const Call& /*call*/) { return REAL_STEP((x), llas::exp(x)); }
 Value logarithm(const Value& x, const Call& /*call*/) { return REAL_STEP((x), llas::log(x)); }
@@ -192,6 +193,7 @@ std::vector<Operator> elementwise_operators() {
           {"HardSigmoid", each<hard_sigmoid>, 1, 1, "alpha beta"},
           {"HardSwish", activation<llas::Activation::hard_swish>, 1, 1},
           {"Identity", activation<llas::Activation::none>, 1, 1},
+          {"IsNaN", each<is_nan>, 1, 1},
           {"LeakyRelu", each<leaky_relu>, 1, 1, "alpha"},
           {"Less", fold<is_less>, 2, 2},
           {"LessOrEqual", fold<is_at_most>, 2, 2},

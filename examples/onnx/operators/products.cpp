@@ -34,8 +34,8 @@ Value scaled(const Value& x, float factor) {
 Value gemm(Call& call) {
   Value a = call.input(0);
   Value b = call.input(1);
-  require(a.rank() == 2 && b.rank() == 2, "A and B must be matrices");
-  if (call.integer("transA", 0) != 0) a = permute(a, {1, 0});
+  require(b.rank() == 2 && (a.rank() == 2 || call.opset >= 29), "A and B must be matrices");
+  if (call.integer("transA", 0) != 0 && a.rank() > 1) a = STEP((a), a.transpose(-2, -1));
   if (call.integer("transB", 0) != 0) b = permute(b, {1, 0});
   Tail tail(call);
   if (call.has_input(2) && call.real("beta", 1) != 0)

@@ -95,6 +95,11 @@ Value resize(Call& call) {
     require(stretch.to > 0 && stretch.size < 0x1p40, "a scale or a size is out of range");
     if (stretch.to == stretch.from && (!crops || (stretch.roi_start == 0 && stretch.roi_end == 1)))
       continue;
+    // ONNX's releases disagree on whether the corners then lie at the whole or the fractional size.
+    require(mode != "align_corners" ||
+                std::abs(stretch.length * stretch.to / stretch.from - stretch.size) < 1e-3 ||
+                stretch.from != 1,
+            "align_corners with a scale that gives no whole size is not supported; give sizes");
     const bool shrinks = stretch.to < stretch.from;
     const llas::nn::ResizeOptions options{
         filter_of(call, shrinks),

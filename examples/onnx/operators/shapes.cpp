@@ -171,8 +171,7 @@ Value gather(Call& call) {
 
 /// The index that each position of a padded axis repeats.
 Tensor<Index> padded_indices(const std::string& mode, Index size, const llas::Padding& width) {
-  require(size > 0 && std::max(width.before, width.after) < Index{1} << 40,
-          "it cannot pad that axis by that much");
+  require(size > 0, "an empty axis has nothing to repeat");
   const Index period = mode == "wrap" ? size : std::max<Index>(2 * size - 2, 1);
   return llas::map(llas::arange<Index>(-width.before, size + width.after), [&](Index position) {
     if (mode == "edge") return std::clamp<Index>(position, 0, size - 1);
@@ -182,34 +181,36 @@ Tensor<Index> padded_indices(const std::string& mode, Index size, const llas::Pa
 }
 
 Value pad(Call& call) {
-  Value x = call.stored(0);
-  const bool layout = x.channels_last;
+  const Value& input = call.stored(0);
   const std::vector<Index> pads = call.list("pads", 1);
-  const std::vector<Index> axes = call.has_input(3) ? call.integers(3) : first_axes(x.rank());
+  const std::vector<Index> axes = call.has_input(3) ? call.integers(3) : first_axes(input.rank());
   require(pads.size() == 2 * axes.size(), "it needs two widths for each axis");
   const std::string mode = call.text("mode", "constant");
+  Value x = input;
   std::vector<llas::Padding> widths(x.rank(), {0, 0});
   for (std::size_t i = 0; i < axes.size(); ++i) {
-    const int axis = stored_axis(call.stored(0), axes[i]);
+    const int axis = stored_axis(input, axes[i]);
     const Index size = x.shape()[axis];
-    const Index before = pads[i];
-    const Index after = pads[axes.size() + i];
-    require(std::min(before, after) >= -size &&
-                std::min<Index>(before, 0) + std::min<Index>(after, 0) >= -size,
-            "it crops more than there is");
-    if (before < 0 || after < 0)
-      x = slice(x, axis, -std::min<Index>(before, 0), size + std::min<Index>(after, 0));
-    widths[axis] = {std::max<Index>(before, 0), std::max<Index>(after, 0)};
-    if (mode == "constant" || (before <= 0 && after <= 0)) continue;
+    for (const Index width : {pads[i], pads[axes.size() + i]})
+      require(-(Index{1} << 40) < width && width < Index{1} << 40, "a width is out of range");
+    // The result shows the positions from `first` up to `end`; negative widths crop.
+    const Index first = -pads[i];
+    const Index end = size + pads[axes.size() + i];
+    require(first <= end, "it crops more than there is");
+    if (first > 0 || end < size)
+      x = slice(x, axis, std::max<Index>(first, 0), std::max<Index>(end, 0));
+    widths[axis] = {std::clamp<Index>(0, first, end) - first, end - std::clamp(size, first, end)};
+    if (mode == "constant" || widths[axis].before + widths[axis].after == 0) continue;
     x = take(x, {call.constant(padded_indices(mode, x.shape()[axis], widths[axis]), Type::i64)},
              axis);
   }
-  if (mode != "constant") return with_layout(x, layout);
+  if (mode != "constant") return with_layout(x, input.channels_last);
   const Value value =
       call.has_input(2)
           ? call.input(2)
           : cast(call.constant(llas::full(Shape(), call.real("value", 0)), Type::f32), x.type);
-  return with_layout(STEP((x, widths, value), llas::pad(x, widths, value.item())), layout);
+  return with_layout(STEP((x, widths, value), llas::pad(x, widths, value.item())),
+                     input.channels_last);
 }
 
 Value expand(Call& call) {
