@@ -3,7 +3,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(openblas IMPORTED_TARGET openblas)
 
 add_executable(llas-bench
-  main.cpp tensor.cpp blas/levels.cpp gemm/ladder.cpp harness/peak.cpp harness/plot.cpp
+  conv.cpp main.cpp tensor.cpp blas/levels.cpp gemm/ladder.cpp harness/peak.cpp harness/plot.cpp
   harness/report.cpp harness/runner.cpp harness/timing.cpp)
 target_include_directories(llas-bench PRIVATE . ${PROJECT_SOURCE_DIR}/examples)
 # With the sanitizers, Clang cannot vectorise the loop that asks for it, and would warn of that.
@@ -20,3 +20,4 @@ add_test(NAME bench.gemm COMMAND llas-bench gemm -q --seconds 0 -s 1,37x70x301 -
 foreach(command level1 level3 tensor)
   add_test(NAME bench.${command} COMMAND llas-bench ${command} -q --seconds 0 -s 150 -t 1 --format json)
 endforeach()
+add_test(NAME bench.conv COMMAND llas-bench conv -q --seconds 0 -s 9x20x20x3x1x1,9x6x6x5x2x6 -t 1)

@@ -41,7 +41,7 @@ int main(int argc, char** argv) {
     sub->add_option("-t,--threads", options.threads, "Thread counts (default: 1 and all cores)")
         ->delimiter(',')
         ->check(CLI::Range(1, 4096).description(""));
-    if (run != bench::run_tensor) {
+    if (run != bench::run_tensor && run != bench::run_conv) {
       sub->add_option("--types", options.types, "Element types")
           ->delimiter(',')
           ->check(CLI::IsMember({"f32", "f64"}))
@@ -69,6 +69,8 @@ int main(int argc, char** argv) {
   add_command("level1", "The vector routines", bench::run_level1, "Lengths");
   add_command("level3", "The other matrix routines, with gemv and ger", bench::run_level3,
               "Sides of square matrices");
+  add_command("conv", "Convolution, against a direct loop", bench::run_conv,
+              "Each SIDExINPUTSxOUTPUTSxKERNELxSTRIDExGROUPS");
   add_command("tensor", "Tensor expressions", bench::run_tensor, "Numbers of elements");
 
   return cli::run(app, argc, argv, [&] {

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Times `llas-bench tensor` against NumPy and PyTorch on one thread, in alternating rounds, and
-the compiling of a matmul against Eigen's."""
+"""Times `llas-bench tensor` against NumPy and PyTorch and `llas-bench conv` against PyTorch's
+oneDNN, on one thread in alternating rounds, and the compiling of a matmul against Eigen's."""
 
 import argparse
 import csv
@@ -50,14 +50,41 @@ def python_seconds(statement, names):
     return median(timer.repeat(5, calls)) / calls
 
 
+def llas_bench(program, *options):
+    report = subprocess.check_output([program, *options, "-q", "-t", "1", "--format", "csv"], text=True)
+    return list(csv.DictReader(report.splitlines()))
+
+
+def pytorch_conv_seconds(shape):
+    """The faster of its two layouts."""
+    side, inputs, outputs, kernel, stride, groups = map(int, shape.split("x"))
+    layer = torch.nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, groups=groups)
+    x = torch.rand(1, inputs, side, side)
+    with torch.no_grad():
+        return min(python_seconds("layer(x)", dict(layer=layer.to(memory_format=order), x=x.to(memory_format=order)))
+                   for order in (torch.contiguous_format, torch.channels_last))
+
+
+def compare_convolutions(program, rounds):
+    ratios = defaultdict(list)
+    for _ in range(rounds):
+        rows = llas_bench(program, "conv")
+        seconds = {(row["size"], row["variant"]): float(row["median_seconds"]) for row in rows}
+        for shape in dict.fromkeys(row["size"] for row in rows):
+            ours = seconds[shape, "llas"]
+            ratios[shape].append((seconds[shape, "loop"] / ours, pytorch_conv_seconds(shape) / ours))
+    print("Convolution's speed over the direct loop's, and over PyTorch's:")
+    for shape, pairs in ratios.items():
+        print(f"{shape:24}", *(f"{median(values):8.2f}" for values in zip(*pairs)), flush=True)
+
+
 def compare_expressions(program, elements, rounds):
     arrays = operands(elements)
     scopes = [arrays | dict(np=np), {name: torch.from_numpy(array) for name, array in arrays.items()}]
     ratios = defaultdict(list)
     for _ in range(rounds):
-        report = subprocess.check_output([program, "tensor", "-q", "-t", "1", "-s", str(elements),
-                                          "--format", "csv"], text=True)
-        ours = {row["routine"]: float(row["median_seconds"]) for row in csv.DictReader(report.splitlines())}
+        ours = {row["routine"]: float(row["median_seconds"])
+                for row in llas_bench(program, "tensor", "-s", str(elements))}
         for name, statements in EXPRESSIONS.items():
             ratios[name].append(min(map(python_seconds, statements, scopes)) / ours[name])
         ratios["x(i, j) over a pointer"].append(ours["index loop"] / ours["pointer loop"])
@@ -83,6 +110,7 @@ def main():
     ratios = [ratio for elements in (10**3, 10**7)
               for ratio in compare_expressions(arguments.program, elements, arguments.rounds)]
     print(f"geometric mean {geometric_mean(ratios):.2f}, lowest {min(ratios):.2f}", flush=True)
+    compare_convolutions(arguments.program, arguments.rounds)
     eigen = arguments.prefix / "include/eigen3"
     if not eigen.exists():
         print("skipped the compile time: ./run peers installs Eigen")

@@ -73,6 +73,8 @@ TEST_CASE_TEMPLATE("gemm is right on skinny shapes", T, float, double) {
     check_every_form<T>(150, few, 411, random);
     check_every_form<T>(150, 211, few, random);
   }
+  check_every_form<T>(70, 97, 100, random);
+  check_every_form<T>(70, 17, 500, random);
   check_every_form<T>(2, 3, 20011, random);
   check_every_form<T>(2, 20011, 3, random);
 }

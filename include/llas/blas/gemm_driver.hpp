@@ -68,10 +68,12 @@ void for_each_block(const Product<T>& product, const PanelSource<T>& source,
   const Scratch<T> packed_b(
       kernels.packed_size(source.depth, source.packs ? width : kernels.tile_cols));
 
-  // Tiles read A where it lies, unless each k would cost a cache line. The copy's rows are an odd
-  // number of lines apart, so that they spread over the cache's sets.
+  // Tiles read A where it lies, unless it is large and each k would cost a cache line. The copy's
+  // rows are an odd number of lines apart, so that they spread over the cache's sets.
 
-  const bool copies_a = left.make_rows || !product.a.has_dense_rows();
+  const bool copies_a =
+      left.make_rows || (!product.a.has_dense_rows() &&
+                         product.k * product.a.col_stride * bytes_of<T> > level2_bytes() / 8);
   const Index height =
       copies_a ? even_block(part_rows.size(), left.most_rows, kernels.tile_rows) : product.m;
   const Index copy_stride = (ceil_div(source.depth, line_elements<T>) | 1) * line_elements<T>;

@@ -92,6 +92,13 @@ constexpr bool dots_beat_packing(Index m, Index k, Index lanes) {
   return m <= 32 && 2 * lanes * (m - 1) < k;
 }
 
+/// Whether the columns beyond the last whole vector are better done as dot products: they are few,
+/// and a whole vector for them would be a noticeable share of the work.
+constexpr bool last_columns_beat_a_vector(Index n, Index k, Index lanes) {
+  const Index few = n % lanes;
+  return few > 0 && 4 * few <= lanes && n > lanes && n < 16 * lanes && k >= 6 * lanes;
+}
+
 /// Packing costs about as much as three rows of A. It gains nothing if B already lies in the cache
 /// in rows of whole vectors.
 template <class T>
@@ -117,6 +124,11 @@ template <class T>
     multiply_row<T>({1, m, k, alpha, b.transposed(), beta, c, m}, a.transposed());
   } else if (b.has_dense_rows() && m == 1) {
     multiply_row(product, b);
+  } else if (const Index few = n % kernels.lanes;
+             !done && a.has_dense_rows() && last_columns_beat_a_vector(n, k, kernels.lanes)) {
+    multiply_large<T>({m, n - few, k, alpha, a, beta, c, ldc}, b, {});
+    multiply_dots<T>({few, m, k, alpha, b.from(0, n - few).transposed(), beta, c + n - few, 1},
+                     a.transposed(), ldc);
   } else if (b.has_dense_rows() && reading_in_place_beats_packing(product, b)) {
     return multiply_streaming(product, b, done);
   } else {

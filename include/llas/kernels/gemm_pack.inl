@@ -15,7 +15,7 @@ LLAS_INLINE void copy_padded(Index rows, Index cols, const T* from, Index from_s
 template <class T>
 Panels<T> pack_tail(Index rows, Index cols, const MatrixView<T>& b, T* to) {
   const Index whole = cols - cols % tile_cols<T>;
-  if (cols % lanes<T> == 0 || (has_masked_loads && cols - whole < lanes<T>)) {
+  if (cols % lanes<T> == 0 || cols - whole <= narrow_cols<T>) {
     return {b.data, b.row_stride, tile_cols<T>, b.data + whole, b.row_stride};
   }
   const Index width = round_up(cols - whole, lanes<T>);

@@ -11,6 +11,10 @@ inline constexpr int tile_rows = vector_bytes * register_count > 256 ? 6 : 4;
 template <class T>
 inline constexpr Index tile_cols = Index{tile_vectors} * lanes<T>;
 
+/// Tiles of less than full width mask their last load from B where they can, so B needs no padding.
+template <class T>
+inline constexpr Index narrow_cols = has_masked_loads ? tile_cols<T> - lanes<T> : 0;
+
 /// Where one tile's operands lie.
 template <class T>
 struct Tile {
@@ -38,7 +42,9 @@ LLAS_INLINE void add_steps(const Product<T>& product, const Tile<T>& tile, Index
     LLAS_UNROLL
     for (int j = 0; j < Vectors; ++j) {
       const T* from = tile.b + p * tile.b_row_stride + j * lanes<T>;
-      b[j] = Vectors == 1 && has_masked_loads ? load_first(from, tile.last_lanes) : load(from);
+      b[j] = has_masked_loads && Vectors < tile_vectors && j + 1 == Vectors
+                 ? load_first(from, tile.last_lanes)
+                 : load(from);
     }
     const T* column = tile.a + p * product.a.col_stride;
     LLAS_UNROLL
@@ -146,30 +152,33 @@ struct TileTable<T, Arithmetic, std::integer_sequence<int, Shape...>> {
       multiply_tile<T, Arithmetic, Shape / tile_vectors + 1, Shape % tile_vectors + 1>...};
 };
 
-/// A product that is at most one vector wide. It takes 8 such rows to hide the latency of two FMA
-/// units.
-template <class T, class Arithmetic = MultiplyAdd<T>>
-void multiply_narrow(const Product<T>& product, const T* b, Index b_row_stride) {
-  Index row = 0;
-  const Index m = product.m;
-  for (; has_masked_loads && row + 8 <= m; row += 8) {
-    compute_tile<T, Arithmetic, 8, 1>(product,
-                                      {product.a.data + row * product.a.row_stride, b, b_row_stride,
-                                       product.c + row * product.ldc, product.n},
-                                      nullptr);
-  }
-  for (; row < m; row += tile_rows) {
-    TileTable<T, Arithmetic>::tiles[(at_most(m - row, tile_rows) - 1) * tile_vectors](
-        product, {product.a.data + row * product.a.row_stride, b, b_row_stride,
-                  product.c + row * product.ldc, product.n});
-  }
-}
-
 /// The height of the next strip. A low tile has too few sums to hide the FMA's latency, so the last
 /// two strips share what is left.
 LLAS_INLINE Index strip_height(Index rows_left, Index most) {
   if (rows_left <= most) return rows_left;
   return rows_left < 2 * most ? (rows_left + 1) / 2 : most;
+}
+
+/// A product of at most `narrow_cols` columns that is in the cache. With one vector of columns, it
+/// takes 8 rows to hide the latency of two FMA units.
+template <class T>
+void multiply_narrow(const Product<T>& product, const T* b, Index ldb) {
+  const Index m = product.m;
+  const Index last_vector = static_cast<std::size_t>(product.n - 1) / lanes<T>;
+  Tile<T> tile{nullptr, b, ldb, nullptr, product.n - last_vector * lanes<T>};
+  Index row = 0;
+  for (; has_masked_loads && last_vector == 0 && row + 8 <= m; row += 8) {
+    compute_tile<T, MultiplyAdd<T>, 8, 1>(product,
+                                          {product.a.data + row * product.a.row_stride, b, ldb,
+                                           product.c + row * product.ldc, product.n},
+                                          nullptr);
+  }
+  for (Index height = 0; row < m; row += height) {
+    height = strip_height(m - row, tile_rows);
+    tile.a = product.a.data + row * product.a.row_stride;
+    tile.c = product.c + row * product.ldc;
+    TileTable<T, MultiplyAdd<T>>::tiles[(height - 1) * tile_vectors + last_vector](product, tile);
+  }
 }
 
 /// A strip of A stays near the core while B's panels stream past it from the second-level cache.

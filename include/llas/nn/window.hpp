@@ -193,24 +193,25 @@ void gather_windows(const WindowGeometry& geometry, const T* x, Index channels, 
   const Index row_length = across.kernel * channels;
   const bool taps_adjoin = across.dilation == 1 && channels == geometry.channels;
   const Range kernel_rows{depth.begin / row_length, ceil_div(depth.end, row_length)};
-  for (Index pixel = pixels.begin; pixel < pixels.end; ++pixel, to += to_stride) {
-    const Index line = pixel / across.outputs;
-    const Index col = pixel % across.outputs;
+  for (Index line = pixels.begin / across.outputs; line * across.outputs < pixels.end; ++line) {
     const Index image = line / down.outputs;
     const Index row = line % down.outputs;
     const Range rows = intersection(down.taps(row), kernel_rows);
-    const Range cols = across.taps(col);
-    if (rows.size() < kernel_rows.size() || cols.size() < across.kernel)
-      fill_run(to, depth.size(), fill);
-    const Index together = taps_adjoin ? cols.size() : 1;
-    for (Index i = rows.begin; i < rows.end; ++i) {
-      for (Index j = cols.begin; j < cols.end; j += together) {
-        const Index first = i * row_length + j * channels;
-        const Range part = intersection({first, first + together * channels}, depth);
-        if (part.size() == 0) continue;
-        const T* from = x + geometry.offset(image, down.input(row, i), across.input(col, j));
-        std::memcpy(to + (part.begin - depth.begin), from + (part.begin - first),
-                    part.size() * sizeof(T));
+    const Range outputs = intersection(pixels.shifted(-line * across.outputs), {0, across.outputs});
+    for (Index col = outputs.begin; col < outputs.end; ++col, to += to_stride) {
+      const Range cols = across.taps(col);
+      if (rows.size() < kernel_rows.size() || cols.size() < across.kernel)
+        fill_run(to, depth.size(), fill);
+      const Index together = taps_adjoin ? cols.size() : 1;
+      for (Index i = rows.begin; i < rows.end; ++i) {
+        for (Index j = cols.begin; j < cols.end; j += together) {
+          const Index first = i * row_length + j * channels;
+          const Range part = intersection({first, first + together * channels}, depth);
+          if (part.size() == 0) continue;
+          const T* from = x + geometry.offset(image, down.input(row, i), across.input(col, j));
+          std::memcpy(to + (part.begin - depth.begin), from + (part.begin - first),
+                      part.size() * sizeof(T));
+        }
       }
     }
   }
