@@ -15,6 +15,10 @@ inline constexpr Index tile_cols = Index{tile_vectors} * lanes<T>;
 template <class T>
 inline constexpr Index narrow_cols = has_masked_loads ? tile_cols<T> - lanes<T> : 0;
 
+/// The steps along k from one round of prefetches to the next: a few hundred cycles' worth.
+template <class T>
+inline constexpr Index stretch = line_elements<T> * (vector_bytes == 64 ? 1 : 4);
+
 /// Where one tile's operands lie.
 template <class T>
 struct Tile {
@@ -37,23 +41,30 @@ struct MultiplyAdd {
 template <class T, class Arithmetic, int Rows, int Vectors>
 LLAS_INLINE void add_steps(const Product<T>& product, const Tile<T>& tile, Index first, Index end,
                            Vec<T> (&sums)[Rows][Vectors]) {
-  for (Index p = first; p < end; ++p) {
+  const Index row_stride = product.a.row_stride;
+  const Index col_stride = product.a.col_stride;
+  const Index b_row_stride = tile.b_row_stride;
+  const T* column = tile.a + first * col_stride;
+  const T* row = tile.b + first * b_row_stride;
+  Index left = end - first;
+  do {
     Vec<T> b[Vectors];
     LLAS_UNROLL
-    for (int j = 0; j < Vectors; ++j) {
-      const T* from = tile.b + p * tile.b_row_stride + j * lanes<T>;
-      b[j] = has_masked_loads && Vectors < tile_vectors && j + 1 == Vectors
-                 ? load_first(from, tile.last_lanes)
-                 : load(from);
+    for (Index j = 0; j < Vectors; ++j) {
+      const bool masks = has_masked_loads && Vectors < tile_vectors && j + 1 == Vectors;
+      b[j] = masks ? load_first(row + j * lanes<T>, tile.last_lanes) : load(row + j * lanes<T>);
     }
-    const T* column = tile.a + p * product.a.col_stride;
     LLAS_UNROLL
     for (int i = 0; i < Rows; ++i) {
-      const Vec<T> a = Arithmetic::spread(column + i * product.a.row_stride);
+      const Vec<T> a = Arithmetic::spread(column + i * row_stride);
       LLAS_UNROLL
       for (int j = 0; j < Vectors; ++j) sums[i][j] = Arithmetic::step(sums[i][j], a, b[j]);
     }
-  }
+    column += col_stride;
+    row += b_row_stride;
+    // Hides the pointer's course, or GCC keeps an index for each row and runs out of registers.
+    __asm__("" : "+r"(column));
+  } while (--left > 0);
 }
 
 /// Adds beta·C to a tile's last column of vectors, which may be partial, and stores it. Without
@@ -105,10 +116,10 @@ LLAS_INLINE void update_c(const Product<T>& product, const Tile<T>& tile,
 }
 
 /// With a lookahead, the tile prefetches its own part of C, its share of the next block of B, and
-/// perhaps the next strip of A, a little for each cache line's worth of k.
-template <class T, class Arithmetic, int Rows, int Vectors>
-LLAS_INLINE void compute_tile(const Product<T>& product, const Tile<T>& tile,
-                              Lookahead* lookahead) {
+/// perhaps the next strip of A, a little for each `stretch` of k.
+template <class T, class Arithmetic, int Rows, int Vectors, bool MayLookAhead>
+LLAS_INLINE void compute_tile(const Product<T>& product, const Tile<T>& tile) {
+  Lookahead* const lookahead = MayLookAhead ? tile.lookahead : nullptr;
   Vec<T> sums[Rows][Vectors];
   LLAS_UNROLL
   for (int i = 0; i < Rows * Vectors; ++i) sums[i / Vectors][i % Vectors] = Vec<T>{};
@@ -123,23 +134,24 @@ LLAS_INLINE void compute_tile(const Product<T>& product, const Tile<T>& tile,
   do {
     Index end = product.k;
     if (lookahead != nullptr) {
-      end = at_most(first + line_elements<T>, end);
+      end = at_most(first + stretch<T>, end);
       lookahead->step();
       if (tile.prefetches_a) {
-        for (Index i = Rows; i < 2 * Rows; ++i) prefetch(tile.a, i * product.a.row_stride + first);
+        for (Index p = first; p < end; p += line_elements<T>) {
+          for (Index i = Rows; i < 2 * Rows; ++i) prefetch(tile.a, i * product.a.row_stride + p);
+        }
       }
     }
     add_steps<T, Arithmetic>(product, tile, first, end, sums);
     first = end;
-  } while (first < product.k);
+  } while (MayLookAhead && first < product.k);
   update_c(product, tile, sums);
 }
 
 /// Only tiles of full width do enough of a large product to be worth the code for looking ahead.
 template <class T, class Arithmetic, int Rows, int Vectors>
 void multiply_tile(const Product<T>& product, const Tile<T>& tile) {
-  compute_tile<T, Arithmetic, Rows, Vectors>(product, tile,
-                                             Vectors == tile_vectors ? tile.lookahead : nullptr);
+  compute_tile<T, Arithmetic, Rows, Vectors, Vectors == tile_vectors>(product, tile);
 }
 
 /// The tile of each height and width.
@@ -168,10 +180,9 @@ void multiply_narrow(const Product<T>& product, const T* b, Index ldb) {
   Tile<T> tile{nullptr, b, ldb, nullptr, product.n - last_vector * lanes<T>};
   Index row = 0;
   for (; has_masked_loads && last_vector == 0 && row + 8 <= m; row += 8) {
-    compute_tile<T, MultiplyAdd<T>, 8, 1>(product,
-                                          {product.a.data + row * product.a.row_stride, b, ldb,
-                                           product.c + row * product.ldc, product.n},
-                                          nullptr);
+    compute_tile<T, MultiplyAdd<T>, 8, 1, false>(
+        product, {product.a.data + row * product.a.row_stride, b, ldb,
+                  product.c + row * product.ldc, product.n});
   }
   for (Index height = 0; row < m; row += height) {
     height = strip_height(m - row, tile_rows);
@@ -190,17 +201,15 @@ void multiply_block(const Product<T>& product, const Panels<T>& b, RowsDone done
   const bool a_is_far = product.m * product.k > cached_elements;
   const bool looks_ahead =
       a_is_far || b.upcoming.rows > 0 || product.m * product.ldc > cached_elements;
-  Lookahead lookahead(b.upcoming,
-                      ceil_div(product.m, tile_rows) *
-                          (whole_cols / tile_cols<T>)*ceil_div(product.k, line_elements<T>));
+  Lookahead lookahead(b.upcoming, ceil_div(product.m, tile_rows) *
+                                      (whole_cols / tile_cols<T>)*ceil_div(product.k, stretch<T>));
   Index row = 0;
   if (has_masked_loads && last_vector == 0) {
     for (; row + 8 <= product.m; row += 8) {
-      compute_tile<T, Arithmetic, 8, 1>(
+      compute_tile<T, Arithmetic, 8, 1, true>(
           product,
           {product.a.data + row * product.a.row_stride, b.tail, b.tail_row_stride,
-           product.c + row * product.ldc, product.n, nullptr, a_is_far},
-          looks_ahead ? &lookahead : nullptr);
+           product.c + row * product.ldc, product.n, looks_ahead ? &lookahead : nullptr, a_is_far});
       if (done) done({row, row + 8});
     }
   }
