@@ -98,7 +98,7 @@ class Recording {
   }
   template <class T, class Plain>
   static const Plain& resolve(const Plain& value, Sources /*sources*/) {
-    return value;
+    return value;  // NOLINT(bugprone-return-const-ref-from-parameter): the step owns it
   }
 
   /// The type of the tensors.

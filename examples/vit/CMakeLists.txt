@@ -1,4 +1,4 @@
-find_package(CURL 7.84 REQUIRED)
+find_package(CURL REQUIRED)
 
 file(READ ../data/imagenet_labels.txt labels)
 file(CONFIGURE OUTPUT imagenet_labels.inc CONTENT "R\"labels(@labels@)labels\"\n" @ONLY)

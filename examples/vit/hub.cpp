@@ -47,42 +47,62 @@ class Download {
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, 300L);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, &Download::receive);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, this);
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, &Download::receive_header);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, this);
     if (const std::string token = variable("HF_TOKEN", first_word(hub_home() / "token"));
         !token.empty()) {
       curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
       curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, token.c_str());
     }
-    const CURLcode result = curl_easy_perform(curl);
-    if (failure_) std::rethrow_exception(failure_);
-    long status = 0;
-    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
-    if (status == 404) return false;
-    if (status >= 400) throw llas::Error("the server answered " + std::to_string(status));
-    if (result != CURLE_OK) throw llas::Error(curl_easy_strerror(result));
+    // The hub names a file's commit and checksum in its answer to HEAD. What a server that it
+    // points to makes of that request does not matter.
+    curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
+    const CURLcode asked = curl_easy_perform(curl);
+    if (!headers_.contains("x-linked-etag") && !found(asked)) return false;
+    commit_ = checksum("x-repo-commit");
+    blob_ = checksum(headers_.contains("x-linked-etag") ? "x-linked-etag" : "etag");
+    curl_easy_setopt(curl, CURLOPT_HTTPGET, 1L);
+    if (!found(curl_easy_perform(curl))) return false;
     if (!file_) throw llas::Error("the server sent an empty file");
     file_->commit();
     return true;
   }
 
-  [[nodiscard]] std::string commit() const { return checksum({"X-Repo-Commit"}); }
-  [[nodiscard]] std::string blob() const { return checksum({"X-Linked-Etag", "ETag"}); }
+  [[nodiscard]] const std::string& commit() const { return commit_; }
+  [[nodiscard]] const std::string& blob() const { return blob_; }
 
  private:
-  /// The first of the headers that the hub, or a server that it points to, sent. It becomes part of
-  /// a path, so only hexadecimal digits pass.
-  [[nodiscard]] std::string checksum(std::initializer_list<const char*> names) const {
-    for (const char* name : names) {
-      for (const int request : {-1, 0, 1}) {
-        curl_header* header = nullptr;
-        if (curl_easy_header(curl_.get(), name, 0, CURLH_HEADER, request, &header) != CURLHE_OK)
-          continue;
-        std::string value = header->value;
-        std::erase_if(value, [](char c) { return c == '"' || c == 'W' || c == '/'; });
-        if (!value.empty() && value.find_first_not_of("0123456789abcdef") == value.npos)
-          return value;
-      }
+  /// Throws if the last request failed for any other reason than a missing file.
+  [[nodiscard]] bool found(CURLcode result) const {
+    if (failure_) std::rethrow_exception(failure_);
+    long status = 0;
+    curl_easy_getinfo(curl_.get(), CURLINFO_RESPONSE_CODE, &status);
+    if (status == 404) return false;
+    if (status >= 400) throw llas::Error("the server answered " + std::to_string(status));
+    if (result != CURLE_OK) throw llas::Error(curl_easy_strerror(result));
+    return true;
+  }
+
+  /// It becomes part of a path, so only hexadecimal digits pass.
+  [[nodiscard]] std::string checksum(const std::string& header) const {
+    std::string value = headers_.contains(header) ? headers_.at(header) : "";
+    std::erase_if(value, [](char c) {
+      return std::string_view("w/\" \t\r\n").find(c) != std::string_view::npos;
+    });
+    if (value.empty() || value.find_first_not_of("0123456789abcdef") != value.npos) {
+      throw llas::Error("the answer lacks the hub's " + header + " header");
     }
-    throw llas::Error("the answer lacks the hub's " + std::string(*names.begin()) + " header");
+    return value;
+  }
+
+  /// Keeps the headers of redirections too, as the hub answers a large file with one.
+  static std::size_t receive_header(const char* data, std::size_t /*one*/, std::size_t size,
+                                    void* self) noexcept {
+    std::string line(data, size);
+    for (char& c : line) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    const std::size_t colon = line.find(':');
+    static_cast<Download*>(self)->headers_[line.substr(0, colon)] = line.substr(colon + 1);
+    return size;
   }
 
   static std::size_t receive(const char* data, std::size_t /*one*/, std::size_t size, void* self) {
@@ -105,6 +125,9 @@ class Download {
   }
 
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl_{curl_easy_init(), curl_easy_cleanup};
+  std::map<std::string, std::string> headers_;
+  std::string commit_;
+  std::string blob_;
   fs::path blobs_;
   cli::Progress progress_;
   Index received_ = 0;

@@ -142,7 +142,7 @@ Value where(Call& call) {
 Value cast_to(Call& call) {
   const Index to = call.integer("to", 0);
   require(call.node.has("to"), "it names no type");
-  const Value x = cast(call.stored(0), type_numbered(to).value_or(Type::f32));
+  Value x = cast(call.stored(0), type_numbered(to).value_or(Type::f32));
   if (to != onnx_float16) return x;
   return with_layout(FLOAT_STEP((x), x.template astype<llas::Float16>().template astype<float>()),
                      x.channels_last);

@@ -77,11 +77,11 @@ struct Convolution {
   Value bias;
   std::vector<WindowAxis> axes;
 
-  Convolution(const Call& call, const Value& input, const Value& weights,
-              std::optional<Value> given_bias)
+  Convolution(const Call& call, const Value& input, Value weights,
+              const std::optional<Value>& given_bias)
       : is_row(input.rank() == 3),
         x(input),
-        w(weights),
+        w(std::move(weights)),
         bias(given_bias.value_or(call.constant(zeros(x.type, {0}), x.type))) {
     require(w.rank() == 3 || w.rank() == 4,
             "only convolution in one or two dimensions is supported");

@@ -100,6 +100,7 @@ Value transpose(Call& call) {
 
 Value concat(Call& call) {
   std::vector<Value> parts;
+  parts.reserve(call.node.inputs.size());
   for (std::size_t i = 0; i < call.node.inputs.size(); ++i) parts.push_back(call.stored(i));
   for (const Value& part : parts)
     require(part.rank() == parts[0].rank(), "its inputs differ in rank");

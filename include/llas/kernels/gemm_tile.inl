@@ -119,11 +119,11 @@ LLAS_INLINE void update_c(const Product<T>& product, const Tile<T>& tile,
 /// perhaps the next strip of A, a little for each `stretch` of k.
 template <class T, class Arithmetic, int Rows, int Vectors, bool MayLookAhead>
 LLAS_INLINE void compute_tile(const Product<T>& product, const Tile<T>& tile) {
-  Lookahead* const lookahead = MayLookAhead ? tile.lookahead : nullptr;
+  const bool looks_ahead = MayLookAhead && tile.lookahead != nullptr;
   Vec<T> sums[Rows][Vectors];
   LLAS_UNROLL
   for (int i = 0; i < Rows * Vectors; ++i) sums[i / Vectors][i % Vectors] = Vec<T>{};
-  if (lookahead != nullptr) {
+  if (looks_ahead) {
     for (Index i = 0; i < Rows; ++i) {
       LLAS_UNROLL
       for (Index j = 0; j < Index{Vectors} * lanes<T>; j += line_elements<T>)
@@ -133,12 +133,13 @@ LLAS_INLINE void compute_tile(const Product<T>& product, const Tile<T>& tile) {
   Index first = 0;
   do {
     Index end = product.k;
-    if (lookahead != nullptr) {
+    if (looks_ahead) {
       end = at_most(first + stretch<T>, end);
-      lookahead->step();
+      tile.lookahead->step();
       if (tile.prefetches_a) {
         for (Index p = first; p < end; p += line_elements<T>) {
-          for (Index i = Rows; i < 2 * Rows; ++i) prefetch(tile.a, i * product.a.row_stride + p);
+          for (Index i = Rows; i < Index{2} * Rows; ++i)
+            prefetch(tile.a, i * product.a.row_stride + p);
         }
       }
     }
