@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Compares llas-onnx with ONNX Runtime on the models that export.py wrote: their outputs at two batch
-sizes, and at batch 1 their speed, also against OpenVINO, in alternating rounds."""
+sizes, and at batch 1 their speed, also against OpenVINO, in alternating rounds. Then compares the
+C++ that it emits with the interpreter."""
 
 import argparse
 import re
@@ -16,6 +17,12 @@ import onnxruntime
 ROOT = Path(__file__).resolve().parents[3]
 sys.path.insert(0, str(ROOT / "examples/vit/tools"))
 from common import Peer, print_table  # noqa: E402
+
+ONE_IMAGE = {"pixels": np.random.default_rng(1).standard_normal((1, 3, 224, 224), "f4")}
+
+
+def median_in(report):
+    return float(re.search(r"median ([\d.]+) ms", report)[1])
 
 
 def pixels_of(photos, model):
@@ -65,14 +72,13 @@ def accuracy_row(arguments, model, work):
 
 
 def speed_row(arguments, model, threads, work):
-    inputs = {"pixels": np.random.default_rng(1).standard_normal((1, 3, 224, 224), "f4")}
-    np.save(work / "pixels.npy", inputs["pixels"])
+    np.save(work / "pixels.npy", ONE_IMAGE["pixels"])
     peers = {name: Peer(f"{name}-f32", threads, model, work) for name in ("onnxruntime", "openvino")}
     times = {name: [] for name in ["llas", *peers]}
     try:
         for _ in range(arguments.rounds):
-            report = run_llas(arguments, model, inputs, work, "-t", threads, "--bench", arguments.passes)[1]
-            times["llas"].append(float(re.search(r"median ([\d.]+) ms", report)[1]))
+            report = run_llas(arguments, model, ONE_IMAGE, work, "-t", threads, "--bench", arguments.passes)[1]
+            times["llas"].append(median_in(report))
             for name, peer in peers.items():
                 times[name].append(peer.time(arguments.passes))
         their_peak = peers["onnxruntime"].peak_megabytes()
@@ -85,12 +91,40 @@ def speed_row(arguments, model, threads, work):
             f"{our_peak:.0f}", f"{their_peak:.0f}"]
 
 
+TIMING_PROGRAM = """
+#include <iostream>
+#include <llas/io/npy.hpp>
+#include "cli/timing.hpp"
+#include "model.hpp"
+int main(int, char** argv) {
+  const Model model{llas::SafetensorsFile("weights.safetensors")};
+  const auto pixels = llas::load_npy("pixels.npy");
+  llas::set_num_threads(1);
+  llas::save_npy("emitted.npy", std::get<0>(model.run(pixels)));
+  std::cout << cli::bench(std::stoi(argv[1]), [&] { model.run(pixels); });
+}"""
+
+
+def emitted_row(arguments, model, work):
+    subprocess.run([arguments.program, "emit-cpp", model, "-o", work], check=True, stdout=subprocess.DEVNULL)
+    (work / "timing.cpp").write_text(TIMING_PROGRAM)
+    subprocess.run(["g++", "-std=c++20", "-O2", "-fopenmp", f"-I{ROOT}/include", f"-I{ROOT}/examples", "timing.cpp",
+                    "-ljsoncpp", "-o", "timing"], cwd=work, check=True)
+    ratios = []
+    for _ in range(arguments.rounds):
+        output, report = run_llas(arguments, model, ONE_IMAGE, work, "-t", 1, "--bench", arguments.passes)
+        emitted = subprocess.check_output(["./timing", str(arguments.passes)], cwd=work, text=True)
+        ratios.append(median_in(report) / median_in(emitted))
+    return [model.stem, np.array_equal(output, np.load(work / "emitted.npy")), f"{median(ratios):.2f}"]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--photos", type=Path, help="a folder of JPEG files, for the models with real weights")
     parser.add_argument("--program", type=Path, default=ROOT / "build/bin/llas-onnx")
-    parser.add_argument("--tables", nargs="+", choices=["accuracy", "speed"], default=["accuracy", "speed"])
+    tables = ["accuracy", "speed", "emitted"]
+    parser.add_argument("--tables", nargs="+", choices=tables, default=tables)
     parser.add_argument("--timed", nargs="+", default=["resnet50", "mobilenet_v2", "vit"])
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2])
     parser.add_argument("--rounds", type=int, default=5)
@@ -105,6 +139,9 @@ def main():
             print_table(["Model", "Threads", "llas, ms", "Over ONNX Runtime", "Over OpenVINO", "llas, MB", "ONNX Runtime, MB"],
                         [speed_row(arguments, arguments.folder / f"{name}.onnx", threads, work)
                          for name in arguments.timed for threads in arguments.threads])
+        if "emitted" in arguments.tables:
+            print_table(["Emitted model", "Same bits", "Speed over the interpreter's"],
+                        [emitted_row(arguments, arguments.folder / f"{name}.onnx", work) for name in arguments.timed])
 
 
 if __name__ == "__main__":
