@@ -70,8 +70,9 @@ TEST_CASE("vit.cpp's files give timm's logits, and quantising gives vit.cpp's we
                folder / name, number);
     const vit::Checkpoint ours = vit::load_checkpoint(folder / name);
     CHECK(ours.labels == theirs.labels);
-    for (const auto& [key, tensor] : theirs.tensors) {
-      CHECK_MESSAGE(llas::array_equal(ours.tensors.at(key).floats(), tensor.floats()), key);
+    for (const auto& entry : theirs.tensors) {
+      INFO(entry.first);
+      CHECK(llas::array_equal(ours.tensors.at(entry.first).floats(), entry.second.floats()));
     }
   }
 }
