@@ -3,8 +3,11 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(openblas IMPORTED_TARGET openblas)
 
 add_executable(llas-bench
-  conv.cpp main.cpp tensor.cpp blas/levels.cpp gemm/ladder.cpp harness/peak.cpp harness/plot.cpp
+  conv.cpp element_loops.cpp main.cpp tensor.cpp
+  blas/levels.cpp gemm/ladder.cpp harness/peak.cpp harness/plot.cpp
   harness/report.cpp harness/runner.cpp harness/timing.cpp)
+# Whichever of two such short loops happens to straddle a cache line takes twice as long.
+set_source_files_properties(element_loops.cpp PROPERTIES COMPILE_OPTIONS -falign-loops=64)
 target_include_directories(llas-bench PRIVATE . ${PROJECT_SOURCE_DIR}/examples)
 # With the sanitizers, Clang cannot vectorise the loop that asks for it, and would warn of that.
 target_compile_options(llas-bench PRIVATE -fopenmp-simd $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)

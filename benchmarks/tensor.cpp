@@ -3,6 +3,7 @@
 
 #include "blas/workload.hpp"
 #include "commands.hpp"
+#include "element_loops.hpp"
 #include "llas/llas.hpp"
 
 namespace bench {
@@ -15,20 +16,6 @@ struct Expression {
   std::function<Tensor()> evaluate;
   std::function<double(Index, Index)> expected;  ///< Of the result as a matrix.
 };
-
-[[gnu::noinline]] void scale_by_index(Tensor& x) {
-  const Index rows = x.shape(0);
-  const Index cols = x.shape(1);
-  for (Index i = 0; i < rows; ++i) {
-    for (Index j = 0; j < cols; ++j) x(i, j) = 1 - x(i, j);
-  }
-}
-
-[[gnu::noinline]] void scale_by_pointer(float* x, Index rows, Index cols) {
-  for (Index i = 0; i < rows; ++i) {
-    for (Index j = 0; j < cols; ++j) x[i * cols + j] = 1 - x[i * cols + j];
-  }
-}
 
 double sum_of(Index count, const std::function<double(Index)>& term) {
   double sum = 0;
