@@ -6,6 +6,7 @@
 #include <set>
 
 #include "cli/predictions.hpp"
+#include "cli/program.hpp"
 #include "cli/progress.hpp"
 #include "image/file.hpp"
 #include "image/heat_map.hpp"
@@ -165,7 +166,7 @@ class Classifier {
     Index row = 0;
     for (Picture& picture : pictures) {
       if (!picture.error.empty()) {
-        std::cerr << "llas-vit: " << llas::printable(picture.error) << '\n';
+        cli::print_error("llas-vit", picture.error);
         continue;
       }
       report(picture.path, outputs, row);
@@ -174,7 +175,7 @@ class Classifier {
       ++row;
       ++done_;
     }
-    if (!std::cout.flush()) throw llas::Error("cannot write to standard output");
+    cli::flush_output();
   }
 
   void report(const std::string& path, const Outputs& outputs, Index row) const {
