@@ -1,4 +1,4 @@
-// The reordered loops on one block of B at a time, which stays in the first-level cache while all
+// The reordered loops on one block of B at a time, which stays in the second-level cache while all
 // of A's rows pass. It pays once B is too large for the caches.
 #pragma once
 
@@ -8,8 +8,8 @@ namespace bench {
 
 template <class T>
 void blocked(const Gemm<T>& g) {
-  constexpr Index depth = 8;
-  constexpr Index width = 2048 / sizeof(T);  // 16 KB a block
+  constexpr Index depth = 64;
+  constexpr Index width = 4096 / sizeof(T);  // 256 KB a block
   clear(g);
   for (Index j = 0; j < g.n; j += width) {
     for (Index p = 0; p < g.k; p += depth) {

@@ -15,19 +15,23 @@ from statistics import geometric_mean, median
 BENCHMARKS = Path(__file__).resolve().parents[1]
 ROOT = BENCHMARKS.parent
 PACKAGES = ["libopenblas=*=*openmp*", "openblas", "mkl", "mkl-devel", "onednn", "blis", "eigen"]
+# OpenBLAS 0.3.34 crashes in dgemm when its Haswell kernels are forced on a Zen 4, so they are also
+# taken from a release that does not.
+OLDER_PACKAGES = ["libopenblas=0.3.30=*openmp*", "openblas"]
 
 # The header and the flags of each worker. llas is built as its users build it.
 WORKERS = {
     "llas": ("llas", []),
     "prepacked": ("llas", ["-DPEER_PREPACKED"]),
     "openblas": ("cblas", ["-lopenblas"]),
+    "older-openblas": ("cblas", ["-lopenblas"]),
     "mkl": ("cblas", ["-DPEER_MKL", "-lmkl_rt"]),
     "blis": ("cblas", ["-DPEER_BLIS", "-DBLIS_ENABLE_CBLAS", "-lblis"]),
     "onednn": ("onednn", ["-ldnnl"]),
     "onednn-matmul": ("onednn", ["-DPEER_MATMUL", "-ldnnl"]),
     "eigen": ("eigen", ["-O3", "-march=native", "-DNDEBUG"]),
 }
-GEMM_PEERS = list(WORKERS)[2:]
+GEMM_PEERS = ["openblas", "mkl", "blis", "onednn", "onednn-matmul", "eigen"]
 
 SQUARES = [f"{n}x{n}x{n}" for n in (4, 8, 16, 31, 64, 100, 256, 511, 1024, 2048)]
 OBLONGS = ["197x2304x768", "197x768x3072", "197x197x64", "3136x64x576", "49x512x4608", "1x1000x768",
@@ -51,7 +55,7 @@ LEVEL3_FORMS = [("symm", "NN"), ("symm", "NT"), ("syrk", "NN"), ("syrk", "TN"), 
 SUITES = {
     "gemm": ("llas", GEMM_PEERS, gemm_cases(SQUARES + OBLONGS), {}),
     "prepacked": ("prepacked", GEMM_PEERS, gemm_cases(OBLONGS), {}),
-    "avx2": ("llas", ["openblas"], gemm_cases(SQUARES[6:]),
+    "avx2": ("llas", ["openblas", "older-openblas"], gemm_cases(SQUARES[6:]),
              {"LLAS_ISA": "avx2", "OPENBLAS_CORETYPE": "Haswell"}),
     "level1": ("llas", ["openblas"],
                routine_cases([(name, "NN") for name in VECTOR_ROUTINES], [2000, 20_000_000]), {}),
@@ -61,10 +65,10 @@ SUITES = {
 }
 
 
-def install(prefix):
-    if not (prefix / "include/eigen3").exists():
+def install(prefix, packages):
+    if not (prefix / "include/cblas.h").exists():
         try:
-            subprocess.run(["micromamba", "create", "-y", "-p", prefix, "-c", "conda-forge", *PACKAGES],
+            subprocess.run(["micromamba", "create", "-y", "-p", prefix, "-c", "conda-forge", *packages],
                            check=True)
         except FileNotFoundError:
             raise SystemExit("the peers come from conda-forge: install micromamba first") from None
@@ -77,6 +81,9 @@ def build(name, prefix):
     if program.exists() and all(s.stat().st_mtime < program.stat().st_mtime for s in sources):
         return
     program.parent.mkdir(exist_ok=True)
+    if name == "older-openblas":
+        prefix /= "older"
+        install(prefix, OLDER_PACKAGES)
     paths = [f"-I{ROOT}/include"] if header == "llas" else [
         "-isystem", f"{prefix}/include", "-isystem", f"{prefix}/include/eigen3", f"-L{prefix}/lib",
         f"-Wl,-rpath,{prefix}/lib"]
@@ -94,12 +101,16 @@ class Worker:
         self.description = self.process.stdout.readline().strip()
 
     def time(self, request):
+        """The seconds for one call, or 0 if the library lacks the routine or has crashed."""
+        if self.process.poll() is not None:
+            return 0
         self.process.send_signal(signal.SIGCONT)
         print(request, file=self.process.stdin, flush=True)
         answer = self.process.stdout.readline()
-        self.process.send_signal(signal.SIGSTOP)
         if not answer:
-            raise SystemExit(f"{self.description} failed on {request}")
+            print(f"  {self.description} ended with status {self.process.wait()} on {request}")
+            return 0
+        self.process.send_signal(signal.SIGSTOP)
         return float(answer)
 
 
@@ -112,8 +123,10 @@ def compare(workers, ours, case, element_type, arguments):
     for _ in range(arguments.rounds):
         for name, worker in workers.items():
             times[name].append(worker.time(request))
-    best = min((name for name in times if name != ours and times[name][0] > 0),
-               key=lambda name: median(times[name]))
+    peers = [name for name in times if name != ours and all(times[name])]
+    if not peers or not all(times[ours]):
+        raise SystemExit(f"nothing to compare on {request}")
+    best = min(peers, key=lambda name: median(times[name]))
     ratio = median(theirs / mine for theirs, mine in zip(times[best], times[ours]))
     print(f"{routine:6}{trans} {element_type} {shape:>15} {1e6 * median(times[ours]):12.3f} µs"
           f"  {ratio:5.2f} of {best}", flush=True)
@@ -153,7 +166,7 @@ def main():
     parser.add_argument("--prefix", type=Path, default=ROOT / "build/peers", help="where the peers go")
     arguments = parser.parse_args()
     arguments.prefix = arguments.prefix.resolve()
-    install(arguments.prefix)
+    install(arguments.prefix, PACKAGES)
     needed = {worker for name in arguments.suites for worker in [SUITES[name][0], *SUITES[name][1]]}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(lambda name: build(name, arguments.prefix), needed))

@@ -79,6 +79,33 @@ TEST_CASE_TEMPLATE("gemm is right on skinny shapes", T, float, double) {
   check_every_form<T>(2, 20011, 3, random);
 }
 
+TEST_CASE_TEMPLATE("gemm is right with a few columns beyond whole vectors", T, float, double) {
+  Random random(8);
+  const Index lanes = llas::detail::gemm_kernels<T>().lanes;
+  for (Index few = 1; few <= 5; ++few) {
+    for (const Index vectors : {1, 2, 4}) {
+      check_every_form<T>(random.between(16, 23), vectors * lanes + few, 8 * lanes - few, random);
+    }
+  }
+}
+
+TEST_CASE("gemm is right when A is so large that it is copied") {
+  const Index k = llas::detail::most_block_depth<double>;
+  const Index m = llas::detail::level2_bytes() / 8 / k + 7;
+  const Index n =
+      8 * llas::detail::block_width<double>(k, llas::detail::gemm_kernels<double>().tile_cols) + 3;
+  Random random(9);
+  const Matrix<double> a(m, k, random);
+  const Matrix<double> b(k, n, random);
+  const Matrix<double> c(m, n, random);
+  const llas::ThreadLimit one(1);
+  llas::gemm(false, false, m, n, k, 1, a.data(), a.ld, b.data(), b.ld, 0, c.data(), c.ld);
+  for (Index i = 0; i < m; ++i) {
+    for (const Index j : {i % n, n - 1 - i % n})
+      REQUIRE(exact_dot(i, j, k, 1.0, a.op(false), b.op(false)).matches(c(i, j)));
+  }
+}
+
 TEST_CASE_TEMPLATE("gemm serves types without vectors", T, std::int32_t, long double,
                    std::complex<float>) {
   Random random(4);

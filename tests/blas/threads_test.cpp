@@ -34,6 +34,7 @@ std::vector<float> run_every_routine() {
   gemm(false, true, 3, 500, 600);
   gemm(false, false, 5, 500, 600);
   gemm(false, false, 500, 2, 600);
+  gemm(false, false, 90, 65, 70);
   record([&](float* c) {
     llas::gemm(false, 90, 1, a.data(), 800, llas::PackedMatrix(true, 800, 200, b.data(), 800), 0, c,
                200);

@@ -51,6 +51,14 @@ struct LeftOperand {
   Index most_rows = 1020;
 };
 
+/// Tiles read A where it lies, unless it is large and each k would cost a cache line, or `passes`
+/// over `block_size` elements of it would each come from beyond the second-level cache.
+template <class T>
+bool copying_a_pays(const Product<T>& product, Index block_size, Index passes) {
+  if (product.a.has_dense_rows()) return passes >= 8 && block_size * bytes_of<T> > level2_bytes();
+  return product.k * product.a.col_stride * bytes_of<T> > level2_bytes() / 8;
+}
+
 /// Where a block lies in the whole product.
 struct BlockPlace {
   Range rows;
@@ -68,12 +76,10 @@ void for_each_block(const Product<T>& product, const PanelSource<T>& source,
   const Scratch<T> packed_b(
       kernels.packed_size(source.depth, source.packs ? width : kernels.tile_cols));
 
-  // Tiles read A where it lies, unless it is large and each k would cost a cache line. The copy's
-  // rows are an odd number of lines apart, so that they spread over the cache's sets.
-
-  const bool copies_a =
-      left.make_rows || (!product.a.has_dense_rows() &&
-                         product.k * product.a.col_stride * bytes_of<T> > level2_bytes() / 8);
+  // The rows of A's copy are an odd number of lines apart, so that they spread over the cache's
+  // sets.
+  const bool copies_a = left.make_rows || copying_a_pays(product, part_rows.size() * source.depth,
+                                                         ceil_div(part_cols.size(), width));
   const Index height =
       copies_a ? even_block(part_rows.size(), left.most_rows, kernels.tile_rows) : product.m;
   const Index copy_stride = (ceil_div(source.depth, line_elements<T>) | 1) * line_elements<T>;
@@ -119,7 +125,7 @@ void multiply_part(const Product<T>& product, const PanelSource<T>& source, Rang
 /// then all multiply by it.
 template <class T>
 void multiply_sharing_b(const Product<T>& product, const PanelSource<T>& source, int threads,
-                        BlockDone done) {
+                        BlockDone done, const LeftOperand<T>& left) {
   constexpr Index slab_bytes = Index{8} << 20;
   const GemmKernels<T>& kernels = gemm_kernels<T>();
   const Index panel = kernels.tile_cols;
@@ -138,11 +144,17 @@ void multiply_sharing_b(const Product<T>& product, const PanelSource<T>& source,
         return kernels.packed(rows.size(), part.size(), slab.data() + part.begin * rows.size());
       };
       const auto finish = [&](Range rows, Range part) { done(rows, part.shifted(cols.begin)); };
+      const auto make_rows = [&](Range rows, Range part, T* to, Index to_stride) {
+        left.make_rows(rows, part.shifted(depth.begin), to, to_stride);
+      };
+      LeftOperand<T> slab_left = left;
+      if (left.make_rows) slab_left.make_rows = make_rows;
       const Product<T> block = block_of(product, {0, product.m}, cols, depth);
       ThreadGrid::choose(block.m, block.n, kernels.tile_rows, panel, threads)
           .run([&](Range rows, Range part) {
             multiply_part<T>(block, {source.depth, source.width, fetch, false}, rows, part,
-                             done && depth.end == product.k ? BlockDone(finish) : BlockDone());
+                             done && depth.end == product.k ? BlockDone(finish) : BlockDone(),
+                             slab_left);
           });
     }
   }
@@ -158,8 +170,8 @@ void multiply(const Product<T>& product, const PanelSource<T>& source, BlockDone
       ThreadGrid::choose(product.m, product.n, kernels.tile_rows, kernels.tile_cols, threads);
   // Packing twice costs less than two barriers a block.
   if constexpr (has_threads) {
-    if (source.packs && grid.rows > 2 && !left.make_rows)
-      return multiply_sharing_b(product, source, threads, done);
+    if (source.packs && grid.rows > 2)
+      return multiply_sharing_b(product, source, threads, done, left);
   }
   grid.run([&](Range rows, Range cols) { multiply_part(product, source, rows, cols, done, left); });
 }

@@ -89,23 +89,36 @@ void multiply_dots(const Product<T>& product, const MatrixView<T>& b, Index c_co
 /// Dot products end in a sum across lanes for each element of C; packing costs a transposition for
 /// each element of B.
 constexpr bool dots_beat_packing(Index m, Index k, Index lanes) {
-  return m <= 32 && 2 * lanes * (m - 1) < k;
+  return m <= 32 && lanes * (m - 1) < k;
 }
 
-/// Whether the columns beyond the last whole vector are better done as dot products: they are few,
-/// and a whole vector for them would be a noticeable share of the work.
-constexpr bool last_columns_beat_a_vector(Index n, Index k, Index lanes) {
-  const Index few = n % lanes;
-  return few > 0 && 4 * few <= lanes && n > lanes && n < 16 * lanes && k >= 6 * lanes;
+/// The columns beyond the last whole vector, if they are better done as dot products: those cost
+/// less than a vector's k steps, and that vector would be a noticeable share of the work.
+template <class T>
+Index columns_for_dots(const Product<T>& product, Index lanes) {
+  constexpr Index steps_per_sum = 4;
+  const Index few = product.n & (lanes - 1);
+  const bool pays = product.n > lanes && product.n < 16 * lanes && product.m >= 16 &&
+                    few * (product.k + steps_per_sum * lanes) * 2 < product.k * lanes;
+  return pays && product.a.has_dense_rows() ? few : 0;
+}
+
+/// Cᵀ = Bᵀ·Aᵀ for the columns from `first`, to be multiplied by Aᵀ.
+template <class T>
+Product<T> transposed_from(const Product<T>& product, Index first, const MatrixView<T>& b) {
+  return {
+      product.n - first, product.m,         product.k, product.alpha, b.from(0, first).transposed(),
+      product.beta,      product.c + first, 1};
 }
 
 /// Packing costs about as much as three rows of A. It gains nothing if B already lies in the cache
-/// in rows of whole vectors.
+/// in rows of whole vectors, and a tile reads enough of each for the CPU to prefetch.
 template <class T>
 bool reading_in_place_beats_packing(const Product<T>& product, const MatrixView<T>& b) {
-  const bool whole_vectors = b.row_stride % gemm_kernels<T>().lanes == 0;
+  const GemmKernels<T>& kernels = gemm_kernels<T>();
+  const bool whole_vectors = b.row_stride % kernels.lanes == 0;
   if (product.m <= (whole_vectors ? 64 : 24)) return true;
-  return whole_vectors && product.k <= 256 &&
+  return whole_vectors && kernels.tile_cols > line_elements<T> && product.k <= 256 &&
          product.k * b.row_stride * bytes_of<T> <= level2_bytes() / 4;
 }
 
@@ -119,16 +132,14 @@ template <class T>
   } else if (a.has_dense_rows() && 2 * n <= kernels.lanes &&
              dots_beat_packing(n, k, kernels.lanes)) {
     // Most lanes of a tile would idle, so compute Cᵀ = Bᵀ·Aᵀ.
-    multiply_dots<T>({n, m, k, alpha, b.transposed(), beta, c, 1}, a.transposed(), ldc);
+    multiply_dots(transposed_from(product, 0, b), a.transposed(), ldc);
   } else if (n == 1 && ldc == 1 && !a.has_dense_rows()) {
     multiply_row<T>({1, m, k, alpha, b.transposed(), beta, c, m}, a.transposed());
   } else if (b.has_dense_rows() && m == 1) {
     multiply_row(product, b);
-  } else if (const Index few = n % kernels.lanes;
-             !done && a.has_dense_rows() && last_columns_beat_a_vector(n, k, kernels.lanes)) {
+  } else if (const Index few = columns_for_dots(product, kernels.lanes); few > 0 && !done) {
     multiply_large<T>({m, n - few, k, alpha, a, beta, c, ldc}, b, {});
-    multiply_dots<T>({few, m, k, alpha, b.from(0, n - few).transposed(), beta, c + n - few, 1},
-                     a.transposed(), ldc);
+    multiply_dots(transposed_from(product, n - few, b), a.transposed(), ldc);
   } else if (b.has_dense_rows() && reading_in_place_beats_packing(product, b)) {
     return multiply_streaming(product, b, done);
   } else {
@@ -137,7 +148,7 @@ template <class T>
   if (done) done({0, m}, {0, n});
 }
 
-/// Whether blocking and threads have nothing to offer, and every lane has work.
+/// Whether blocking has nothing to offer, and every lane has work.
 template <class T>
 bool is_small(const GemmKernels<T>& kernels, const Product<T>& product, const MatrixView<T>& b) {
   constexpr Index most = small_b_size<T>;
@@ -148,8 +159,19 @@ bool is_small(const GemmKernels<T>& kernels, const Product<T>& product, const Ma
   const Index b_size = kernels.packed_size(k, n);
   if (b_size > most) return false;
   if (m * b_size <= 1024) return true;
-  constexpr auto serial_bytes = static_cast<Index>(2 * product_bytes_per_thread);
-  return m * b_size * bytes_of<T> < serial_bytes && n > 2 && (m > 2 || b.has_dense_rows());
+  return m * b_size * bytes_of<T> < (Index{2} << 20) && n > 2 &&
+         (b.has_dense_rows() || !dots_beat_packing(m, k, kernels.lanes) || m > n);
+}
+
+template <class T>
+void multiply_small(const GemmKernels<T>& kernels, const Product<T>& product,
+                    const MatrixView<T>& b) {
+  const int threads = threads_for_product<T>(product.m, product.n, product.k);
+  const Index few = columns_for_dots(product, kernels.lanes);
+  if (threads == 1) return kernels.multiply_small(product, b, few);
+  parallel_ranges(product.m, 1, threads, [=, &kernels](Range rows) {
+    kernels.multiply_small(block_of(product, rows, {0, product.n}, {0, product.k}), b, few);
+  });
 }
 
 /// The product of any two views, with any extents.
@@ -159,7 +181,7 @@ void multiply_views(const Product<T>& product, const MatrixView<T>& b, BlockDone
   if (product.k == 0 || product.alpha == T{0}) {
     scale_matrix(product.m, product.n, product.beta, product.c, product.ldc);
   } else if (const GemmKernels<T>& kernels = gemm_kernels<T>(); is_small(kernels, product, b)) {
-    kernels.multiply_small(product, b);
+    multiply_small(kernels, product, b);
   } else {
     return multiply_large(product, b, done);
   }

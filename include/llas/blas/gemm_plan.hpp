@@ -46,8 +46,8 @@ Index block_width(Index depth, Index tile_cols) {
   return (panels < 1 ? 1 : panels) * tile_cols;
 }
 
-/// The bytes of multiply-adds that repay waking a thread: about 4 µs of work.
-inline constexpr double product_bytes_per_thread = 1 << 20;
+/// The bytes of multiply-adds that repay waking a thread: about 2 µs of work.
+inline constexpr double product_bytes_per_thread = 1 << 19;
 
 /// The threads worth starting for a product. One with few rows or columns is bound by reading its
 /// large operand, which costs about as much as eight multiply-adds an element.

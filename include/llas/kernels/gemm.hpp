@@ -34,8 +34,8 @@ struct Upcoming {
   Index stride = 0;
 };
 
-/// A block of B as panels that are one tile wide. Kernels load whole vectors from B, so the columns
-/// beyond the last whole panel come from `tail`, whose rows are padded to whole vectors.
+/// A block of B as panels that are one tile wide. The columns beyond the last whole panel come from
+/// `tail`, whose rows hold at least one whole vector unless the instruction set can mask a load.
 template <class T>
 struct Panels {
   const T* data;
@@ -65,13 +65,14 @@ struct GemmKernels {
   /// The product with a block of B that fits in the cache. A may have any strides.
   void (*multiply_block)(const Product<T>& product, const Panels<T>& b, RowsDone done);
   /// The product with a B of which `packed_size` is at most `small_b_size`, packed on the stack.
-  void (*multiply_small)(const Product<T>& product, const MatrixView<T>& b);
+  /// The last `few` columns are done as dot products, which takes an A with dense rows.
+  void (*multiply_small)(const Product<T>& product, const MatrixView<T>& b, Index few);
   /// The product as dot products, for A with dense rows and B with dense columns. Neighbours in a
   /// row of C lie `c_col_stride` apart.
   void (*multiply_by_dots)(const Product<T>& product, const MatrixView<T>& b, Index c_col_stride);
   /// Copies `rows` × `cols` of B to `packed_size` elements at `to`.
   Panels<T> (*pack)(Index rows, Index cols, const MatrixView<T>& b, T* to);
-  /// Leaves a B with dense rows where it is, but for its tail, which goes to `to`.
+  /// Leaves a B with dense rows where it is, but for a tail that needs padding, which goes to `to`.
   Panels<T> (*pack_tail)(Index rows, Index cols, const MatrixView<T>& b, T* to);
   /// Copies `rows` × `cols` of a matrix to row-major memory.
   void (*copy_block)(Index rows, Index cols, const MatrixView<T>& from, T* to, Index to_stride);

@@ -9,12 +9,19 @@
 #include "llas/kernels/gemm_row.inl"
 
 template <class T>
-void multiply_small(const Product<T>& product, const MatrixView<T>& b) {
+void multiply_small(const Product<T>& product, const MatrixView<T>& b, Index few) {
   alignas(cache_line_bytes) std::byte memory[small_b_size<T> * sizeof(T)];
   T* packed = reinterpret_cast<T*>(memory);
-  const Panels<T> panels = b.has_dense_rows() ? pack_tail(product.k, product.n, b, packed)
-                                              : pack(product.k, product.n, b, packed);
-  multiply_block(product, panels, {});
+  const auto [m, n, k, alpha, a, beta, c, ldc] = product;
+  const Index tiled = n - few;
+  multiply_block<T>({m, tiled, k, alpha, a, beta, c, ldc},
+                    b.has_dense_rows() ? pack_tail(k, tiled, b, packed) : pack(k, tiled, b, packed),
+                    {});
+  if (few == 0) return;
+  for (Index j = 0; j < few; ++j) {
+    for (Index p = 0; p < k; ++p) packed[j * k + p] = b(p, tiled + j);
+  }
+  multiply_by_dots<T>({few, m, k, alpha, {packed, k, 1}, beta, c + tiled, 1}, a.transposed(), ldc);
 }
 
 template <class T>

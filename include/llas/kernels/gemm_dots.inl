@@ -34,15 +34,13 @@ LLAS_INLINE void sum_each(Vec<T>* vectors, T* sums) {
 
 /// `Rows` rows of A times `dot_cols` columns of B. `ahead` leads from these columns to the next.
 template <class T, int Rows>
-void dot_tile(Index k, const T* a, Index lda, const T* const* b, Index ahead, T* dots) {
+LLAS_INLINE void dot_tile(Index k, const T* a, Index lda, const T* const* b, Index ahead, T* dots) {
   Vec<T> sums[Rows][dot_cols];
   LLAS_UNROLL
   for (int i = 0; i < Rows; ++i) {
     LLAS_UNROLL
     for (int j = 0; j < dot_cols; ++j) sums[i][j] = Vec<T>{};
   }
-  // One row leaves no time to spare; long columns are then better left to the CPU.
-  const bool prefetches = Rows > 1 || k * bytes_of<T> <= 4096;
   const Index whole = k - k % lanes<T>;
   if (whole < k) {
     LLAS_UNROLL
@@ -60,7 +58,7 @@ void dot_tile(Index k, const T* a, Index lda, const T* const* b, Index ahead, T*
     for (int i = 0; i < Rows; ++i) rows[i] = load(a + i * lda + p);
     LLAS_UNROLL
     for (int j = 0; j < dot_cols; ++j) {
-      if (prefetches) prefetch<Rows == 1 ? Cache::first : Cache::second>(b[j], p + ahead);
+      if (Rows > 1) prefetch(b[j], p + ahead);  // one row leaves no time to spare
       const Vec<T> column = load(b[j] + p);
       LLAS_UNROLL
       for (int i = 0; i < Rows; ++i) sums[i][j] = fma(rows[i], column, sums[i][j]);
@@ -70,36 +68,64 @@ void dot_tile(Index k, const T* a, Index lda, const T* const* b, Index ahead, T*
   for (int i = 0; i < Rows; ++i) sum_each<T>(sums[i], dots + Index{i} * dot_cols);
 }
 
-template <class T, int Rows = dot_rows>
-LLAS_INLINE void dot_tile_of(Index height, Index k, const T* a, Index lda, const T* const* b,
-                             Index ahead, T* dots) {
-  if constexpr (Rows > 1) {
-    if (height < Rows) return dot_tile_of<T, Rows - 1>(height, k, a, lda, b, ahead, dots);
+/// c = alpha·dots + beta·c for `width` elements of C.
+template <class T>
+LLAS_INLINE void add_dots(T alpha, const T* dots, Index width, T beta, T* c, Index c_col_stride) {
+  if constexpr (Real<T>) {
+    if (width == dot_cols && c_col_stride == 1) {
+      using Dots = typename VectorType<T, dot_cols * sizeof(T)>::Unaligned;
+      const Dots terms = alpha * *reinterpret_cast<const Dots*>(dots);
+      Dots* to = reinterpret_cast<Dots*>(c);
+      *to = beta == T{0} ? terms : terms + beta * *to;
+      return;
+    }
   }
-  dot_tile<T, Rows>(k, a, lda, b, ahead, dots);
+  for (Index j = 0; j < width; ++j) {
+    T& to = c[j * c_col_stride];
+    const T term = static_cast<T>(alpha * dots[j]);
+    to = beta == T{0} ? term : static_cast<T>(term + beta * to);
+  }
 }
 
-template <class T>
-void multiply_by_dots(const Product<T>& shared, const MatrixView<T>& b, Index c_col_stride) {
-  const Product<T> product = shared;  // so that stores to C cannot force it to be read again
-  for (Index col = 0; col < product.n; col += dot_cols) {
-    const Index width = at_most(product.n - col, dot_cols);
-    const T* columns[dot_cols];
+/// `Rows` rows of C from `row`, in the columns `cols`.
+template <class T, int Rows>
+void dot_strip(const Product<T>& product, const MatrixView<T>& b, Index c_col_stride, Index row,
+               Range cols) {
+  for (Index col = cols.begin; col < cols.end; col += dot_cols) {
+    const Index width = at_most(cols.end - col, dot_cols);
+    const T* columns[dot_cols] = {&b(0, col)};
     LLAS_UNROLL
-    for (int j = 0; j < dot_cols; ++j) columns[j] = &b(0, col + at_most(j, width - 1));
+    for (int j = 1; j < dot_cols; ++j) columns[j] = columns[j - 1] + (j < width ? b.col_stride : 0);
 
+    T dots[Rows * dot_cols];
+    dot_tile<T, Rows>(product.k, &product.a(row, 0), product.a.row_stride, columns,
+                      dot_cols * b.col_stride, dots);
+    for (Index i = 0; i < Rows; ++i) {
+      add_dots(product.alpha, dots + i * dot_cols, width, product.beta,
+               product.c + (row + i) * product.ldc + col * c_col_stride, c_col_stride);
+    }
+  }
+}
+
+template <class T, int Rows = dot_rows>
+LLAS_INLINE auto dot_strip_for(Index height) {
+  if constexpr (Rows > 1) {
+    if (height < Rows) return dot_strip_for<T, Rows - 1>(height);
+  }
+  return &dot_strip<T, Rows>;
+}
+
+/// With several strips, all take their turn on a few columns of B while those are in the cache.
+template <class T>
+void multiply_by_dots(const Product<T>& product, const MatrixView<T>& b, Index c_col_stride) {
+  constexpr Index cached_elements = 8192 / bytes_of<T>;
+  const Index width =
+      product.m <= dot_rows ? product.n : round_up(ceil_div(cached_elements, product.k), dot_cols);
+  for (Index col = 0; col < product.n; col += width) {
     for (Index row = 0, height = 0; row < product.m; row += height) {
       height = strip_height(product.m - row, dot_rows);
-      T dots[dot_rows * dot_cols];
-      dot_tile_of(height, product.k, &product.a(row, 0), product.a.row_stride, columns,
-                  dot_cols * b.col_stride, dots);
-      for (Index i = 0; i < height; ++i) {
-        for (Index j = 0; j < width; ++j) {
-          T& c = product.c[(row + i) * product.ldc + (col + j) * c_col_stride];
-          const T term = static_cast<T>(product.alpha * dots[i * dot_cols + j]);
-          c = product.beta == T{0} ? term : static_cast<T>(term + product.beta * c);
-        }
-      }
+      dot_strip_for<T>(height)(product, b, c_col_stride, row,
+                               {col, at_most(col + width, product.n)});
     }
   }
 }

@@ -15,12 +15,12 @@ LLAS_INLINE void copy_padded(Index rows, Index cols, const T* from, Index from_s
 template <class T>
 Panels<T> pack_tail(Index rows, Index cols, const MatrixView<T>& b, T* to) {
   const Index whole = cols - cols % tile_cols<T>;
-  if (cols % lanes<T> == 0 || cols - whole <= narrow_cols<T>) {
+  const Index rest = cols - whole;
+  if (has_masked_loads || rest == 0 || rest >= lanes<T>) {
     return {b.data, b.row_stride, tile_cols<T>, b.data + whole, b.row_stride};
   }
-  const Index width = round_up(cols - whole, lanes<T>);
-  copy_padded(rows, cols - whole, b.data + whole, b.row_stride, to, width);
-  return {b.data, b.row_stride, tile_cols<T>, to, width};
+  copy_padded(rows, rest, b.data + whole, b.row_stride, to, lanes<T>);
+  return {b.data, b.row_stride, tile_cols<T>, to, lanes<T>};
 }
 
 template <class T>

@@ -11,9 +11,9 @@ inline constexpr int tile_rows = vector_bytes * register_count > 256 ? 6 : 4;
 template <class T>
 inline constexpr Index tile_cols = Index{tile_vectors} * lanes<T>;
 
-/// Tiles of less than full width mask their last load from B where they can, so B needs no padding.
+/// The most columns that tiles can read in place whatever their number.
 template <class T>
-inline constexpr Index narrow_cols = has_masked_loads ? tile_cols<T> - lanes<T> : 0;
+inline constexpr Index narrow_cols = has_masked_loads ? tile_cols<T> : 0;
 
 /// The steps along k from one round of prefetches to the next: a few hundred cycles' worth.
 template <class T>
@@ -26,10 +26,17 @@ struct Tile {
   const T* b;
   Index b_row_stride;
   T* c;
-  Index last_lanes;  ///< The columns of C in the last vector.
+  Index cols;
   Lookahead* lookahead = nullptr;
   bool prefetches_a = false;
 };
+
+/// The first column of a tile's vector `j`. If the columns do not fill the last vector, it moves
+/// left and repeats some of its neighbour's work; so only a tile of one vector needs masks.
+template <int Vectors, class T>
+LLAS_INLINE Index column_of(const Tile<T>& tile, Index j) {
+  return j > 0 && j + 1 == Vectors ? tile.cols - lanes<T> : j * lanes<T>;
+}
 
 /// A tile's step along k. Other arithmetics keep narrow numbers in the bits of each T.
 template <class T>
@@ -44,75 +51,80 @@ LLAS_INLINE void add_steps(const Product<T>& product, const Tile<T>& tile, Index
   const Index row_stride = product.a.row_stride;
   const Index col_stride = product.a.col_stride;
   const Index b_row_stride = tile.b_row_stride;
-  const T* column = tile.a + first * col_stride;
+  // Three rows share a pointer, as an x86 load can add a stride to it once or twice.
+  const T* columns[(Rows + 2) / 3];
+  LLAS_UNROLL
+  for (int i = 0; i < Rows; i += 3) columns[i / 3] = tile.a + i * row_stride + first * col_stride;
   const T* row = tile.b + first * b_row_stride;
   Index left = end - first;
   do {
     Vec<T> b[Vectors];
     LLAS_UNROLL
     for (Index j = 0; j < Vectors; ++j) {
-      const bool masks = has_masked_loads && Vectors < tile_vectors && j + 1 == Vectors;
-      b[j] = masks ? load_first(row + j * lanes<T>, tile.last_lanes) : load(row + j * lanes<T>);
+      b[j] = has_masked_loads && Vectors == 1 ? load_first(row, tile.cols)
+                                              : load(row + column_of<Vectors>(tile, j));
     }
     LLAS_UNROLL
     for (int i = 0; i < Rows; ++i) {
-      const Vec<T> a = Arithmetic::spread(column + i * row_stride);
+      const Vec<T> a = Arithmetic::spread(columns[i / 3] + i % 3 * row_stride);
       LLAS_UNROLL
       for (int j = 0; j < Vectors; ++j) sums[i][j] = Arithmetic::step(sums[i][j], a, b[j]);
     }
-    column += col_stride;
     row += b_row_stride;
-    // Hides the pointer's course, or GCC keeps an index for each row and runs out of registers.
-    __asm__("" : "+r"(column));
-  } while (--left > 0);
+    LLAS_UNROLL
+    for (const T*& column : columns) {
+      column += col_stride;
+      // Hides the pointer's course, or GCC keeps an index for each row and runs out of registers.
+      __asm__("" : "+r"(column));
+    }
+  } while (--left != 0);
 }
 
-/// Adds beta·C to a tile's last column of vectors, which may be partial, and stores it. Without
-/// masked stores this is too much code to repeat in every tile.
+/// Adds beta·C to a tile of one vector, which may be partial, and stores it.
 template <class T>
-[[gnu::noinline]] void update_last_column(const Product<T>& product, T* c, Index rows, Index count,
-                                          const Vec<T>* terms) {
-  const Index ldc = product.ldc;
-  const T beta = product.beta;
-  for (Index i = 0; i < rows; ++i) {
-    T* to = c + i * ldc;
-    Vec<T> value = terms[i];
-    if (beta != T{0})
-      value = fma(broadcast(beta), count == lanes<T> ? load(to) : load_first(to, count), value);
-    store_first(to, value, count);
-  }
+LLAS_INLINE void update_partial(T beta, T* c, Index cols, Vec<T> terms) {
+  store_first(c, beta == T{0} ? terms : fma(broadcast(beta), load_first(c, cols), terms), cols);
+}
+
+/// Without masked stores, that is too much code to repeat for every row of every tile.
+template <class T>
+[[gnu::noinline]] void update_partial_rows(const Product<T>& product, T* c, Index rows, Index cols,
+                                           const Vec<T>* terms) {
+  for (Index i = 0; i < rows; ++i)
+    update_partial(product.beta, c + i * product.ldc, cols, terms[i]);
 }
 
 template <class T, int Rows, int Vectors>
-LLAS_INLINE void update_c(const Product<T>& product, const Tile<T>& tile,
+LLAS_INLINE void update_c(const Product<T>& product, const Tile<T> tile,
                           Vec<T> (&sums)[Rows][Vectors]) {
-  constexpr Index last = Index{Vectors - 1} * lanes<T>;
   const Index ldc = product.ldc;
-  const Index last_lanes = tile.last_lanes;
   const Vec<T> alpha = broadcast(product.alpha);
-  const Vec<T> beta = broadcast(product.beta);
-  const bool reads_c = product.beta != T{0};
-  Vec<T> last_terms[Rows];
-  T* c = tile.c;
-  LLAS_UNROLL
-  for (int i = 0; i < Rows; ++i) {
-    if (i > 0) c += ldc;
+  const T beta = product.beta;
+  if constexpr (Vectors == 1 && !has_masked_stores) {
+    Vec<T> terms[Rows];
     LLAS_UNROLL
-    for (int j = 0; j < Vectors; ++j) sums[i][j] *= alpha;
-    if (reads_c) {
+    for (int i = 0; i < Rows; ++i) terms[i] = static_cast<Vec<T>>(sums[i][0] * alpha);
+    update_partial_rows(product, tile.c, Rows, tile.cols, terms);
+  } else {
+    T* c = tile.c;
+    LLAS_UNROLL
+    for (int i = 0; i < Rows; ++i) {
+      if (i > 0) c += ldc;
       LLAS_UNROLL
-      for (int j = 0; j + 1 < Vectors; ++j)
-        sums[i][j] = fma(beta, load(c + j * lanes<T>), sums[i][j]);
-      if constexpr (has_masked_stores)
-        sums[i][Vectors - 1] = fma(beta, load_first(c + last, last_lanes), sums[i][Vectors - 1]);
+      for (int j = 0; j < Vectors; ++j) sums[i][j] *= alpha;
+      if constexpr (Vectors == 1) {
+        update_partial(beta, c, tile.cols, sums[i][0]);
+        continue;
+      }
+      if (beta != T{0}) {  // the whole row is read first, as two vectors may overlap
+        LLAS_UNROLL
+        for (int j = 0; j < Vectors; ++j)
+          sums[i][j] = fma(broadcast(beta), load(c + column_of<Vectors>(tile, j)), sums[i][j]);
+      }
+      LLAS_UNROLL
+      for (int j = 0; j < Vectors; ++j) store(c + column_of<Vectors>(tile, j), sums[i][j]);
     }
-    LLAS_UNROLL
-    for (int j = 0; j + 1 < Vectors; ++j) store(c + j * lanes<T>, sums[i][j]);
-    last_terms[i] = sums[i][Vectors - 1];
-    if constexpr (has_masked_stores) store_first(c + last, last_terms[i], last_lanes);
   }
-  if constexpr (!has_masked_stores)
-    update_last_column(product, tile.c + last, Rows, last_lanes, last_terms);
 }
 
 /// With a lookahead, the tile prefetches its own part of C, its share of the next block of B, and
@@ -178,7 +190,7 @@ template <class T>
 void multiply_narrow(const Product<T>& product, const T* b, Index ldb) {
   const Index m = product.m;
   const Index last_vector = static_cast<std::size_t>(product.n - 1) / lanes<T>;
-  Tile<T> tile{nullptr, b, ldb, nullptr, product.n - last_vector * lanes<T>};
+  Tile<T> tile{nullptr, b, ldb, nullptr, product.n};
   Index row = 0;
   for (; has_masked_loads && last_vector == 0 && row + 8 <= m; row += 8) {
     compute_tile<T, MultiplyAdd<T>, 8, 1, false>(
@@ -220,13 +232,13 @@ void multiply_block(const Product<T>& product, const Panels<T>& b, RowsDone done
     const T* a = product.a.data + row * product.a.row_stride;
     T* c = product.c + row * product.ldc;
     for (Index col = 0, panel = 0; col < whole_cols; col += tile_cols<T>, panel += b.panel_stride) {
-      tiles[tile_vectors - 1](product, {a, b.data + panel, b.row_stride, c + col, lanes<T>,
+      tiles[tile_vectors - 1](product, {a, b.data + panel, b.row_stride, c + col, tile_cols<T>,
                                         looks_ahead ? &lookahead : nullptr,
                                         a_is_far && col + tile_cols<T> == whole_cols});
     }
     if (whole_cols < product.n) {
       tiles[static_cast<std::size_t>(last_vector - whole_cols) / lanes<T>](
-          product, {a, b.tail, b.tail_row_stride, c + whole_cols, product.n - last_vector});
+          product, {a, b.tail, b.tail_row_stride, c + whole_cols, product.n - whole_cols});
     }
     if (done) done({row, row + height});
   }

@@ -1,14 +1,12 @@
 // Asking for memory before it is needed.
 
-/// The level into which to prefetch, as the compilers number it.
-enum class Cache { first = 3, second = 2 };
-
-template <Cache Level = Cache::second, class T>
+/// Into the second-level cache.
+template <class T>
 LLAS_INLINE void prefetch(const T* base, Index offset) {
   // Integer arithmetic, as the address may lie beyond the operand; a prefetch never faults.
   const auto address = reinterpret_cast<std::uintptr_t>(base) + offset * bytes_of<T>;
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, static_cast<int>(Level));
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);
 }
 
 /// Prefetches Upcoming memory, spread evenly over a number of steps.
