@@ -35,7 +35,7 @@ Header read_header(Bytes file) {
   bmp.take(2);  // planes
 
   Header header;
-  header.size = checked_size(width, std::abs(height));
+  header.size = claimed_size(width, std::abs(height), file, /*255 in a run of two bytes*/ 128);
   header.top_down = height < 0;
   header.bits = static_cast<int>(bmp.little_endian(2));
   if (!os2) header.compression = Compression{bmp.little_endian(4)};

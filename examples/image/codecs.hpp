@@ -2,6 +2,7 @@
 /// The decoders behind file.hpp, one for each format.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -34,6 +35,19 @@ struct Metadata {
 Image upright(Image stored, const Metadata& metadata);
 
 [[noreturn]] inline void fail_cut_short() { throw llas::Error("the file is cut short"); }
+
+/// checked_size() for what a file claims. One whose format can code at most `pixels_per_byte` is
+/// refused if it is too short for a large picture, before that takes any memory.
+inline Size claimed_size(std::int64_t width, std::int64_t height, Bytes file,
+                         std::int64_t pixels_per_byte) {
+  constexpr std::int64_t harmless_pixels = 1 << 24;
+  const Size size = checked_size(width, height);
+  if (width * height > std::max(harmless_pixels, pixels_per_byte * std::ssize(file))) {
+    throw llas::Error("the file is too short for its " + std::to_string(width) + " x " +
+                      std::to_string(height) + " pixels");
+  }
+  return size;
+}
 
 inline std::string_view as_text(Bytes bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};

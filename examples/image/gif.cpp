@@ -10,7 +10,7 @@ Image decode_gif(Bytes file) {
   Reader gif(file);
   gif.take(6);  // signature
   const std::uint32_t width = gif.little_endian(2);
-  checked_size(width, gif.little_endian(2));
+  claimed_size(width, gif.little_endian(2), file, /*the longest LZW string*/ 4096);
   const std::uint8_t flags = gif.byte();
   gif.take(2);  // background colour, aspect ratio
   const bool has_palette = (flags & 0x80) != 0;

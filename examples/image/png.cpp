@@ -44,7 +44,7 @@ Image decode_png(Bytes file) {
     if (type == "IHDR") {
       Reader header(data);
       const std::uint32_t width = header.big_endian(4);
-      checked_size(width, header.big_endian(4));
+      claimed_size(width, header.big_endian(4), file, /*a bit each, deflated*/ 8 * 1032L);
     }
     if (type == "eXIf") metadata.exif = as_text(data);
     if (type == "iTXt" && as_text(data).starts_with("XML:com.adobe.xmp")) {

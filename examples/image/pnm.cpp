@@ -73,7 +73,7 @@ Image decode_pnm(Bytes file) {
   Reader pnm(file);
   const int kind = pnm.take(2)[1] - '0';  // 1 to 3: bitmap, grey, colour as text; 4 to 6: in binary
   const std::int64_t width = read_decimal(pnm);
-  Image image(width, read_decimal(pnm));
+  Image image(claimed_size(width, read_decimal(pnm), file, /*a bit each*/ 8));
   if (kind == 1 || kind == 4) {
     read_bitmap(pnm, kind == 4, image);
   } else {

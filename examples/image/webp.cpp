@@ -31,15 +31,16 @@ Image decode_webp(Bytes file) {
   int width = 0;
   int height = 0;
   if (WebPGetInfo(file.data(), file.size(), &width, &height) == 0) fail_damaged_webp();
-  Image image(width, height);
+  checked_size(width, height);  // a few bytes can code any size
 
   const WebPData data{file.data(), file.size()};
   const std::unique_ptr<WebPAnimDecoder, decltype(&WebPAnimDecoderDelete)> decoder(
       WebPAnimDecoderNew(&data, nullptr), WebPAnimDecoderDelete);
   std::uint8_t* rgba = nullptr;
   int timestamp = 0;
-  if (!decoder || WebPAnimDecoderGetNext(decoder.get(), &rgba, &timestamp) == 0)
-    fail_damaged_webp();
+  if (!decoder) throw llas::Error("the WebP data is damaged, or too large for the memory");
+  if (WebPAnimDecoderGetNext(decoder.get(), &rgba, &timestamp) == 0) fail_damaged_webp();
+  Image image(width, height);
   for (int y = 0; y < height; ++y) {
     for (int x = 0; x < width; ++x, rgba += 4) std::memcpy(image.pixel(x, y), rgba, channels);
   }

@@ -19,18 +19,19 @@ std::string literal(const llas::nn::ConvOptions& options) {
 }
 
 std::string literal(const llas::nn::PoolOptions& options) {
-  const auto& [kernel, stride, dilation, padding, ceil_mode, counts_padding, layout] = options;
-  return "{" + listed(kernel, stride, dilation, padding, ceil_mode, counts_padding, layout) + "}";
+  const auto& [kernel, stride, dilation, padding, ceil_mode, count_include_pad, layout] = options;
+  return "{" + listed(kernel, stride, dilation, padding, ceil_mode, count_include_pad, layout) +
+         "}";
 }
 
 std::string literal(const llas::nn::ResizeOptions& options) {
-  const auto& [filter, grid, cubic_a, widening, excludes_outside, outside] = options;
+  const auto& [filter, grid, cubic_a, widening, exclude_outside, outside] = options;
   const std::string grid_text =
       grid ? "llas::nn::SampleGrid{" +
                  listed(grid->shift, grid->numerator, grid->denominator, grid->offset) + "}"
            : "{}";
   return "{" + literal(filter) + ", " + grid_text + ", " +
-         listed(cubic_a, widening, excludes_outside) + ", " + (outside ? literal(*outside) : "{}") +
+         listed(cubic_a, widening, exclude_outside) + ", " + (outside ? literal(*outside) : "{}") +
          "}";
 }
 

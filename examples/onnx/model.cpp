@@ -130,6 +130,18 @@ std::vector<Array> replay(const Graph& graph, const Plan& plan, std::vector<Stor
   return outputs;
 }
 
+void require_supported(const Graph& graph, const std::string& path) {
+  constexpr std::size_t most_listed = 20;
+  const std::vector<std::string> lines = find_unsupported(graph);
+  std::string list;
+  for (std::size_t i = 0; i < std::min(lines.size(), most_listed); ++i)
+    list += (i == 0 ? "" : "; ") + lines[i];
+  if (lines.size() > most_listed)
+    list += "; and " + std::to_string(lines.size() - most_listed) +
+            " more, which `llas-onnx info` lists";
+  require(lines.empty(), "cannot run '" + path + "': " + list);
+}
+
 bool fits(const Port& port, const Array& array) {
   const Shape& shape = shape_of(array);
   return type_of(array) == port.type() &&
@@ -143,10 +155,7 @@ bool fits(const Port& port, const Array& array) {
 }  // namespace
 
 Model::Model(const std::string& path, const LoadOptions& options) : graph_(read_graph(path)) {
-  std::string unsupported;
-  for (const std::string& line : find_unsupported(graph_))
-    unsupported += (unsupported.empty() ? "" : "; ") + line;
-  require(unsupported.empty(), "cannot run '" + path + "': " + unsupported);
+  require_supported(graph_, path);
   for (const std::string& name : options.keep) {
     const bool known = graph_.initializers.contains(name) ||
                        std::any_of(graph_.nodes.begin(), graph_.nodes.end(), [&](const Node& node) {

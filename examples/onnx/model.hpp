@@ -21,7 +21,7 @@ using Observer = std::function<void(const Node& node, const std::string& name, c
 /// Any number of threads may run one model.
 class Model {
  public:
-  /// Throws one error that lists all that the model needs and this interpreter lacks.
+  /// Throws one error that lists what the model needs and this interpreter lacks.
   explicit Model(const std::string& path, const LoadOptions& options = {});
 
   [[nodiscard]] const Graph& graph() const { return graph_; }

@@ -1,5 +1,6 @@
 #include "onnx/operator.hpp"
 
+#include <numeric>
 #include <sstream>
 
 namespace llas_onnx {
@@ -130,6 +131,12 @@ std::vector<Index> Call::list(const std::string& attribute, std::size_t index) c
 
 void require(bool condition, const std::string& reason) {
   if (!condition) throw llas::Error(reason);
+}
+
+std::vector<Index> axis_range(Index first, Index rank) {
+  std::vector<Index> axes(std::max<Index>(rank - first, 0));
+  std::iota(axes.begin(), axes.end(), first);
+  return axes;
 }
 
 int normalized(Index axis, int rank) {

@@ -84,6 +84,9 @@ void require(bool condition, const std::string& reason);
 /// `axis` counted from the front.
 int normalized(Index axis, int rank);
 
+/// The axes from `first` up to `rank`.
+std::vector<Index> axis_range(Index first, Index rank);
+
 /// The shape as a matrix whose columns are the axes from `axis` on.
 Shape as_matrix(const Shape& shape, int axis);
 Value reshape(const Value& x, const Shape& shape);

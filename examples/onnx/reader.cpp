@@ -60,6 +60,20 @@ class Field {
   bool pending_ = false;
 };
 
+/// An entry can take a hundred times more memory than it has bytes in the file, so they are counted
+/// before any is read.
+void check_size(std::string_view graph) {
+  constexpr Index most_entries = 1'000'000;
+  Index entries = 0;
+  for (Field field(graph); field.next();) {
+    const unsigned number = field.number();  // node, initializer, input, output
+    if ((number == 1 || number == 5 || number == 11 || number == 12) && ++entries > most_entries) {
+      throw llas::Error("its graph has more than " + std::to_string(most_entries) +
+                        " nodes, initializers, inputs and outputs");
+    }
+  }
+}
+
 /// The last field of that number, as bytes.
 std::optional<std::string_view> find_field(std::string_view message, unsigned number) {
   std::optional<std::string_view> found;
@@ -151,6 +165,7 @@ class Reader {
   Graph model(std::string_view message) {
     const std::optional<std::string_view> body = find_field(message, 7);  // graph
     if (!body) throw llas::Error("it holds no graph");
+    check_size(*body);
     Graph result = graph(*body);
     for (Field field(message); field.next();) {
       if (field.number() != 8) continue;  // opset_import

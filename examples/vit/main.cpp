@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
   app.add_option("-m,--model", options.model,
                  "A folder, a safetensors or vit.cpp file, or a hub name")
       ->capture_default_str();
-  app.add_option("-i,--inp", options.inputs, "Pictures, or folders of them");
+  app.add_option("-i,--input,--inp", options.inputs, "Pictures, or folders of them");
   app.add_option("-t,--threads", threads, "Threads (default: all cores)")
       ->check(CLI::Range(1, 4096).description(""));
   app.add_option("-k,--topk", options.top_k, "Classes to print")
@@ -60,7 +60,7 @@ int main(int argc, char** argv) {
       vit::quantize(conversion);
       return 0;
     }
-    if (options.inputs.empty()) throw CLI::RequiredError("-i/--inp");
+    if (options.inputs.empty()) throw CLI::RequiredError("-i/--input");
     return vit::classify(options);
   });
 }

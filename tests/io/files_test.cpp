@@ -156,5 +156,17 @@ TEST_CASE("a save that fails half way leaves the old file") {
   CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
 }
 
+TEST_CASE("a full disk and a closed pipe give errors") {
+  CHECK_ERROR(llas::save_npy("/dev/full", counted), "No space left");
+
+  const TemporaryFolder folder;
+  REQUIRE(mkfifo((folder / "pipe").c_str(), 0600) == 0);
+  const int reader = open((folder / "pipe").c_str(), O_RDONLY | O_NONBLOCK);
+  llas::AtomicFile pipe(folder / "pipe");
+  close(reader);
+  std::signal(SIGPIPE, SIG_DFL);
+  CHECK_ERROR(pipe.write("text"), "Broken pipe");
+}
+
 }  // namespace
 }  // namespace testing

@@ -115,14 +115,14 @@ TEST_CASE("rows are convolved and pooled as ONNX defines") {
       .kernel = {1, 3}, .stride = {1, 2}, .padding = {.left = 1, .right = 1}, .ceil_mode = true};
   require_values(llas::nn::avg_pool2d(x, options), {{{1.5, 3, 4}}});
   require_values(llas::nn::max_pool2d(-x, options), {{{-1, -2, -4}}});
-  options.counts_padding = true;
+  options.count_include_pad = true;
   require_values(llas::nn::avg_pool2d(x, options), {{{1, 3, 2}}});
   require_values(llas::nn::global_avg_pool(x), {{{2.5}}});
   require_values(llas::nn::batch_norm<float>(x, {6}, {1}, {2}, {3}, 1), {{{-2, 1, 4, 7}}});
   CHECK_THROWS_WITH(llas::nn::conv2d(x, llas::ones({1, 2, 2})),
-                    "conv: shape (1, 1, 4) does not have the filters' 2 channels");
+                    "conv2d: shape (1, 1, 4) does not have the filters' 2 channels");
   CHECK_THROWS_WITH(llas::nn::conv2d(x, llas::ones({1, 1, 5})),
-                    "conv: a window of 5 does not fit in 4 pixels");
+                    "conv2d: a window of 5 does not fit in 4 pixels");
   CHECK_THROWS_AS(llas::nn::conv2d<float>(x, ones, {}, {.stride = {1, 0}}), llas::Error);
 }
 

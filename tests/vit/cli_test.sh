@@ -8,7 +8,7 @@ small=("$vit" -m "$fixtures/timm_vit")
 succeeds '^predict label: [a-z]+, prob: 0\.[0-9]{6}$' "${small[@]}" -i "$photo" -k 2 -t 1 -s -1
 holds test "$(grep -c -E '^ > [a-z]+ : 0\.[0-9]{2}$' out)/$(wc -l <out)" = 2/3
 mv out usual
-succeeds inference "${small[@]}" -i "$photo" -k 2 -e 1
+succeeds inference "${small[@]}" --inp "$photo" -k 2 -e 1
 holds test "$(cat out)" != "$(cat usual)"
 succeeds 'median [0-9.]+ ms, spread' "${small[@]}" -i "$photo" --bench 3 --batch 2 --profile
 holds grep -q '^attention .* ms' err
@@ -45,7 +45,7 @@ refuses 'pictures/model.safetensors' "$vit" -m pictures -i "$photo"
 refuses 'fetch config.json.*into a folder' env HF_HUB_OFFLINE=1 HF_HUB_CACHE=cache "$vit" -i "$photo"
 refuses 'no logits' "$vit" -m "$fixtures/vit_headless" -i "$photo" --logits l.npy
 refuses 'not one of' "$vit" quantize "$fixtures/vit_f16" x q3_0
-refuses '--inp is required' "${small[@]}"
+refuses '--input is required' "${small[@]}"
 for flags in --unknown '-k 0' '-t many' '--precision f8' '--std 0' '--mean 1,2' '-e -1'; do
   # shellcheck disable=SC2086
   refuses 'see --help' "${small[@]}" -i "$photo" $flags

@@ -77,6 +77,15 @@ TEST_CASE("vit.cpp's files give timm's logits, and quantising gives vit.cpp's we
   }
 }
 
+TEST_CASE("a vit.cpp file from the first release gives its source's logits") {
+  vit::Checkpoint checkpoint = vit::load_checkpoint(fixtures + "release1.gguf");  // vit_f16 as q8_0
+  const vit::Checkpoint source = vit::load_checkpoint(fixtures + "vit_f16");
+  checkpoint.preprocessing = source.preprocessing;
+  CHECK(checkpoint.labels == source.labels);
+  CHECK(difference(run(checkpoint, fixtures + "photo.png").logits,
+                   llas::read_json_file(fixtures + "vit_f16/expected.json")["logits"]) < 0.03);
+}
+
 TEST_CASE("a vit.cpp file holds layer scale, and says what it cannot hold") {
   const TemporaryFolder folder;
   const auto convert = [&](const std::string& name) {

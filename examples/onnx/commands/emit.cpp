@@ -31,9 +31,14 @@ class Emitter {
   void save(const std::filesystem::path& folder) {
     const std::string header = model_header();
     std::filesystem::create_directories(folder);
+    // The files only make sense together, so none is replaced until all are written.
+    llas::AtomicFile header_file(folder / "model.hpp");
+    llas::AtomicFile main_file(folder / "main.cpp");
+    header_file.write(header);
+    main_file.write(main_program());
     llas::save_safetensors(folder / "weights.safetensors", weights_);
-    llas::save_file(folder / "model.hpp", header);
-    llas::save_file(folder / "main.cpp", main_program());
+    header_file.commit();
+    main_file.commit();
   }
 
  private:

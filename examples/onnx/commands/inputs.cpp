@@ -84,7 +84,11 @@ Inputs sample_inputs(const Model& model, const Options& options) {
   }
   for (const auto& [name, array] : read_inputs(model, options)) inputs[name] = array;
   for (const Port& port : model.required_inputs()) {
-    if (!inputs.contains(port.name)) add_zeros(port, declared_shape(port, 1));
+    if (inputs.contains(port.name)) continue;
+    const Shape shape = declared_shape(port, 1);  // which costs the file nothing to claim
+    require(shape.numel() <= Index{1} << 28,
+            "the input '" + port.name + "' has more than 2^28 elements");
+    add_zeros(port, shape);
   }
   return inputs;
 }

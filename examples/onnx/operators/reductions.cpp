@@ -4,12 +4,6 @@
 namespace llas_onnx {
 namespace {
 
-llas::Axes axes_from(int first, int rank) {
-  llas::Axes axes;
-  for (int axis = first; axis < rank; ++axis) axes.push_back(axis);
-  return axes;
-}
-
 using Reduction = Value (*)(const Value& x, const llas::Axes& axes, bool keep);
 
 Value sum_over(const Value& x, const llas::Axes& axes, bool keep) {
@@ -53,13 +47,13 @@ Value reduce_axes(Call& call) {
   const Value& x = call.stored(0);
   const llas::Axes axes(call.list("axes", 1));
   if (axes.empty() && call.integer("noop_with_empty_axes", 0) != 0) return x;
-  return reduce(Function, x, axes.empty() ? axes_from(0, x.rank()) : axes,
+  return reduce(Function, x, axes.empty() ? llas::Axes(axis_range(0, x.rank())) : axes,
                 call.integer("keepdims", 1) != 0);
 }
 
 template <Reduction Function>
 Value global_pool(Call& call) {
-  return reduce(Function, call.stored(0), axes_from(2, call.stored(0).rank()), true);
+  return reduce(Function, call.stored(0), llas::Axes(axis_range(2, call.stored(0).rank())), true);
 }
 
 Value argmax(Call& call) {
@@ -102,7 +96,7 @@ Value layer_normalization(Call& call) {
   const int axis = normalized(call.integer("axis", -1), x.rank());
   const float epsilon = call.real("epsilon", 1e-5F);
   if (call.node.outputs.size() > 1) {
-    const llas::Axes axes = axes_from(axis, x.rank());
+    const llas::Axes axes(axis_range(axis, x.rank()));
     call.more_outputs = {
         cast(mean_over(x, axes, true), Type::f32),
         cast(REAL_STEP((x, axes, epsilon), 1 / llas::sqrt(llas::var(x, axes, true) + epsilon)),
@@ -152,7 +146,7 @@ Value local_response_normalization(Call& call) {
   const llas::nn::PoolOptions window{.kernel = {size, 1},
                                      .stride = {1, 1},
                                      .padding = {.top = (size - 1) / 2, .bottom = size / 2},
-                                     .counts_padding = true,
+                                     .count_include_pad = true,
                                      .layout = llas::nn::ImageLayout::nhwc};
   const Value means =
       reshape(REAL_STEP((x, shape, window), llas::nn::avg_pool2d((x * x).reshape(shape), window)),

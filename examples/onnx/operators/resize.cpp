@@ -1,6 +1,4 @@
 // Resize, one axis at a time.
-#include <numeric>
-
 #include "onnx/operator.hpp"
 
 namespace llas_onnx {
@@ -18,9 +16,7 @@ struct Stretch {
 };
 
 std::vector<Stretch> stretches(const Call& call, const Shape& shape) {
-  std::vector<Index> axes(shape.rank());
-  std::iota(axes.begin(), axes.end(), 0);
-  axes = call.node.get("axes", axes);
+  const std::vector<Index> axes = call.node.get("axes", axis_range(0, shape.rank()));
   const std::size_t count = axes.size();
   const auto given = [&](std::size_t index) {
     return call.has_input(index) ? call.reals(index) : std::vector<double>();

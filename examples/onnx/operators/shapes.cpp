@@ -1,6 +1,4 @@
 // Operators that make tensors, or rearrange their elements.
-#include <numeric>
-
 #include "onnx/operator.hpp"
 
 namespace llas_onnx {
@@ -91,8 +89,8 @@ Value unsqueeze(Call& call) {
 
 Value transpose(Call& call) {
   const Value& x = call.stored(0);
-  std::vector<Index> order(x.rank());
-  std::iota(order.rbegin(), order.rend(), 0);
+  std::vector<Index> order = axis_range(0, x.rank());
+  std::reverse(order.begin(), order.end());
   order = call.node.get("perm", order);
   for (Index& axis : order) axis = stored_axis(x, axis);
   return permute(x, llas::Axes(order));
@@ -132,18 +130,13 @@ Value split(Call& call) {
   return first;
 }
 
-std::vector<Index> first_axes(std::size_t count) {
-  std::vector<Index> axes(count);
-  std::iota(axes.begin(), axes.end(), 0);
-  return axes;
-}
-
 Value slice_operator(Call& call) {
   Value x = call.stored(0);
   const std::vector<Index> starts = call.list("starts", 1);
   const std::vector<Index> ends = call.list("ends", 2);
-  const std::vector<Index> axes =
-      call.has_input(3) || call.node.has("axes") ? call.list("axes", 3) : first_axes(starts.size());
+  const std::vector<Index> axes = call.has_input(3) || call.node.has("axes")
+                                      ? call.list("axes", 3)
+                                      : axis_range(0, std::ssize(starts));
   const std::vector<Index> steps =
       call.has_input(4) ? call.integers(4) : std::vector<Index>(starts.size(), 1);
   require(
@@ -184,7 +177,8 @@ Tensor<Index> padded_indices(const std::string& mode, Index size, const llas::Pa
 Value pad(Call& call) {
   const Value& input = call.stored(0);
   const std::vector<Index> pads = call.list("pads", 1);
-  const std::vector<Index> axes = call.has_input(3) ? call.integers(3) : first_axes(input.rank());
+  const std::vector<Index> axes =
+      call.has_input(3) ? call.integers(3) : axis_range(0, input.rank());
   require(pads.size() == 2 * axes.size(), "it needs two widths for each axis");
   const std::string mode = call.text("mode", "constant");
   Value x = input;

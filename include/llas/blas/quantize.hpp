@@ -6,24 +6,13 @@
 #include <cstring>
 
 #include "llas/blas/arguments.hpp"
+#include "llas/core/bytes.hpp"
 #include "llas/core/half.hpp"
 #include "llas/core/range.hpp"
 #include "llas/core/weight_type.hpp"
 
 namespace llas {
 namespace detail {
-
-template <class T>
-T read_bytes(const std::byte* from) {
-  T value;
-  std::memcpy(&value, from, sizeof value);
-  return value;
-}
-
-template <class T>
-void write_bytes(std::byte* to, T value) {
-  std::memcpy(to, &value, sizeof value);
-}
 
 /// A product that is rounded before anything is added to it, even where the compiler likes to fuse.
 inline float rounded_product(float a, float b) {
@@ -52,8 +41,8 @@ inline void quantize_block(const BlockFormat& format, const float (&x)[block_val
   }
   const float inverse = __builtin_fabsf(scale) >= 0x1p-126F ? 1 / scale : 0;
   std::memset(to, 0, static_cast<std::size_t>(format.bytes()));
-  write_bytes(to, Float16(scale));
-  if (format.has_minimum) write_bytes(to + 2, Float16(minimum));
+  write_unaligned(to, Float16(scale));
+  if (format.has_minimum) write_unaligned(to + 2, Float16(minimum));
 
   std::byte* values = to + format.values_offset();
   std::uint32_t fifth_bits = 0;
@@ -69,15 +58,15 @@ inline void quantize_block(const BlockFormat& format, const float (&x)[block_val
       fifth_bits |= (q >> 4) << i;
     }
   }
-  if (format.bits == 5) write_bytes(to + format.header_bytes(), fifth_bits);
+  if (format.bits == 5) write_unaligned(to + format.header_bytes(), fifth_bits);
 }
 
 inline void dequantize_block(const BlockFormat& format, const std::byte* from, Index count,
                              float* x) {
-  const float scale = read_bytes<Float16>(from);
-  const float minimum = format.has_minimum ? read_bytes<Float16>(from + 2) : Float16{};
+  const float scale = read_unaligned<Float16>(from);
+  const float minimum = format.has_minimum ? read_unaligned<Float16>(from + 2) : Float16{};
   const auto fifth_bits =
-      format.bits == 5 ? read_bytes<std::uint32_t>(from + format.header_bytes()) : 0;
+      format.bits == 5 ? read_unaligned<std::uint32_t>(from + format.header_bytes()) : 0;
   const std::byte* values = from + format.values_offset();
   for (int i = 0; i < count; ++i) {
     const int q = format.bits == 8
@@ -98,9 +87,9 @@ inline void quantize(WeightType type, Index count, const float* from, void* to) 
   if (type == WeightType::f32) {
     std::memcpy(to, from, static_cast<std::size_t>(count) * sizeof(float));
   } else if (type == WeightType::f16) {
-    for (Index i = 0; i < count; ++i) detail::write_bytes(bytes + 2 * i, Float16(from[i]));
+    for (Index i = 0; i < count; ++i) detail::write_unaligned(bytes + 2 * i, Float16(from[i]));
   } else if (type == WeightType::bf16) {
-    for (Index i = 0; i < count; ++i) detail::write_bytes(bytes + 2 * i, BFloat16(from[i]));
+    for (Index i = 0; i < count; ++i) detail::write_unaligned(bytes + 2 * i, BFloat16(from[i]));
   } else {
     for (const detail::Range part : detail::blocks({0, count}, detail::block_values)) {
       float block[detail::block_values]{};
@@ -117,9 +106,9 @@ inline void dequantize(WeightType type, Index count, const void* from, float* to
   if (type == WeightType::f32) {
     std::memcpy(to, from, static_cast<std::size_t>(count) * sizeof(float));
   } else if (type == WeightType::f16) {
-    for (Index i = 0; i < count; ++i) to[i] = detail::read_bytes<Float16>(bytes + 2 * i);
+    for (Index i = 0; i < count; ++i) to[i] = detail::read_unaligned<Float16>(bytes + 2 * i);
   } else if (type == WeightType::bf16) {
-    for (Index i = 0; i < count; ++i) to[i] = detail::read_bytes<BFloat16>(bytes + 2 * i);
+    for (Index i = 0; i < count; ++i) to[i] = detail::read_unaligned<BFloat16>(bytes + 2 * i);
   } else {
     for (const detail::Range part : detail::blocks({0, count}, detail::block_values)) {
       detail::dequantize_block(detail::format_of(type), bytes + row_bytes(type, part.begin),

@@ -62,7 +62,7 @@ struct TriangularProblem {
     }
   }
 
-  void apply(Range rows, T alpha) const {  // NOLINT(misc-no-recursion): the depth is log2(order)
+  void apply(Range rows, T alpha) const {
     if (rows.size() <= base_order) {
       const Index width = gemm_kernels<T>().tile_cols;
       const int threads = threads_for_product<T>(rows.size(), x_cols, rows.size());

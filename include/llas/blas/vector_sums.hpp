@@ -52,12 +52,6 @@ Sum sum_one_by_one(Range range, const TermAt& term) {
   return static_cast<Sum>((sums[0] + sums[1]) + (sums[2] + sums[3]));
 }
 
-template <Number T>
-constexpr T magnitude(T value) {
-  if constexpr (std::is_signed_v<T>) return static_cast<T>(value < 0 ? -value : value + 0);
-  return value;
-}
-
 /// The sum of `n` terms. `x` and `y` point at element 0, and only a product reads `y`.
 template <Term Kind, Number T>
 Total<T> sum_vector(Index n, const T* x, Index incx, const T* y, Index incy) {

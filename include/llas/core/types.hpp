@@ -43,6 +43,13 @@ constexpr Index round_up(Index value, Index step) { return ceil_div(value, step)
 /// std::min for kernels, which keep clear of the standard library.
 constexpr Index at_most(Index value, Index limit) { return value < limit ? value : limit; }
 
+/// std::abs for any type, without the cost of including its header.
+template <Number T>
+constexpr T magnitude(T value) {
+  if constexpr (std::is_signed_v<T>) return static_cast<T>(value < 0 ? -value : value + 0);
+  return value;
+}
+
 template <class T>
 inline constexpr Index bytes_of = sizeof(T);
 

@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <climits>
@@ -57,7 +56,7 @@ class AtomicFile {
   void write(std::string_view text) {
     constexpr std::size_t most_per_call = std::size_t{1} << 30;
     while (!text.empty()) {
-      const ssize_t count = ::write(file_.get(), text.data(), std::min(text.size(), most_per_call));
+      const ssize_t count = file_.write(text.substr(0, most_per_call));
       if (count < 0 && errno == EINTR) continue;
       check(count > 0);
       text.remove_prefix(static_cast<std::size_t>(count));

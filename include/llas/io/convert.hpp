@@ -14,6 +14,7 @@
 #include <string>
 #include <string_view>
 
+#include "llas/core/bytes.hpp"
 #include "llas/core/error.hpp"
 #include "llas/core/half.hpp"
 #include "llas/io/element_type.hpp"
@@ -83,20 +84,17 @@ struct Encoding {
 };
 
 template <class Stored>
-Stored read_unaligned(const std::byte* bytes, bool big_endian = false) {
+Stored read_stored(const std::byte* bytes, bool big_endian) {
+  if (!big_endian) return read_unaligned<Stored>(bytes);
   std::byte ordered[sizeof(Stored)];
-  if (big_endian) {
-    std::reverse_copy(bytes, bytes + sizeof(Stored), ordered);
-  } else {
-    std::memcpy(ordered, bytes, sizeof(Stored));
-  }
-  return std::bit_cast<Stored>(ordered);
+  std::reverse_copy(bytes, bytes + sizeof(Stored), ordered);
+  return read_unaligned<Stored>(ordered);
 }
 
 template <class Stored, class Wide>
 void widen_from(const std::byte* bytes, bool big_endian, Index count, Wide* wide) {
   for (Index i = 0; i < count; ++i) {
-    wide[i] = Wide{read_unaligned<Stored>(bytes + i * bytes_of<Stored>, big_endian)};
+    wide[i] = Wide{read_stored<Stored>(bytes + i * bytes_of<Stored>, big_endian)};
   }
 }
 

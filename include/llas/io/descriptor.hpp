@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <string_view>
 #include <system_error>
 #include <utility>
@@ -33,6 +34,24 @@ class Descriptor {
 
   explicit operator bool() const { return number_ >= 0; }
   [[nodiscard]] int get() const { return number_; }
+
+  /// As POSIX's write, except that a closed pipe gives EPIPE and does not end the program.
+  [[nodiscard]] ssize_t write(std::string_view bytes) const {
+    sigset_t broken_pipe;
+    sigset_t usual;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &broken_pipe, &usual);
+    const ssize_t count = ::write(number_, bytes.data(), bytes.size());
+    const int code = errno;
+    sigset_t pending;
+    sigpending(&pending);
+    if (int taken = 0; sigismember(&pending, SIGPIPE) == 1 && sigismember(&usual, SIGPIPE) == 0)
+      sigwait(&broken_pipe, &taken);
+    pthread_sigmask(SIG_SETMASK, &usual, nullptr);
+    errno = code;
+    return count;
+  }
 
   /// False on failure. A network file system may report a full disk only here.
   bool close() noexcept { return number_ < 0 || ::close(std::exchange(number_, -1)) == 0; }

@@ -22,6 +22,9 @@
 
 namespace llas::detail {
 
+/// Reading and freeing a value both recurse.
+inline constexpr int json_depth_limit = 1000;
+
 /// The run of characters that can belong to a number, at the start of `text`.
 inline std::string_view number_token(std::string_view text) {
   return text.substr(0, text.find_first_not_of("0123456789+-.eE"));
@@ -87,6 +90,7 @@ inline Json::Value parse_json(std::string_view text) {
   Json::CharReaderBuilder builder;
   Json::CharReaderBuilder::strictMode(&builder.settings_);
   builder["allowSpecialFloats"] = true;
+  builder["stackLimit"] = json_depth_limit;
   builder["skipBom"] = false;  // it would shift the offsets
   const std::unique_ptr<Json::CharReader> reader(builder.newCharReader());
   const std::string hidden = hide_reals(text);
@@ -99,6 +103,8 @@ inline Json::Value parse_json(std::string_view text) {
       fail(cut ? "the JSON is cut short" : "invalid JSON", " (", first_complaint(complaints), ")");
     }
   } catch (const Json::Exception& error) {
+    if (std::string_view(error.what()).find("stackLimit") != std::string_view::npos)
+      fail("the JSON is nested more than ", json_depth_limit, " deep");
     fail("invalid JSON (", error.what(), ")");
   }
   restore_reals(root, text);

@@ -22,3 +22,31 @@ enum class Activation {
 
 #define LLAS_KERNEL_SOURCE "llas/kernels/activation.inl"
 #include "llas/kernels/for_each_isa.inl"
+
+namespace llas::detail {
+
+/// Calls `pick<Kind>()` for an activation that is known only at run time.
+auto for_activation(Activation activation, const auto& pick) {
+  using enum Activation;
+  switch (activation) {
+    case relu:
+      return pick.template operator()<relu>();
+    case gelu:
+      return pick.template operator()<gelu>();
+    case gelu_tanh:
+      return pick.template operator()<gelu_tanh>();
+    case quick_gelu:
+      return pick.template operator()<quick_gelu>();
+    case silu:
+      return pick.template operator()<silu>();
+    case relu6:
+      return pick.template operator()<relu6>();
+    case hard_swish:
+      return pick.template operator()<hard_swish>();
+    case none:
+      break;
+  }
+  return pick.template operator()<none>();
+}
+
+}  // namespace llas::detail

@@ -2,7 +2,7 @@
 /// Activation functions on tensors. After a linear layer, fusing them is faster: see Fusion.
 #pragma once
 
-#include "llas/kernels/epilogue.hpp"
+#include "llas/kernels/activation.hpp"
 #include "llas/tensor/math.hpp"
 #include "llas/tensor/softmax.hpp"
 
@@ -43,12 +43,9 @@ Tensor<T> silu(const Tensor<T>& x) {
 /// Any Activation.
 template <Real T>
 Tensor<T> activate(const Tensor<T>& x, Activation activation) {
-  Tensor<T> result = x.clone();
-  const int threads = detail::threads_for(static_cast<double>(x.size()), 1 << 15);
-  detail::parallel_ranges(x.size(), 1024, threads, [&](detail::Range part) {
-    detail::apply_epilogue<T>({.activation = activation}, {0, 1}, part, result.data(), 0);
-  });
-  return result;
+  const auto kernel = detail::for_activation(
+      activation, []<Activation Kind> { return LLAS_DISPATCH(map_activation<Kind, T>); });
+  return detail::map_array<T>(kernel, x);
 }
 
 }  // namespace llas::nn

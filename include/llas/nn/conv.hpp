@@ -57,10 +57,10 @@ class Conv2d {
   explicit Conv2d(const Tensor<T>& filters, const Tensor<T>& bias = {},
                   const ConvOptions& options = {})
       : options_(options) {
-    const Tensor<T> hwio = detail::as_hwio("conv", filters, options.layout).contiguous();
+    const Tensor<T> hwio = detail::as_hwio("conv2d", filters, options.layout).contiguous();
     shape_ = hwio.shape();
-    detail::check_groups("conv", options.groups, outputs());
-    bias_ = detail::parameters<T>("conv", "the bias", bias, outputs(), 0);
+    detail::check_groups("conv2d", options.groups, outputs());
+    bias_ = detail::parameters<T>("conv2d", "the bias", bias, outputs(), 0);
     const Index taps = shape_[0] * shape_[1];
     const Index group_outputs = outputs() / options.groups;
     if (shape_[2] == 1 && group_outputs == 1) {
@@ -82,15 +82,16 @@ class Conv2d {
   /// Convolves a batch of images. Each output extent is (the padded extent - the dilated filter's)
   /// / stride + 1.
   Tensor<T> operator()(const Tensor<T>& x, const Fusion<T>& fusion = {}) const {
-    const Tensor<T> input = detail::as_nhwc("conv", x, options_.layout).contiguous();
-    detail::check_channels("conv", x.shape(), input.shape(3), shape_[2] * options_.groups);
-    const detail::WindowGeometry geometry("conv", input.shape(), {shape_[0], shape_[1]}, options_);
+    const Tensor<T> input = detail::as_nhwc("conv2d", x, options_.layout).contiguous();
+    detail::check_channels("conv2d", x.shape(), input.shape(3), shape_[2] * options_.groups);
+    const detail::WindowGeometry geometry("conv2d", input.shape(), {shape_[0], shape_[1]},
+                                          options_);
     Tensor<T> out = empty<T>(geometry.output_shape(outputs()));
     Tensor<T> result = detail::from_nhwc(out, options_.layout, x.rank());
     Tensor<T> residual;
     if (fusion.residual != nullptr) {
-      detail::check_shape("conv", "the residual", fusion.residual->shape(), result.shape());
-      residual = detail::as_nhwc("conv", *fusion.residual, options_.layout).contiguous();
+      detail::check_shape("conv2d", "the residual", fusion.residual->shape(), result.shape());
+      residual = detail::as_nhwc("conv2d", *fusion.residual, options_.layout).contiguous();
     }
     if (out.empty()) return result;
     const Epilogue<T> epilogue{bias_.data(), residual.data(), outputs(), fusion.activation};
@@ -188,7 +189,7 @@ Tensor<T> conv2d(const Tensor<T>& x, const Tensor<T>& filters, const Tensor<T>& 
 template <Real T>
 Tensor<T> conv_transpose2d(const Tensor<T>& x, const Tensor<T>& filters, const Tensor<T>& bias = {},
                            const ConvOptions& options = {}, Extent2d extra = {0, 0}) {
-  constexpr const char* layer = "conv_transpose";
+  constexpr const char* layer = "conv_transpose2d";
   const Tensor<T> input = detail::as_nhwc(layer, x, options.layout).contiguous();
   const Tensor<T> hwoi = detail::as_hwio(layer, filters, options.layout);
   detail::check_channels(layer, x.shape(), input.shape(3), hwoi.shape(3));

@@ -22,9 +22,9 @@ class Conv2dInt8 {
       : options_(options) {
     constexpr std::int32_t offset = std::is_signed_v<W> ? 0 : 128;  // gemm's B is signed
     const auto values =
-        detail::as_hwio("conv", filters, options.layout).template astype<std::int32_t>() - offset;
+        detail::as_hwio("conv2d", filters, options.layout).template astype<std::int32_t>() - offset;
     const Index outputs = values.shape(3);
-    detail::check_groups("conv", options.groups, outputs);
+    detail::check_groups("conv2d", options.groups, outputs);
     filters_ = values.permute({3, 0, 1, 2}).template astype<std::int8_t>();
     zero_points_ = zero_points.expand({outputs}) - offset;
     sums_ = sum(values - zero_points_, {0, 1, 2}).template astype<std::int32_t>();
@@ -34,10 +34,10 @@ class Conv2dInt8 {
   /// The int32 sums; see requantize().
   template <Byte In>
   Sums operator()(const Tensor<In>& x, std::type_identity_t<In> zero_point) const {
-    const Tensor<In> input = detail::as_nhwc("conv", x, options_.layout).contiguous();
+    const Tensor<In> input = detail::as_nhwc("conv2d", x, options_.layout).contiguous();
     const Index channels = filters_.shape(3);
-    detail::check_channels("conv", x.shape(), input.shape(3), channels * options_.groups);
-    const detail::WindowGeometry geometry("conv", input.shape(),
+    detail::check_channels("conv2d", x.shape(), input.shape(3), channels * options_.groups);
+    const detail::WindowGeometry geometry("conv2d", input.shape(),
                                           {filters_.shape(1), filters_.shape(2)}, options_);
     const Index outputs = filters_.shape(0);
     const Index n = outputs / options_.groups;

@@ -10,12 +10,12 @@ namespace nn {
 
 /// The options of pooling. A 1-D one needs heights of 1.
 struct PoolOptions {
-  Extent2d kernel{2, 2};        ///< The window.
-  Extent2d stride = kernel;     ///< From one output to the next.
-  Extent2d dilation{1, 1};      ///< From one tap to the next.
-  Padding2d padding{};          ///< It never wins a maximum.
-  bool ceil_mode = false;       ///< Whether a last window may stick out of the padded image.
-  bool counts_padding = false;  ///< Whether a mean counts the padding as zeros.
+  Extent2d kernel{2, 2};           ///< The window.
+  Extent2d stride = kernel;        ///< From one output to the next.
+  Extent2d dilation{1, 1};         ///< From one tap to the next.
+  Padding2d padding{};             ///< It never wins a maximum.
+  bool ceil_mode = false;          ///< Whether a last window may stick out of the padded image.
+  bool count_include_pad = false;  ///< Whether a mean counts the padding as zeros.
   ImageLayout layout = ImageLayout::nchw;  ///< Of the input and the output.
 };
 
@@ -33,9 +33,10 @@ Tensor<T> pool(const char* layer, const Tensor<T>& x, const nn::PoolOptions& opt
   };
   for_each_tap_run<T>(
       geometry, input.data(), nullptr, 0, out.data(), [&](TapRun<T> run, Index row, Index col) {
-        run.divisor = static_cast<T>(options.counts_padding ? padded_taps(geometry.down, row) *
-                                                                  padded_taps(geometry.across, col)
-                                                            : run.tap_count);
+        run.divisor =
+            static_cast<T>(options.count_include_pad
+                               ? padded_taps(geometry.down, row) * padded_taps(geometry.across, col)
+                               : run.tap_count);
         LLAS_DISPATCH(reduce_taps<Op, T>)(run);
       });
   return from_nhwc(out, options.layout, x.rank());
@@ -56,13 +57,13 @@ namespace nn {
 /// The largest value in each window; NaN if there is one.
 template <Real T>
 Tensor<T> max_pool2d(const Tensor<T>& x, const PoolOptions& options = {}) {
-  return detail::pool<detail::TapOp::maximum>("max_pool", x, options);
+  return detail::pool<detail::TapOp::maximum>("max_pool2d", x, options);
 }
 
 /// The mean of each window.
 template <Real T>
 Tensor<T> avg_pool2d(const Tensor<T>& x, const PoolOptions& options = {}) {
-  return detail::pool<detail::TapOp::mean>("avg_pool", x, options);
+  return detail::pool<detail::TapOp::mean>("avg_pool2d", x, options);
 }
 
 /// The largest value of each image's channels, with the other axes kept as 1.

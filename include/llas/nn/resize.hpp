@@ -33,7 +33,7 @@ struct ResizeOptions {
   std::optional<SampleGrid> grid{};  ///< By default, the outer edges of the two grids' cells meet.
   double cubic_a = -0.75;            ///< Pillow's is -0.5.
   double widening = 1;  ///< Stretches the kernel; the reduction's factor gives antialiasing.
-  bool excludes_outside = false;  ///< Whether taps beyond the ends are dropped, or repeat the end.
+  bool exclude_outside = false;  ///< Whether taps beyond the ends are dropped, or repeat the end.
   std::optional<double> outside{};  ///< If set, the value of outputs that lie beyond the ends.
 };
 
@@ -66,7 +66,7 @@ inline std::vector<std::pair<Index, double>> resize_taps(double position, Index 
     const double weight = options.filter == linear ? 1 - t
                           : t <= 1                 ? ((a + 2) * t - (a + 3)) * t * t + 1
                                                    : a * (((t - 5) * t + 8) * t - 4);
-    if (weight == 0 || (options.excludes_outside && (i < 0 || i >= length))) continue;
+    if (weight == 0 || (options.exclude_outside && (i < 0 || i >= length))) continue;
     taps.emplace_back(clamped(static_cast<double>(i)), weight);
     total += weight;
   }

@@ -68,7 +68,9 @@ Tensor<T>& combine_in_place(const char* operation, Tensor<T>& x, const Other& ot
       return x;
     }
   }
-  return x.copy_(combined<Op>(operation, x, other));
+  Tensor<Result> result = x.template astype<Result>();
+  combine_into<Op, Result>(operation, loop_operand(result), loop_operand(result), input.operand());
+  return x.copy_(result);
 }
 
 }  // namespace detail

@@ -65,8 +65,6 @@ class StridedLoop {
     Index strides[OperandTile::max_operands];
   };
 
-  static Index magnitude(Index stride) { return stride < 0 ? -stride : stride; }
-
   /// Lists the axes longer than 1, innermost first by the output's strides.
   void collect_axes() {
     const Shape& shape = operands_[0].layout->shape;

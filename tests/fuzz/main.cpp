@@ -1,0 +1,28 @@
+// libFuzzer's entry point. LLAS_FUZZ_TARGET names the parser.
+#include <cstdint>
+#include <cstdlib>
+#include <new>
+#include <stdexcept>
+
+#include "fuzz/targets.hpp"
+
+void* operator new(std::size_t bytes, std::align_val_t alignment) {
+  void* memory = nullptr;
+  if (bytes > fuzzing::most_bytes ||
+      posix_memalign(&memory, static_cast<std::size_t>(alignment), bytes) != 0) {
+    throw std::bad_alloc();
+  }
+  return memory;
+}
+void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept { std::free(memory); }
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static const fuzzing::Target target = fuzzing::targets().at(std::getenv("LLAS_FUZZ_TARGET"));
+  try {
+    target({reinterpret_cast<const char*>(data), size});
+  } catch (const std::runtime_error&) {
+    return 0;
+  }
+  return 0;
+}

@@ -1,0 +1,142 @@
+#include "fuzz/targets.hpp"
+
+#include <filesystem>
+#include <fstream>
+#include <llas/io/json.hpp>
+#include <llas/io/npy.hpp>
+#include <llas/io/safetensors.hpp>
+
+#include "onnx/model.hpp"
+#include "vit/model.hpp"
+
+namespace fuzzing {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The input as a pipe, which llas reads to the heap. In a mapped file, AddressSanitizer would miss
+/// a read beyond the end.
+class Pipe {
+ public:
+  explicit Pipe(std::string_view input) {
+    if (pipe(ends_) != 0 || fcntl(ends_[1], F_SETPIPE_SZ, std::max<int>(input.size(), 1)) < 0 ||
+        write(ends_[1], input.data(), input.size()) != std::ssize(input)) {
+      std::abort();
+    }
+    close(ends_[1]);
+  }
+  Pipe(const Pipe&) = delete;
+  Pipe& operator=(const Pipe&) = delete;
+  ~Pipe() { close(ends_[0]); }
+
+  [[nodiscard]] std::string path() const { return "/dev/fd/" + std::to_string(ends_[0]); }
+
+ private:
+  int ends_[2]{};
+};
+
+/// Gives the path.
+std::string write_file(const fs::path& path, std::string_view contents) {
+  std::ofstream(path, std::ios::binary) << contents;
+  return path;
+}
+
+/// A copy of a folder of fixtures, in the working folder.
+fs::path copy_of(const fs::path& fixture) {
+  if (!fs::exists(fixture.filename())) fs::copy(TESTS / fixture, fixture.filename());
+  return fs::absolute(fixture.filename());
+}
+
+/// A valid model may need any amount of memory to run.
+void within_budget(const auto& run) {
+  const std::size_t usual = std::exchange(most_bytes, 1 << 21);
+  try {
+    run();
+  } catch (const std::bad_alloc&) {
+    most_bytes = usual;
+  } catch (const std::runtime_error&) {
+    most_bytes = usual;
+  }
+  most_bytes = usual;
+}
+
+void npy(std::string_view input) {
+  llas::load_npy<float>(Pipe(input).path());
+  llas::load_npy<std::int16_t>(Pipe(input).path());
+  llas::load_npy<bool>(Pipe(input).path());
+}
+
+void safetensors(std::string_view input) {
+  const llas::SafetensorsFile file(Pipe(input).path());
+  for (const auto& entry : file.entries()) static_cast<void>(file.view<float>(entry.name));
+  for (const auto& entry : file.entries()) static_cast<void>(file.load<std::int32_t>(entry.name));
+}
+
+void json(std::string_view input) {
+  const auto x = llas::load_json<double>(Pipe(input).path());
+  const Json::Value saved = llas::to_json(x);
+  if (llas::to_json(llas::load_json<double>(Pipe(llas::format_json(saved)).path())) != saved)
+    std::abort();
+  llas::load_json<llas::Float16>(Pipe(input).path());
+  llas::load_json<std::uint64_t>(Pipe(input).path());
+}
+
+void classify(const vit::Checkpoint& checkpoint) {
+  within_budget([&] {
+    const auto precision = checkpoint.is_quantized() ? llas::Precision::int8 : llas::Precision::f32;
+    const vit::Model model = build_model(checkpoint, precision);
+    const imaging::Size size = checkpoint.preprocessing.output;
+    if (std::max(size.width, size.height) > 64) return;
+    vit::Tensor pixels(1, 3, size.height, size.width);
+    preprocess(imaging::Image(7, 5), checkpoint.preprocessing, pixels.span());
+    vit::Workspace work;
+    model.forward(pixels, work, true);
+  });
+}
+
+void ggml(std::string_view input) {
+  if (input.starts_with("lmgg")) classify(vit::load_checkpoint(Pipe(input).path()));
+}
+
+/// Three parts with a NUL between them: the fixture whose weights are used, its config.json, and
+/// its preprocessor_config.json.
+void config(std::string_view input) {
+  std::istringstream parts{std::string(input)};
+  std::string part;
+  std::getline(parts, part, '\0');
+  const std::set<std::string> fixtures{"vit", "deit_distilled", "dinov2", "timm_registers"};
+  if (!fixtures.contains(part)) return;
+  const fs::path folder = copy_of("vit/fixtures/" + part);
+  for (const char* name : {"config.json", "preprocessor_config.json"}) {
+    fs::remove(folder / name);
+    if (std::getline(parts, part, '\0')) write_file(folder / name, part);
+  }
+  classify(vit::load_checkpoint(folder));
+}
+
+void onnx(std::string_view input) {
+  using namespace llas_onnx;
+  const Model model(write_file(copy_of("onnx/fixtures/models/external") / "model.onnx", input));
+  within_budget([&] {
+    Inputs inputs;
+    for (const Port& port : model.required_inputs()) {
+      Shape shape;
+      for (const auto& extent : port.extents.value_or(decltype(port.extents)::value_type()))
+        shape.push_back(extent.index() == 0 ? std::get<Index>(extent) : 2);
+      inputs[port.name] = to_array(zeros(port.type(), shape), port.type());
+    }
+    model.run(inputs);
+    model.run(inputs);  // by the plan that the first run made
+  });
+}
+
+}  // namespace
+
+const std::map<std::string, Target>& targets() {
+  static const std::map<std::string, Target> all{{"npy", npy},       {"safetensors", safetensors},
+                                                 {"json", json},     {"ggml", ggml},
+                                                 {"config", config}, {"onnx", onnx}};
+  return all;
+}
+
+}  // namespace fuzzing
