@@ -13,9 +13,30 @@ by_hand() {
   ./program
 }
 by_hand g++ -O2 -I"$root/include"
+if [[ $(uname -m) == x86_64 ]]; then
+  echo "consumer: on a CPU without AVX"
+  qemu-x86_64 -cpu Nehalem program
+fi
 by_hand clang++ -O2 -I"$root/include"
 by_hand g++ -O0 -I"$root/include"
 by_hand clang++ -O0 -I"$root/include"
+
+# The linker keeps the first file's copy of each inline function, so both orders are tried.
+for compiler in g++ clang++; do
+  compile=("$compiler" -std=c++20 -O2 -Wall -Wextra -Werror -I"$root/include" -c)
+  "${compile[@]}" "$root/tests/consumer/flags/main.cpp" &
+  for flag in -march=native -ffast-math; do
+    echo "consumer: $compiler, one file with $flag"
+    "${compile[@]}" "$flag" "$root/tests/consumer/flags/other.cpp"
+    wait
+    for objects in "main.o other.o" "other.o main.o"; do
+      # shellcheck disable=SC2086
+      "$compiler" $objects -o mixed
+      LLAS_ISA=portable ./mixed
+      ./mixed
+    done
+  done
+done
 
 cmake -S "$root" -B package -DLLAS_BUILD_{TESTS,EXAMPLES,BENCHMARKS}=OFF >/dev/null
 (cd package && cpack >/dev/null)

@@ -1,6 +1,11 @@
 // Layer normalisation and attention weights, a row at a time.
 
-/// The mean of (x - first - shift), or of its square.
+template <Real T>
+LLAS_INLINE Vec<T> centred(Vec<T> x, T first, T shift) {
+  return as_rounded(x - first) - shift;
+}
+
+/// The mean of the centred values, or of their squares.
 template <bool Squared, Real T>
 LLAS_INLINE T moment(Index n, const T* x, T first, T shift) {
   constexpr int chains = 4;
@@ -10,13 +15,13 @@ LLAS_INLINE T moment(Index n, const T* x, T first, T shift) {
   for (; i + step <= n; i += step) {
     LLAS_UNROLL
     for (Index j = 0; j < chains; ++j) {
-      const Vec<T> value = load(x + i + j * lanes<T>) - first - shift;
+      const Vec<T> value = centred(load(x + i + j * lanes<T>), first, shift);
       sums[j] = Squared ? fma(value, value, sums[j]) : sums[j] + value;
     }
   }
   for (; i < n; i += lanes<T>) {
     const Index count = at_most(n - i, lanes<T>);
-    const Vec<T> value = keep_first<T>(load_first(x + i, count) - first - shift, count, 0);
+    const Vec<T> value = keep_first<T>(centred(load_first(x + i, count), first, shift), count, 0);
     sums[0] = Squared ? fma(value, value, sums[0]) : sums[0] + value;
   }
   return sum_lanes<T>((sums[0] + sums[1]) + (sums[2] + sums[3])) / static_cast<T>(n);
@@ -31,10 +36,11 @@ void normalize_row(Index n, const T* x, const T* weight, const T* bias, T epsilo
   const Vec<T> factor = 1 / sqrt(broadcast(moment<true>(n, x, first, shift) + epsilon));
   Index i = 0;
   for (; i + lanes<T> <= n; i += lanes<T>) {
-    store(y + i, fma((load(x + i) - first - shift) * factor, load(weight + i), load(bias + i)));
+    store(y + i,
+          fma(centred(load(x + i), first, shift) * factor, load(weight + i), load(bias + i)));
   }
   if (const Index rest = n - i; rest > 0) {
-    const Vec<T> unit = (load_first(x + i, rest) - first - shift) * factor;
+    const Vec<T> unit = centred(load_first(x + i, rest), first, shift) * factor;
     store_first(y + i, fma(unit, load_first(weight + i, rest), load_first(bias + i, rest)), rest);
   }
 }

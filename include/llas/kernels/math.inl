@@ -12,7 +12,7 @@ LLAS_INLINE Vec<T> polynomial(Vec<T> x, const T (&coefficients)[Terms]) {
 template <Real T, std::size_t Pieces>
 LLAS_INLINE Vec<T> subtract_multiple(Vec<T> x, Vec<T> n, const T (&pieces)[Pieces]) {
   LLAS_UNROLL
-  for (std::size_t i = 0; i < Pieces; ++i) x = fma(n, broadcast(-pieces[i]), x);
+  for (std::size_t i = 0; i < Pieces; ++i) x = as_rounded(fma(n, broadcast(-pieces[i]), x));
   return x;
 }
 
@@ -54,7 +54,7 @@ LLAS_INLINE Vec<T> log(Vec<T> x) {
   const auto one = bit_cast<Words>(broadcast(T{1}));
   const auto root_half = bit_cast<Words>(broadcast(static_cast<T>(0.7071067811865476)));
   const Words exponent = (bits + (one - root_half)) >> shift;
-  const Vec<T> f = bit_cast<Vec<T>>(bits + one - (exponent << shift)) - 1;
+  const Vec<T> f = as_rounded(bit_cast<Vec<T>>(bits + one - (exponent << shift)) - 1);
   const Vec<T> n =
       bit_cast<Vec<T>>(exponent | bit_cast<Words>(broadcast(unit))) -
       (subnormal ? broadcast(unit + exponent_bias<T> + shift) : broadcast(unit + exponent_bias<T>));
@@ -83,7 +83,7 @@ template <Real T>
 LLAS_INLINE Vec<T> erf(Vec<T> x) {
   const Vec<T> a = min(broadcast(MathTables<T>::erf_limit), abs<T>(x));
   const Vec<T> near_zero = fma(a, polynomial<T>(a * a, MathTables<T>::erf), a);
-  const Vec<T> far = 1 - exp2_normal<T>(polynomial<T>(a - 1, MathTables<T>::erf_tail));
+  const Vec<T> far = 1 - exp2_normal<T>(polynomial<T>(as_rounded(a - 1), MathTables<T>::erf_tail));
   return with_sign_of<T>(x, a < 1 ? near_zero : far);
 }
 

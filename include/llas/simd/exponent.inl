@@ -12,5 +12,5 @@ LLAS_INLINE V scale_normal(V value, V n) {
 template <class V>
 LLAS_INLINE V scale_any(V value, V n) {
   const V first = round_nearest(n / 2);
-  return scale_normal(scale_normal(value, first), n - first);
+  return scale_normal(as_rounded(scale_normal(value, first)), as_rounded(n - first));
 }

@@ -8,15 +8,10 @@
 #include "llas/simd/target.hpp"
 #include "llas/simd/vector_type.hpp"
 
-// Tests widen it, to run the tile shapes of instruction sets that their CPU lacks.
-#ifndef LLAS_PORTABLE_VECTOR_BYTES
-#define LLAS_PORTABLE_VECTOR_BYTES 16
-#endif
-
 namespace llas::detail::portable {
 
-inline constexpr Index vector_bytes = LLAS_PORTABLE_VECTOR_BYTES;
-inline constexpr int register_count = vector_bytes == 64 ? 32 : 16;
+inline constexpr Index vector_bytes = 16;
+inline constexpr int register_count = 16;
 
 #include "llas/simd/vector.inl"
 
@@ -41,8 +36,7 @@ LLAS_INLINE Vec<double> sqrt(Vec<double> value) {
 template <class V>
 LLAS_INLINE V round_nearest(V value) {
   using T = std::remove_cvref_t<decltype(value[0])>;
-  // The sum is positive; abs only stops -ffast-math from cancelling the two steps.
-  return abs<T>(value + integer_shifter<T>) - integer_shifter<T>;
+  return as_rounded(as_rounded(value + integer_shifter<T>) - integer_shifter<T>);
 }
 
 #include "llas/simd/exponent.inl"

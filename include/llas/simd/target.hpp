@@ -25,4 +25,12 @@
 #define LLAS_AVX2_FEATURES "avx2,fma,f16c"
 #define LLAS_AVX512_FEATURES "avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl"
 
+#if defined(__x86_64__)
+#define LLAS_IN_VECTOR_REGISTER "+v"
+#elif defined(__aarch64__)
+#define LLAS_IN_VECTOR_REGISTER "+w"
+#else
+#define LLAS_IN_VECTOR_REGISTER "+m"
+#endif
+
 #define LLAS_INLINE [[gnu::always_inline]] inline

@@ -50,6 +50,16 @@ LLAS_INLINE void store(T* to, Vec<T> value) {
   }
 }
 
+/// `value`, which -ffast-math may not merge with the arithmetic that follows: for steps whose
+/// rounding is their purpose.
+template <class V>
+LLAS_INLINE V as_rounded(V value) {
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__)
+  __asm__("" : LLAS_IN_VECTOR_REGISTER(value));
+#endif
+  return value;
+}
+
 template <class T>
 LLAS_INLINE Vec<T> broadcast(T value) {
   if constexpr (Real<T>) {
