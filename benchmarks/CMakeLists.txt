@@ -24,3 +24,6 @@ foreach(command level1 level3 tensor)
   add_test(NAME bench.${command} COMMAND llas-bench ${command} -q --seconds 0 -s 150 -t 1 --format json)
 endforeach()
 add_test(NAME bench.conv COMMAND llas-bench conv -q --seconds 0 -s 9x20x20x3x1x1,9x6x6x5x2x6 -t 1)
+
+add_executable(copy_tensors scaling/copy.cpp)
+target_link_libraries(copy_tensors PRIVATE llas::io llas_warnings)

@@ -54,7 +54,7 @@ llas::Activation read_activation(const Settings& config) {
                                                                    {"silu", silu},
                                                                    {"swish", silu}};
   const std::string name = config.text("hidden_act", "gelu");
-  if (!activations.contains(name)) config.refuse("hidden_act", "is the unsupported " + name);
+  if (!activations.contains(name)) config.refuse("hidden_act", "is the unsupported \"" + name + '"');
   return activations.at(name);
 }
 
@@ -77,7 +77,7 @@ imaging::Preprocessing read_preprocessing(const Settings& config, const std::str
   const bool vit = processor.starts_with("ViT");
   const bool by_edge = processor.starts_with("Bit") || processor.starts_with("CLIP");
   if (!vit && !by_edge && !processor.starts_with("DeiT")) {
-    config.refuse("image_processor_type", "is the unsupported " + processor);
+    config.refuse("image_processor_type", "is the unsupported \"" + processor + '"');
   }
 
   imaging::Preprocessing recipe;
