@@ -54,7 +54,8 @@ llas::Activation read_activation(const Settings& config) {
                                                                    {"silu", silu},
                                                                    {"swish", silu}};
   const std::string name = config.text("hidden_act", "gelu");
-  if (!activations.contains(name)) config.refuse("hidden_act", "is the unsupported \"" + name + '"');
+  if (!activations.contains(name))
+    config.refuse("hidden_act", "is the unsupported \"" + name + '"');
   return activations.at(name);
 }
 

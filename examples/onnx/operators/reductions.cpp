@@ -35,8 +35,8 @@ Value extreme_over(const Value& x, const llas::Axes& axes, bool keep) {
 /// Reduces axes that are numbered as in NCHW, without leaving NHWC if that can be.
 Value reduce(Reduction reduction, const Value& x, llas::Axes axes, bool keep) {
   for (Index& axis : axes) axis = normalized(axis, x.rank());
-  std::sort(axes.begin(), axes.end());
-  if (!x.channels_last || !(keep || axes == llas::Axes{2, 3}))
+
+  if (!x.channels_last || !(keep || axes == llas::Axes{2, 3} || axes == llas::Axes{3, 2}))
     return reduction(plain(x), axes, keep);
   for (Index& axis : axes) axis = stored_axis(x, axis);
   return with_layout(reduction(x, axes, keep), keep);

@@ -75,7 +75,8 @@ Tensor<T> from_json(const Json::Value& object) {
   }
   const Json::Value& version = object["version"];
   if (ours && !(version.isInt() && version.asInt() == detail::json_tensor_version)) {
-    detail::fail("\"version\" is not the number ", detail::json_tensor_version, "; a later version needs a newer llas");
+    detail::fail("\"version\" is not the number ", detail::json_tensor_version,
+                 "; a later version needs a newer llas");
   }
   bool whole = false;
   if (const Json::Value& dtype = object["dtype"]; !dtype.isNull()) {
