@@ -96,8 +96,10 @@ def build(name, prefix):
 class Worker:
     def __init__(self, program, threads, environment):
         counts = {f"{name}_NUM_THREADS": str(threads) for name in ("OMP", "OPENBLAS", "MKL", "BLIS")}
+        # Unbound, two threads that wake together can land on one core and spin in each other's way.
+        binding = {"OMP_PROC_BIND": "true"}
         self.process = subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
-                                        env=os.environ | counts | environment)
+                                        env=os.environ | counts | binding | environment)
         self.description = self.process.stdout.readline().strip()
 
     def time(self, request):

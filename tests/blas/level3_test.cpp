@@ -9,7 +9,7 @@ using llas::Uplo;
 
 /// Most rounds are small; the first few cross the block boundaries.
 Index any_order(int round, Random& random) {
-  return round < 8 ? random.between(129, 280) : random.between(0, 70);
+  return round < 8 ? random.between(257, 300) : random.between(0, 70);
 }
 
 /// Makes any use of the triangle that is not stored show in the result.

@@ -50,10 +50,10 @@ Index block_width(Index depth, Index tile_cols) {
 inline constexpr double product_bytes_per_thread = 1 << 19;
 
 /// The threads worth starting for a product. One with few rows or columns is bound by reading its
-/// large operand, which costs about as much as eight multiply-adds an element.
+/// large operand, which costs about as much as four multiply-adds an element.
 template <class T>
 int threads_for_product(Index m, Index n, Index k) {
-  const double work = static_cast<double>(m + 8) * static_cast<double>(n + 8);
+  const double work = static_cast<double>(m + 4) * static_cast<double>(n + 4);
   return threads_for(work * static_cast<double>(k * bytes_of<T>), product_bytes_per_thread);
 }
 

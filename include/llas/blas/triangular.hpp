@@ -12,8 +12,8 @@ namespace detail {
 /// X = alpha·A·X or alpha·A⁻¹·X. A product from the right is this for Aᵀ and X = Bᵀ.
 template <TriangularOp Op, class T>
 struct TriangularProblem {
-  /// A panel of X with this many rows fills the first-level cache.
-  static constexpr Index base_order = 128;
+  /// Up to this order, each thread takes whole panels of X through the triangle in one go.
+  static constexpr Index base_order = 256;
 
   MatrixView<T> a;
   bool lower;
