@@ -68,7 +68,9 @@ std::vector<Expression> expressions(Index elements) {
 void run_tensor(Runner& runner, const Options& options) {
   const std::vector<std::string> usual{"1000", "10000000"};
   for (const std::string& size : options.shapes.empty() ? usual : options.shapes) {
-    const std::vector<Expression> all = expressions(parse_extents(size).front());
+    const std::vector<Index> extents = parse_extents(size);
+    if (extents.size() != 1) throw llas::Error("'" + size + "' is not a number of elements");
+    const std::vector<Expression> all = expressions(extents[0]);
     runner.expect(all.size() * options.threads.size());
     for (const Expression& expression : all) {
       Tensor result = expression.evaluate();

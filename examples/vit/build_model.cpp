@@ -72,7 +72,7 @@ class Builder {
     weight.file->prefetch(weight.bytes);
     const llas::PackedWeights packed(weight.matrix(), precision_);
     if (!packed.reads(weight.matrix())) weight.file->release(weight.bytes);
-    return {packed, bias};
+    return Linear(packed, bias);
   }
 
   std::optional<Linear> optional_linear(const std::string& name, Index inputs) {

@@ -100,19 +100,22 @@ TEST_CASE("integer convolution is exact, with zero points") {
     const auto x = (any_view<double>(test.input, random) * 128 + 128).astype<std::uint8_t>();
     const auto w = (any_view<double>(test.filters, random) * 128 + 128).astype<std::uint8_t>();
     const auto zeros = llas::arange<int>(w.shape(0)) + 100;
-    const llas::nn::Conv2dInt8 layer(w, zeros, {7}, test.options);
+    const llas::nn::Conv2dInt8 layer(w, llas::full({w.shape(0)}, 7), test.options,
+                                     zeros.astype<std::uint8_t>());
     require_values(layer(x, 9),
                    direct_conv(x - 9.0, w * 1.0 - zeros.reshape({-1, 1, 1, 1}), test.options) + 7);
   }
+  const auto one = llas::ones<std::int8_t>({1, 1, 1});
+  require_values(llas::nn::Conv2dInt8(one)(one * 5, 1), {{{4}}});
+  require_values(llas::nn::Conv2dInt8(one, {1000}, {}, {-2})(one * 5, 1), {{{1012}}});
   require_values(llas::nn::requantize<std::int8_t>({5, 7, -1000, 1000}, 0.5, 1), {3, 5, -128, 127});
 }
 
 TEST_CASE("rows are convolved and pooled as ONNX defines") {
   const auto x = llas::arange(1, 5).reshape({1, 1, 4});
   const auto ones = llas::ones({1, 1, 2});
-  require_values(llas::nn::conv2d<float>(x, ones, {}, {.padding = {.right = 1}}), {{{3, 5, 7, 4}}});
-  llas::nn::PoolOptions options{
-      .kernel = {1, 3}, .stride = {1, 2}, .padding = {.left = 1, .right = 1}, .ceil_mode = true};
+  require_values(llas::nn::conv2d<float>(x, ones, {}, {.padding = {0, 0, 0, 1}}), {{{3, 5, 7, 4}}});
+  llas::nn::PoolOptions options{.kernel = {3}, .stride = {2}, .padding = 1, .ceil_mode = true};
   require_values(llas::nn::avg_pool2d(x, options), {{{1.5, 3, 4}}});
   require_values(llas::nn::max_pool2d(-x, options), {{{-1, -2, -4}}});
   options.count_include_pad = true;
@@ -124,6 +127,16 @@ TEST_CASE("rows are convolved and pooled as ONNX defines") {
   CHECK_THROWS_WITH(llas::nn::conv2d(x, llas::ones({1, 1, 5})),
                     "conv2d: a window of 5 does not fit in 4 pixels");
   CHECK_THROWS_AS(llas::nn::conv2d<float>(x, ones, {}, {.stride = {1, 0}}), llas::Error);
+}
+
+TEST_CASE("one or two numbers pad both ends of an axis") {
+  const auto shape_of = [](const llas::Shape& x, const llas::Shape& w,
+                           llas::nn::Padding2d padding) {
+    return llas::nn::conv2d<float>(llas::ones(x), llas::ones(w), {}, {.padding = padding}).shape();
+  };
+  CHECK(shape_of({1, 1, 8, 8}, {1, 1, 3, 3}, 1) == llas::Shape{1, 1, 8, 8});
+  CHECK(shape_of({1, 1, 8, 8}, {1, 1, 3, 3}, {1, 2}) == llas::Shape{1, 1, 8, 10});
+  CHECK(shape_of({1, 1, 8}, {1, 1, 3}, 1) == llas::Shape{1, 1, 8});
 }
 
 TEST_CASE("pooling reduces each window of an image") {

@@ -160,5 +160,17 @@ TEST_CASE("patch embedding equals a strided convolution") {
       tolerance<float>);
 }
 
+TEST_CASE("attention's weights may replace an operand") {
+  Random random(7);
+  auto x = any_view<float>({5, 8}, random).clone();
+  const auto expected = nn::attention(x, x, x);
+  CHECK(llas::array_equal(nn::attention(x, x, x, {.weights = &x}), expected));
+  CHECK(x.shape() == Shape{5, 5});
+
+  const Tensor<float> out(5, 5);
+  nn::multi_head_attention(x, x, x, 1, out);
+  CHECK(llas::array_equal(out, nn::multi_head_attention(x, x, x, 1, {})));
+}
+
 }  // namespace
 }  // namespace testing

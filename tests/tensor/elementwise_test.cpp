@@ -117,5 +117,21 @@ TEST_CASE("functions work in place on views") {
   require_values(x, {{2, 5}, {3, 5}});
 }
 
+TEST_CASE("a temporary outlives its in-place methods") {
+  const Tensor<float> x{4, 9};
+  const auto& kept = x.clone().sqrt_().add_(1).set_name("kept");
+  require_values(kept, {3, 4});
+  static_assert(std::same_as<decltype(x.clone().zero_()), Tensor<float>>);
+}
+
+TEST_CASE("single values are rounded once, and never wrap around") {
+  const Tensor<double> above_a_tie{1 + 0x1p-11 + 0x1p-30};
+  CHECK(above_a_tie.astype<llas::Float16>().item() == 1 + 0x1p-10F);
+  CHECK_THROWS_WITH((Tensor<std::uint8_t>{1, 300}),
+                    "Tensor: 300 does not fit the tensor's element type");
+  CHECK_THROWS_AS(Tensor<std::uint8_t>(2).fill_(-1), llas::Error);
+  CHECK_THROWS_AS(llas::pad(Tensor<std::int8_t>(2), {{1, 1}}, 128), llas::Error);
+}
+
 }  // namespace
 }  // namespace testing

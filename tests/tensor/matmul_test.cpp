@@ -88,5 +88,13 @@ TEST_CASE("einsum follows NumPy") {
                     "einsum: shapes (2, 2) and (3,) do not align");
 }
 
+TEST_CASE("products of integers wrap around") {
+  const Tensor<int> x{100000, 100000};
+  const auto wrapped = static_cast<int>(20'000'000'000 % (Index{1} << 32));
+  CHECK(llas::dot(x, x) == wrapped);
+  CHECK(llas::matmul(x, x).item() == wrapped);
+  CHECK(llas::axpy(199999, x, x.clone())(0) == wrapped);
+}
+
 }  // namespace
 }  // namespace testing

@@ -145,7 +145,7 @@ Value local_response_normalization(Call& call) {
   const Shape shape{x.shape()[0], x.shape()[1], 1, as_matrix(x.shape(), 2)[1]};
   const llas::nn::PoolOptions window{.kernel = {size, 1},
                                      .stride = {1, 1},
-                                     .padding = {.top = (size - 1) / 2, .bottom = size / 2},
+                                     .padding = {(size - 1) / 2, 0, size / 2, 0},
                                      .count_include_pad = true,
                                      .layout = llas::nn::ImageLayout::nhwc};
   const Value means =

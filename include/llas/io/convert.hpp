@@ -32,19 +32,6 @@ bool is_value_of(double value) {
          value == std::trunc(value);
 }
 
-/// The nearest T. A 16-bit type is reached through a float that is rounded to odd, since rounding
-/// to nearest twice could make a tie of what was none.
-template <class T>
-T nearest(double value) {
-  if constexpr (Half<T>) {
-    const auto single = static_cast<float>(value);
-    const std::uint32_t toward_zero = bits_of(single) - (std::abs(single) > std::abs(value));
-    return T(float_from_bits(toward_zero | (single != value)));
-  } else {
-    return static_cast<T>(value);
-  }
-}
-
 /// Converts a double, int64 or uint64. False if an integer, on either side, would change the value.
 template <class T, class Wide>
 bool narrow(Wide value, T& result) {
@@ -56,10 +43,10 @@ bool narrow(Wide value, T& result) {
     result = static_cast<T>(value);
     return true;
   } else if constexpr (std::integral<Wide>) {
-    result = nearest<T>(static_cast<double>(value));
+    result = convert_element<T>(static_cast<double>(value));
     return is_value_of<Wide>(result) && static_cast<Wide>(static_cast<double>(result)) == value;
   } else {
-    result = nearest<T>(value);
+    result = convert_element<T>(value);
     return true;
   }
 }

@@ -40,6 +40,7 @@ class Attention {
         keys_(k.shape(-2)),
         width_(q.shape(-1)),
         value_width_(v.shape(-1)),
+        weights_wanted_(options.weights),
         causal_(options.causal),
         scale_(options.scale.value_or(1 / __builtin_sqrt(static_cast<double>(width_)))) {
     const Shape scores = stacked(queries_, keys_);
@@ -51,12 +52,18 @@ class Attention {
     };
     if (options.mask != nullptr) mask_ = expanded("mask", *options.mask);
     if (options.bias != nullptr) bias_ = expanded("bias", *options.bias);
-    if (options.weights != nullptr) *options.weights = weights_ = empty<T>(scores);
+    if (weights_wanted_ != nullptr) weights_ = empty<T>(scores);
   }
 
   [[nodiscard]] Shape output_shape() const { return stacked(queries_, value_width_); }
 
   void run(Tensor<T>& out) {
+    fill(out);
+    if (weights_wanted_ != nullptr) *weights_wanted_ = weights_;  // last, as it may be an operand
+  }
+
+ private:
+  void fill(Tensor<T>& out) {
     check_shape("attention", "the output", out.shape(), output_shape());
     check_writable("attention", *loop_operand(out).layout);
     const auto overlaps = [&](const Matrices<T>& x) {
@@ -82,7 +89,6 @@ class Attention {
     if (!direct) out.copy_(target);
   }
 
- private:
   static Shape checked_batch(const Shape& q, const Shape& k, const Shape& v) {
     std::optional<Shape> batch;
     if (q.rank() >= 2 && k.rank() >= 2 && v.rank() >= 2 && q[-1] == k[-1] && k[-2] == v[-2] &&
@@ -172,6 +178,7 @@ class Attention {
   Index keys_;
   Index width_;
   Index value_width_;
+  Tensor<T>* weights_wanted_;
   bool causal_;
   double scale_;
   Tensor<bool> mask_;
@@ -208,10 +215,10 @@ Tensor<T> attention(const Tensor<T>& q, const Tensor<T>& k, const Tensor<T>& v,
 
 /// Attention on (..., tokens, heads·width) tensors, into `out`. The scores' shape is
 /// (..., heads, queries, keys).
-template <Real T>
+template <Real T, std::same_as<T> Out>  // so that braces mean options and never `out`
 void multi_head_attention(const Tensor<T>& q, const Tensor<T>& k, const Tensor<T>& v, Index heads,
-                          const Tensor<T>& out,
-                          const AttentionOptions<std::type_identity_t<T>>& options) {
+                          const Tensor<Out>& out,
+                          const AttentionOptions<std::type_identity_t<T>>& options = {}) {
   using detail::split_heads;
   Tensor<T> each_head = split_heads(out, heads);
   detail::Attention<T>(split_heads(q, heads), split_heads(k, heads), split_heads(v, heads), options)

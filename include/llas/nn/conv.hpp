@@ -56,7 +56,7 @@ class Conv2d {
   /// bias is zero.
   explicit Conv2d(const Tensor<T>& filters, const Tensor<T>& bias = {},
                   const ConvOptions& options = {})
-      : options_(options) {
+      : options_(detail::options_for_rank(options, filters.rank())) {
     const Tensor<T> hwio = detail::as_hwio("conv2d", filters, options.layout).contiguous();
     shape_ = hwio.shape();
     detail::check_groups("conv2d", options.groups, outputs());
@@ -188,7 +188,9 @@ Tensor<T> conv2d(const Tensor<T>& x, const Tensor<T>& filters, const Tensor<T>& 
 /// pixels are added below and to the right.
 template <Real T>
 Tensor<T> conv_transpose2d(const Tensor<T>& x, const Tensor<T>& filters, const Tensor<T>& bias = {},
-                           const ConvOptions& options = {}, Extent2d extra = {0, 0}) {
+                           const ConvOptions& given = {}, Extent2d extra = {0, 0}) {
+  const ConvOptions options = detail::options_for_rank(given, filters.rank());
+  if (filters.rank() == 3) extra.height = 0;
   constexpr const char* layer = "conv_transpose2d";
   const Tensor<T> input = detail::as_nhwc(layer, x, options.layout).contiguous();
   const Tensor<T> hwoi = detail::as_hwio(layer, filters, options.layout);

@@ -16,19 +16,25 @@ class Conv2dInt8 {
   /// Tensor<std::int32_t>
   using Sums = Tensor<decltype(W{} * std::int32_t{})>;
 
-  /// From filters as Conv2d takes them, with one zero point for all outputs or one for each.
-  explicit Conv2dInt8(const Tensor<W>& filters, const Sums& zero_points = {0},
-                      const Sums& bias = {0}, const ConvOptions& options = {})
-      : options_(options) {
+  /// From filters and a bias as Conv2d takes them. The filters have one zero point for all outputs,
+  /// one for each, or none for 0.
+  explicit Conv2dInt8(const Tensor<W>& filters, const Sums& bias = {},
+                      const ConvOptions& options = {}, const Tensor<W>& zero_points = {})
+      : options_(detail::options_for_rank(options, filters.rank())) {
     constexpr std::int32_t offset = std::is_signed_v<W> ? 0 : 128;  // gemm's B is signed
     const auto values =
         detail::as_hwio("conv2d", filters, options.layout).template astype<std::int32_t>() - offset;
     const Index outputs = values.shape(3);
     detail::check_groups("conv2d", options.groups, outputs);
     filters_ = values.permute({3, 0, 1, 2}).template astype<std::int8_t>();
-    zero_points_ = zero_points.expand({outputs}) - offset;
+    const Sums points = zero_points.template astype<std::int32_t>();
+    zero_points_ =
+        detail::parameters<std::int32_t>(
+            "conv2d", "the zero points",
+            points.size() == 1 ? points.flatten().expand({outputs}) : points, outputs, 0) -
+        offset;
     sums_ = sum(values - zero_points_, {0, 1, 2}).template astype<std::int32_t>();
-    bias_ = bias.expand({outputs}).clone();
+    bias_ = detail::parameters<std::int32_t>("conv2d", "the bias", bias, outputs, 0);
   }
 
   /// The int32 sums; see requantize().

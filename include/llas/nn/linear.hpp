@@ -35,7 +35,7 @@ class Linear {
       : Linear(PackedWeights<T>(weight, precision), bias) {}
 
   /// From weights that are packed already.
-  Linear(PackedWeights<T> weights, const Tensor<T>& bias)
+  explicit Linear(PackedWeights<T> weights, const Tensor<T>& bias = {})
       : weights_(std::move(weights)),
         bias_(detail::parameters<T>("linear", "the bias", bias, outputs(), 0)) {}
 

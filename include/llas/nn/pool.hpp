@@ -8,7 +8,7 @@
 namespace llas {
 namespace nn {
 
-/// The options of pooling. A 1-D one needs heights of 1.
+/// The options of pooling. A 1-D one uses only the widths, `left` and `right`.
 struct PoolOptions {
   Extent2d kernel{2, 2};           ///< The window.
   Extent2d stride = kernel;        ///< From one output to the next.
@@ -24,7 +24,8 @@ struct PoolOptions {
 namespace detail {
 
 template <TapOp Op, Real T>
-Tensor<T> pool(const char* layer, const Tensor<T>& x, const nn::PoolOptions& options) {
+Tensor<T> pool(const char* layer, const Tensor<T>& x, const nn::PoolOptions& given) {
+  const nn::PoolOptions options = options_for_rank(given, x.rank());
   const Tensor<T> input = as_nhwc(layer, x, options.layout).contiguous();
   const WindowGeometry geometry(layer, input.shape(), options.kernel, options, options.ceil_mode);
   Tensor<T> out = empty<T>(geometry.output_shape(geometry.channels));

@@ -71,7 +71,7 @@ void write_rows(const char* layer, Tensor<T>& out, const Shape& shape,
 }
 
 /// A copy of a vector of `size` parameters, or `absent` for each if the vector is empty.
-template <Real T>
+template <Element T>
 Tensor<T> parameters(const char* layer, const char* name, const Tensor<T>& values, Index size,
                      T absent) {
   if (values.empty()) return empty<T>({size}).fill_(absent);

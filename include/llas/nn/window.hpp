@@ -15,18 +15,27 @@ enum class ImageLayout {
   nhwc,  ///< (images, height, width, channels), with (height, width, inputs, outputs) filters.
 };
 
-/// A number for each of an image's two axes.
+/// A number for each of an image's two axes, or one for both: `{2, 1}` or `{2}`.
 struct Extent2d {
-  Index height;  ///< Down.
-  Index width;   ///< Across.
+  Index height;          ///< Down.
+  Index width = height;  ///< Across.
 };
 
 /// The pixels that are added on each side.
 struct Padding2d {
-  Index top = 0;     ///< Above.
-  Index left = 0;    ///< To the left.
-  Index bottom = 0;  ///< Below.
-  Index right = 0;   ///< To the right.
+  Index top;     ///< Above.
+  Index left;    ///< To the left.
+  Index bottom;  ///< Below.
+  Index right;   ///< To the right.
+
+  /// The same on all sides.
+  constexpr Padding2d(Index all = 0) : Padding2d(all, all) {}
+  /// Above and below, and left and right, as in PyTorch.
+  constexpr Padding2d(Index vertical, Index horizontal)
+      : Padding2d(vertical, horizontal, vertical, horizontal) {}
+  /// Each side, in ONNX's order.
+  constexpr Padding2d(Index above, Index before, Index below, Index after)
+      : top(above), left(before), bottom(below), right(after) {}
 };
 
 }  // namespace nn
@@ -116,6 +125,16 @@ struct WindowGeometry {
     return ((image * down.size + row) * across.size + col) * channels;
   }
 };
+
+/// The options for an input of that rank. A row has no vertical ones.
+template <class Options>
+Options options_for_rank(Options options, int rank) {
+  if (rank != 3) return options;
+  options.padding.top = options.padding.bottom = 0;
+  options.stride.height = options.dilation.height = 1;
+  if constexpr (requires { options.kernel; }) options.kernel.height = 1;
+  return options;
+}
 
 /// A view of an image with four axes, channels last.
 template <Element T>

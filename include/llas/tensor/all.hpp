@@ -5,6 +5,7 @@
 #include "llas/tensor/arithmetic.hpp"
 #include "llas/tensor/arrange.hpp"
 #include "llas/tensor/compare.hpp"
+#include "llas/tensor/cumsum.hpp"
 #include "llas/tensor/distance.hpp"
 #include "llas/tensor/einsum.hpp"
 #include "llas/tensor/make.hpp"

@@ -59,6 +59,8 @@ Tensor<Promoted<A, B>> combined(const char* operation, const A& a, const B& b) {
 template <BinaryOp Op, class T, class Other>
 Tensor<T>& combine_in_place(const char* operation, Tensor<T>& x, const Other& other) {
   using Result = Promoted<Tensor<T>, Other>;
+  static_assert(std::integral<Result> == std::integral<T>,
+                "no integer holds both a signed type and uint64; convert the operand with astype");
   const LoopOperand target = loop_operand(x);
   const Input<Result> input(operation, other);
   check_assignable(operation, *target.layout, input.shape());
@@ -128,25 +130,25 @@ auto clamp(const Tensor<T>& x, const Operand auto& low, const Operand auto& high
 
 template <Element Dtype>
 template <OperandFor<Dtype> Other>
-Tensor<Dtype>& Tensor<Dtype>::add_(const Other& other) {
+Tensor<Dtype>& Tensor<Dtype>::add_(const Other& other) & {
   return detail::combine_in_place<detail::BinaryOp::add>("add_", *this, other);
 }
 
 template <Element Dtype>
 template <OperandFor<Dtype> Other>
-Tensor<Dtype>& Tensor<Dtype>::sub_(const Other& other) {
+Tensor<Dtype>& Tensor<Dtype>::sub_(const Other& other) & {
   return detail::combine_in_place<detail::BinaryOp::subtract>("sub_", *this, other);
 }
 
 template <Element Dtype>
 template <OperandFor<Dtype> Other>
-Tensor<Dtype>& Tensor<Dtype>::mul_(const Other& other) {
+Tensor<Dtype>& Tensor<Dtype>::mul_(const Other& other) & {
   return detail::combine_in_place<detail::BinaryOp::multiply>("mul_", *this, other);
 }
 
 template <Element Dtype>
 template <OperandFor<Dtype> Other>
-Tensor<Dtype>& Tensor<Dtype>::div_(const Other& other) {
+Tensor<Dtype>& Tensor<Dtype>::div_(const Other& other) & {
   return detail::combine_in_place<detail::BinaryOp::divide>("div_", *this, other);
 }
 

@@ -139,7 +139,7 @@ Tensor<T> pad(const Tensor<T>& x, const std::vector<Padding>& widths, Value valu
       }
     }
   }
-  const Tensor<T> result = full(shape, detail::convert_element<T>(value));
+  const Tensor<T> result = full(shape, detail::checked_element<T>("pad", value));
   Tensor<T> inside = result;
   for (int axis = 0; axis < x.rank(); ++axis) {
     inside = inside.slice(axis, width_of(axis).before, width_of(axis).before + x.shape(axis));

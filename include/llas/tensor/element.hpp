@@ -4,7 +4,9 @@
 
 #include <concepts>
 #include <limits>
+#include <utility>
 
+#include "llas/core/error.hpp"
 #include "llas/core/half.hpp"
 #include "llas/core/types.hpp"
 
@@ -16,6 +18,15 @@ concept Element = Real<T> || Half<T> || (std::integral<T> && !std::is_const_v<T>
 
 namespace detail {
 
+/// The way from a double to a 16-bit type: rounding to nearest twice could make a tie of what was
+/// none.
+constexpr float rounded_to_odd(double value) {
+  const auto single = static_cast<float>(value);
+  const std::uint32_t toward_zero =
+      bits_of(single) - (magnitude(single) > magnitude(value) ? 1 : 0);
+  return float_from_bits(toward_zero | (single != value ? 1 : 0));
+}
+
 /// static_cast, but defined for every value: a float that no `To` can hold saturates, and NaN
 /// becomes the integer 0.
 template <Element To, Element From>
@@ -24,8 +35,10 @@ constexpr To convert_element(From value) {
     return value;
   } else if constexpr (Half<From>) {
     return convert_element<To>(static_cast<float>(value));
+  } else if constexpr (Half<To> && std::same_as<From, float>) {
+    return To(value);
   } else if constexpr (Half<To>) {
-    return To(static_cast<float>(value));
+    return To(rounded_to_odd(static_cast<double>(value)));
   } else if constexpr (std::same_as<To, bool>) {
     return value != 0;
   } else if constexpr (Real<From> && std::integral<To>) {
@@ -36,6 +49,17 @@ constexpr To convert_element(From value) {
   } else {
     return static_cast<To>(value);
   }
+}
+
+/// convert_element for a value that the caller wrote. Throws if an integer would wrap around.
+template <Element To, Element From>
+To checked_element(const char* operation, From value) {
+  const To result = convert_element<To>(value);
+  if constexpr (std::integral<To> && std::integral<From> && !std::same_as<To, bool>) {
+    if (std::cmp_not_equal(+result, +value))
+      fail(operation, ": ", value, " does not fit the tensor's element type");
+  }
+  return result;
 }
 
 }  // namespace detail

@@ -50,6 +50,8 @@ class AxisSet {
   unsigned bits_ = 0;
 };
 
+inline constexpr Layout no_axes{};
+
 inline Axes all_axes(int rank) {
   Axes axes;
   for (int axis = 0; axis < rank; ++axis) axes.push_back(axis);

@@ -47,7 +47,7 @@ Tensor<T> ones_like(const Tensor<T>& x) {
 /// `value` with the shape and type of `x`.
 template <Element T, Element Value>
 Tensor<T> full_like(const Tensor<T>& x, Value value) {
-  return full(x.shape(), detail::convert_element<T>(value));
+  return full(x.shape(), detail::checked_element<T>("full_like", value));
 }
 
 /// start, start + step, ... up to but without `stop`.

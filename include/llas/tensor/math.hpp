@@ -184,14 +184,14 @@ Tensor<detail::Promoted<A, B>> pow(const A& base, const B& exponent) {
 }
 
 template <Element Dtype>
-Tensor<Dtype>& Tensor<Dtype>::exp_()
+Tensor<Dtype>& Tensor<Dtype>::exp_() &
   requires Real<Dtype>
 {
   return detail::map_in_place<detail::MathFunction::exp>("exp_", *this);
 }
 
 template <Element Dtype>
-Tensor<Dtype>& Tensor<Dtype>::sqrt_()
+Tensor<Dtype>& Tensor<Dtype>::sqrt_() &
   requires Real<Dtype>
 {
   return detail::map_in_place<detail::MathFunction::sqrt>("sqrt_", *this);

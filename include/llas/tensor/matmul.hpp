@@ -18,6 +18,29 @@ struct GemmOptions {
 
 namespace detail {
 
+/// A type with T's bits whose products wrap around, as element-wise ones do. Types narrower than
+/// int are computed as int, which holds the product of two signed ones.
+template <class T>
+struct WrappingOf {
+  using Type = T;
+};
+template <Integer T>
+struct WrappingOf<T> {
+  using Type =
+      std::conditional_t<(sizeof(T) < sizeof(int)), std::make_signed_t<T>, std::make_unsigned_t<T>>;
+};
+template <class T>
+using Wrapping = typename WrappingOf<T>::Type;
+
+template <class T>
+const Wrapping<T>* wrapping(const T* data) {
+  return reinterpret_cast<const Wrapping<T>*>(data);
+}
+template <class T>
+Wrapping<T>* wrapping(T* data) {
+  return reinterpret_cast<Wrapping<T>*>(data);
+}
+
 /// How gemm reads the last two axes of a tensor in place.
 struct MatrixForm {
   bool trans;
@@ -122,10 +145,10 @@ Tensor<T> multiply_stacks(const Tensor<T>& a, const Tensor<T>& b) {
   const Index n = plan.b.shape[-1];
   const Index k = plan.a.shape[-1];
   for_each_product<T>(result.size() / (m * n), m, n, k, [&](Index i) {
-    gemm<T>(left.form.trans, right.form.trans, m, n, k, 1,
-            k == 0 ? nullptr : left.at(plan.batch, i), left.form.ld,
-            k == 0 ? nullptr : right.at(plan.batch, i), right.form.ld, 0, result.data() + i * m * n,
-            n);
+    gemm<Wrapping<T>>(left.form.trans, right.form.trans, m, n, k, 1,
+                      k == 0 ? nullptr : wrapping(left.at(plan.batch, i)), left.form.ld,
+                      k == 0 ? nullptr : wrapping(right.at(plan.batch, i)), right.form.ld, 0,
+                      wrapping(result.data()) + i * m * n, n);
   });
   return result;
 }
@@ -173,16 +196,19 @@ Tensor<T> gemm(const Tensor<T>& a, const Tensor<T>& b, Options options = {}) {
   return gemm(a, b, Tensor<T>(Shape()), options);
 }
 
-/// y += alpha·x, where x broadcasts to y.
-template <Number T>
-Tensor<T> axpy(Coefficient<T> alpha, const Tensor<T>& x, Tensor<T> y) {
+/// y += alpha·x, where x broadcasts to y. As with mul_(), integers take no fraction.
+template <Number T, Element Factor>
+  requires OperandFor<Factor, T>
+Tensor<T> axpy(Factor alpha, const Tensor<T>& x, Tensor<T> y) {
+  const T factor = detail::checked_element<T>("axpy", alpha);
   const detail::LoopOperand target = detail::loop_operand(y);
   detail::check_assignable("axpy", *target.layout, x.shape());
   if (x.shape() == y.shape() && x.is_contiguous() && y.is_contiguous() &&
       !detail::may_overlap(detail::loop_operand(x), target)) {
-    axpy(x.size(), alpha, x.data(), 1, y.data(), 1);
-  } else if (alpha != 0) {
-    y.add_(alpha * x);
+    axpy(x.size(), static_cast<detail::Wrapping<T>>(factor), detail::wrapping(x.data()), 1,
+         detail::wrapping(y.data()), 1);
+  } else if (factor != 0) {
+    y.add_(factor * x);
   }
   return y;
 }
@@ -197,8 +223,8 @@ auto dot(const Tensor<A>& a, const Tensor<B>& b) {
   }
   const Tensor<T>& x = detail::as_type<T>(a);
   const Tensor<T>& y = detail::as_type<T>(b);
-  return static_cast<T>(detail::sum_vector<detail::Term::product>(x.size(), x.data(), x.stride(0),
-                                                                  y.data(), y.stride(0)));
+  return static_cast<T>(detail::sum_vector<detail::Term::product>(
+      x.size(), detail::wrapping(x.data()), x.stride(0), detail::wrapping(y.data()), y.stride(0)));
 }
 
 /// The matrix of a[i]·b[j] for the flattened tensors.

@@ -16,7 +16,7 @@ class NestedList {
   /// A fraction is no value for an integer tensor.
   template <Element Value>
     requires(std::integral<Value> || !std::integral<T>)
-  NestedList(Value value) : value_(convert_element<T>(value)), is_value_(true) {}
+  NestedList(Value value) : value_(checked_element<T>("Tensor", value)), is_value_(true) {}
 
   NestedList(std::initializer_list<NestedList> items) : items_(items) {}
 

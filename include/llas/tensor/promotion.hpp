@@ -77,8 +77,6 @@ decltype(auto) as_type(const Tensor<From>& x) {
   }
 }
 
-inline constexpr Layout no_axes{};
-
 /// An operand as T, converted only if it must be. It refers to the tensor that it was made from.
 template <Element T>
 class Input {
@@ -91,13 +89,7 @@ class Input {
 
   template <Element From>
   Input(const char* operation, From value)
-      : value_(convert_element<T>(value)), operand_{&value_, &no_axes, sizeof(T)} {
-    if constexpr (std::integral<T> && std::integral<From>) {
-      if (std::cmp_not_equal(+value_, +value)) {
-        fail(operation, ": ", value, " does not fit the tensor's element type");
-      }
-    }
-  }
+      : value_(checked_element<T>(operation, value)), operand_{&value_, &no_axes, sizeof(T)} {}
 
   Input(const Input&) = delete;
   Input& operator=(const Input&) = delete;

@@ -66,12 +66,12 @@ Tensor<T>& fill_random(const char* operation, Tensor<T>& x, Generator& generator
 }  // namespace detail
 
 template <Element Dtype>
-Tensor<Dtype>& Tensor<Dtype>::rand_(Generator& generator) {
+Tensor<Dtype>& Tensor<Dtype>::rand_(Generator& generator) & {
   return uniform_(generator, 0, 1);
 }
 
 template <Element Dtype>
-Tensor<Dtype>& Tensor<Dtype>::uniform_(Generator& generator, double low, double high) {
+Tensor<Dtype>& Tensor<Dtype>::uniform_(Generator& generator, double low, double high) & {
   if (!(low <= high) || !__builtin_isfinite(high - low)) {
     detail::fail("uniform_: the bounds ", low, " and ", high, " do not make a finite range");
   }
@@ -85,7 +85,7 @@ Tensor<Dtype>& Tensor<Dtype>::uniform_(Generator& generator, double low, double 
 }
 
 template <Element Dtype>
-Tensor<Dtype>& Tensor<Dtype>::normal_(Generator& generator, double mean, double stddev) {
+Tensor<Dtype>& Tensor<Dtype>::normal_(Generator& generator, double mean, double stddev) & {
   if (!(stddev >= 0)) detail::fail("normal_: the standard deviation is ", stddev);
   return detail::fill_random("normal_", *this, generator, 2, [=](Generator& stream) {
     constexpr double full_turn = 6.283185307179586;  // Box and Muller's method

@@ -74,6 +74,10 @@ Tensor<detail::Fractional<T>> var(const Tensor<T>& x, const Axes& axes, bool kee
   return result;
 }
 
+/// `ddof` comes after `keepdims`.
+template <Element T>
+void var(const Tensor<T>& x, const Axes& axes, Integer auto ddof) = delete;
+
 /// The variance of all elements, with the divisor n.
 template <Element T>
 detail::Fractional<T> var(const Tensor<T>& x) {

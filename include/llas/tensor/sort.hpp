@@ -1,10 +1,11 @@
 /// @file
-/// Operations on each run along one axis: cumulative sums and sorting.
+/// Sorting along an axis.
 #pragma once
 
 #include <algorithm>
+#include <vector>
 
-#include "llas/tensor/reduce.hpp"
+#include "llas/tensor/runs.hpp"
 
 namespace llas {
 
@@ -16,20 +17,6 @@ struct TopK {
 };
 
 namespace detail {
-
-/// A dense copy of `x` as T, with `axis` swapped to the end.
-template <Element T, Element From>
-Tensor<T> with_axis_last(const char* operation, const Tensor<From>& x, Index axis) {
-  return x.transpose(checked_axis(operation, axis, x.rank()), -1).template astype<T>();
-}
-
-/// Calls `visit(row)` for each run along the last axis, maybe on several threads.
-template <Element T>
-void for_each_run(const Tensor<T>& x, const std::invocable<Index> auto& visit) {
-  if (x.empty()) return;
-  const int threads = threads_for(static_cast<double>(x.size()), 1 << 13);
-  parallel_for(x.size() / x.shape(-1), threads, visit);
-}
 
 /// The first `count` elements of each run in sorted order, where NaN is the largest value and ties
 /// keep their order.
@@ -69,28 +56,6 @@ TopK<T> sort_runs(const char* operation, const Tensor<T>& x, Index axis, std::op
 
 }  // namespace detail
 
-/// The running sums along `axis`. Floats are carried in double, and integers in 64 bits.
-template <Element T>
-Tensor<detail::SumOf<T>> cumsum(const Tensor<T>& x, Index axis) {
-  using Sum = detail::SumOf<T>;
-  using Carry = std::conditional_t<Real<Sum>, double, std::uint64_t>;
-  Tensor<Sum> runs = detail::with_axis_last<Sum>("cumsum", x, axis);
-  const Index length = runs.shape(-1);
-  detail::for_each_run(runs, [&](Index row) {
-    Carry total = 0;
-    for (Sum& value : std::span(runs.data() + row * length, length)) {
-      value = static_cast<Sum>(total += static_cast<Carry>(value));
-    }
-  });
-  return runs.transpose(axis, -1).contiguous();
-}
-
-/// The running sums of the flattened tensor.
-template <Element T>
-Tensor<detail::SumOf<T>> cumsum(const Tensor<T>& x) {
-  return cumsum(x.flatten(), 0);
-}
-
 /// A copy sorted along `axis`. NaN counts as the largest value.
 template <Element T>
 Tensor<T> sort(const Tensor<T>& x, Index axis = -1, bool descending = false) {
@@ -102,6 +67,14 @@ template <Element T>
 Tensor<Index> argsort(const Tensor<T>& x, Index axis = -1, bool descending = false) {
   return detail::sort_runs("argsort", x, axis, {}, descending).indices;
 }
+
+/// @{
+/// `descending` comes after the axis.
+template <Element T>
+void sort(const Tensor<T>& x, std::same_as<bool> auto descending) = delete;
+template <Element T>
+void argsort(const Tensor<T>& x, std::same_as<bool> auto descending) = delete;
+/// @}
 
 /// The `k` largest or smallest elements along `axis`: `auto [values, indices] = topk(x, 5)`.
 template <Element T>

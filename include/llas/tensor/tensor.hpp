@@ -159,10 +159,12 @@ class Tensor {
   /// The name that printing and JSON keep; empty unless set. Views have none.
   [[nodiscard]] const std::string& name() const { return name_; }
   /// Names this object.
-  Tensor& set_name(std::string name) {
+  Tensor& set_name(std::string name) & {
     name_ = std::move(name);
     return *this;
   }
+  /// Names a temporary, and returns it.
+  Tensor set_name(std::string name) && { return std::move(set_name(std::move(name))); }
 
   /// @}
   /// @name Elements
@@ -201,7 +203,8 @@ class Tensor {
     return *data_;
   }
 
-  /// The elements as a span. Throws unless the tensor is contiguous.
+  /// The elements as a span, which like data() does not keep them alive. Throws unless the tensor
+  /// is contiguous.
   [[nodiscard]] std::span<Dtype> span() { return {data_, span_size()}; }
   /// @copydoc span()
   [[nodiscard]] std::span<const Dtype> span() const { return {data_, span_size()}; }
@@ -290,19 +293,19 @@ class Tensor {
   /// @{
 
   /// Swaps two axes of this object. No element moves.
-  Tensor& transpose_(Index first, Index second) {
+  Tensor& transpose_(Index first, Index second) & {
     layout_ = detail::transposed(layout_, first, second);
     return *this;
   }
   /// Reverses the order of this object's axes. No element moves.
-  Tensor& transpose_() {
+  Tensor& transpose_() & {
     layout_ = detail::transposed(layout_);
     return *this;
   }
 
   /// Copies the elements of `source`, converting them as astype() does.
   template <Element From>
-  Tensor& copy_(const Tensor<From>& source) {
+  Tensor& copy_(const Tensor<From>& source) & {
     detail::check_assignable("copy_", layout_, source.shape());
     if (detail::may_overlap(operand(), source.operand())) {
       detail::copy_elements<Dtype, Dtype>(operand(), source.template astype<Dtype>().operand());
@@ -314,39 +317,38 @@ class Tensor {
 
   /// Sets every element to `value`.
   template <Element Value>
-  Tensor& fill_(Value value) {
+  Tensor& fill_(Value value) & {
     detail::check_writable("fill_", layout_);
-    const auto element = detail::convert_element<Dtype>(value);
-    const detail::Layout no_axes;
-    detail::copy_elements<Dtype, Dtype>(operand(), {&element, &no_axes, sizeof(Dtype)});
+    const auto element = detail::checked_element<Dtype>("fill_", value);
+    detail::copy_elements<Dtype, Dtype>(operand(), {&element, &detail::no_axes, sizeof(Dtype)});
     return *this;
   }
   /// Sets every element to 0.
-  Tensor& zero_() { return fill_(0); }
+  Tensor& zero_() & { return fill_(0); }
 
   /// Adds a tensor or a value.
   template <OperandFor<Dtype> Other>
-  Tensor& add_(const Other& other);
+  Tensor& add_(const Other& other) &;
   /// Subtracts a tensor or a value.
   template <OperandFor<Dtype> Other>
-  Tensor& sub_(const Other& other);
+  Tensor& sub_(const Other& other) &;
   /// Multiplies by a tensor or a value.
   template <OperandFor<Dtype> Other>
-  Tensor& mul_(const Other& other);
+  Tensor& mul_(const Other& other) &;
   /// Divides by a tensor or a value.
   template <OperandFor<Dtype> Other>
-  Tensor& div_(const Other& other);
+  Tensor& div_(const Other& other) &;
   /// Multiplies by a value.
   template <Element Factor>
     requires OperandFor<Factor, Dtype>
-  Tensor& scal_(Factor factor) {
+  Tensor& scal_(Factor factor) & {
     return mul_(factor);
   }
   /// Replaces each element by its exponential.
-  Tensor& exp_()
+  Tensor& exp_() &
     requires Real<Dtype>;
   /// Replaces each element by its square root.
-  Tensor& sqrt_()
+  Tensor& sqrt_() &
     requires Real<Dtype>;
 
   /// add_()
@@ -359,11 +361,53 @@ class Tensor {
   Tensor& operator/=(const OperandFor<Dtype> auto& other) { return div_(other); }
 
   /// Fills with uniform values from [0, 1).
-  Tensor& rand_(Generator& generator);
+  Tensor& rand_(Generator& generator) &;
   /// Fills with uniform values from [low, high).
-  Tensor& uniform_(Generator& generator, double low = 0, double high = 1);
+  Tensor& uniform_(Generator& generator, double low = 0, double high = 1) &;
   /// Fills with normally distributed values.
-  Tensor& normal_(Generator& generator, double mean = 0, double stddev = 1);
+  Tensor& normal_(Generator& generator, double mean = 0, double stddev = 1) &;
+
+  /// @}
+
+  /// @name In place, on a temporary
+  /// These return the tensor itself, as a reference to it would dangle.
+  /// @{
+
+  /// As on any other tensor.
+  Tensor transpose_(Index first, Index second) && { return std::move(transpose_(first, second)); }
+  Tensor transpose_() && { return std::move(transpose_()); }
+  template <Element From>
+  Tensor copy_(const Tensor<From>& source) && {
+    return std::move(copy_(source));
+  }
+  Tensor fill_(Element auto value) && { return std::move(fill_(value)); }
+  Tensor zero_() && { return std::move(zero_()); }
+  Tensor add_(const OperandFor<Dtype> auto& other) && { return std::move(add_(other)); }
+  Tensor sub_(const OperandFor<Dtype> auto& other) && { return std::move(sub_(other)); }
+  Tensor mul_(const OperandFor<Dtype> auto& other) && { return std::move(mul_(other)); }
+  Tensor div_(const OperandFor<Dtype> auto& other) && { return std::move(div_(other)); }
+  template <Element Factor>
+    requires OperandFor<Factor, Dtype>
+  Tensor scal_(Factor factor) && {
+    return std::move(scal_(factor));
+  }
+  Tensor exp_() &&
+    requires Real<Dtype>
+  {
+    return std::move(exp_());
+  }
+  Tensor sqrt_() &&
+    requires Real<Dtype>
+  {
+    return std::move(sqrt_());
+  }
+  Tensor rand_(Generator& generator) && { return std::move(rand_(generator)); }
+  Tensor uniform_(Generator& generator, double low = 0, double high = 1) && {
+    return std::move(uniform_(generator, low, high));
+  }
+  Tensor normal_(Generator& generator, double mean = 0, double stddev = 1) && {
+    return std::move(normal_(generator, mean, stddev));
+  }
 
   /// @}
 
@@ -399,7 +443,8 @@ class Tensor {
   }
 
   [[nodiscard]] std::size_t span_size() const {
-    if (!is_contiguous()) detail::fail("span: the tensor is not contiguous; call contiguous()");
+    if (!is_contiguous())
+      detail::fail("span: the tensor is not contiguous; keep its contiguous() in a variable first");
     return static_cast<std::size_t>(size_);
   }
 
