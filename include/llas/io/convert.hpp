@@ -18,6 +18,7 @@
 #include "llas/core/error.hpp"
 #include "llas/core/half.hpp"
 #include "llas/io/element_type.hpp"
+#include "llas/tensor/element.hpp"
 
 namespace llas::detail {
 
