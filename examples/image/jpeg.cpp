@@ -91,7 +91,7 @@ Image decode_jpeg(Bytes file) {
   jpeg.call(jpeg_read_header, TRUE);
 
   // A Huffman code takes at least a bit for a block, which may be subsampled fourfold.
-  const std::int64_t pixels_per_byte = jpeg->arith_code == TRUE ? max_pixels : 8 * 64 * 4;
+  const std::int64_t pixels_per_byte = jpeg->arith_code == TRUE ? max_pixels : 8L * 64 * 4;
   Image image(claimed_size(jpeg->image_width, jpeg->image_height, file, pixels_per_byte));
   const bool is_cmyk = jpeg->num_components == cmyk_channels;
   std::vector<std::uint8_t> cmyk_row(is_cmyk ? image.width() * cmyk_channels : 0);

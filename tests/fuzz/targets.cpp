@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 class Pipe {
  public:
   explicit Pipe(std::string_view input) {
-    if (pipe(ends_) != 0 || fcntl(ends_[1], F_SETPIPE_SZ, std::max<int>(input.size(), 1)) < 0 ||
+    if (pipe(ends_) != 0 || fcntl(ends_[1], F_SETPIPE_SZ, static_cast<int>(input.size()) + 1) < 0 ||
         write(ends_[1], input.data(), input.size()) != std::ssize(input)) {
       std::abort();
     }
@@ -47,19 +47,6 @@ fs::path copy_of(const fs::path& fixture) {
   return fs::absolute(fixture.filename());
 }
 
-/// A valid model may need any amount of memory to run.
-void within_budget(const auto& run) {
-  const std::size_t usual = std::exchange(most_bytes, 1 << 21);
-  try {
-    run();
-  } catch (const std::bad_alloc&) {
-    most_bytes = usual;
-  } catch (const std::runtime_error&) {
-    most_bytes = usual;
-  }
-  most_bytes = usual;
-}
-
 void npy(std::string_view input) {
   llas::load_npy<float>(Pipe(input).path());
   llas::load_npy<std::int16_t>(Pipe(input).path());
@@ -82,16 +69,15 @@ void json(std::string_view input) {
 }
 
 void classify(const vit::Checkpoint& checkpoint) {
-  within_budget([&] {
-    const auto precision = checkpoint.is_quantized() ? llas::Precision::int8 : llas::Precision::f32;
-    const vit::Model model = build_model(checkpoint, precision);
-    const imaging::Size size = checkpoint.preprocessing.output;
-    if (std::max(size.width, size.height) > 64) return;
-    vit::Tensor pixels(1, 3, size.height, size.width);
-    preprocess(imaging::Image(7, 5), checkpoint.preprocessing, pixels.span());
-    vit::Workspace work;
-    model.forward(pixels, work, true);
-  });
+  is_running_model = true;
+  const auto precision = checkpoint.is_quantized() ? llas::Precision::int8 : llas::Precision::f32;
+  const vit::Model model = build_model(checkpoint, precision);
+  const imaging::Size size = checkpoint.preprocessing.output;
+  if (std::max(size.width, size.height) > 64) return;
+  vit::Tensor pixels(1, 3, size.height, size.width);
+  preprocess(imaging::Image(7, 5), checkpoint.preprocessing, pixels.span());
+  vit::Workspace work;
+  model.forward(pixels, work, true);
 }
 
 void ggml(std::string_view input) {
@@ -117,17 +103,16 @@ void config(std::string_view input) {
 void onnx(std::string_view input) {
   using namespace llas_onnx;
   const Model model(write_file(copy_of("onnx/fixtures/models/external") / "model.onnx", input));
-  within_budget([&] {
-    Inputs inputs;
-    for (const Port& port : model.required_inputs()) {
-      Shape shape;
-      for (const auto& extent : port.extents.value_or(decltype(port.extents)::value_type()))
-        shape.push_back(extent.index() == 0 ? std::get<Index>(extent) : 2);
-      inputs[port.name] = to_array(zeros(port.type(), shape), port.type());
-    }
-    model.run(inputs);
-    model.run(inputs);  // by the plan that the first run made
-  });
+  is_running_model = true;
+  Inputs inputs;
+  for (const Port& port : model.required_inputs()) {
+    Shape shape;
+    for (const auto& extent : port.extents.value_or(decltype(port.extents)::value_type()))
+      shape.push_back(extent.index() == 0 ? std::get<Index>(extent) : 2);
+    inputs[port.name] = to_array(zeros(port.type(), shape), port.type());
+  }
+  model.run(inputs);
+  model.run(inputs);  // by the plan that the first run made
 }
 
 }  // namespace

@@ -1,8 +1,6 @@
 // Each target gives one input to a parser. Throwing a std::runtime_error is a fine answer.
 #pragma once
 
-#include <cstddef>
-#include <limits>
 #include <map>
 #include <string>
 #include <string_view>
@@ -13,7 +11,8 @@ using Target = void (*)(std::string_view input);
 
 const std::map<std::string, Target>& targets();
 
-/// A larger allocation throws std::bad_alloc. Without this limit, libFuzzer reports a large one.
-inline std::size_t most_bytes = std::numeric_limits<std::size_t>::max();
+/// A valid model may need any amount of memory, so from here to the end of the input a large tensor
+/// throws std::bad_alloc. Until then, libFuzzer reports a large allocation as a finding.
+inline bool is_running_model = false;
 
 }  // namespace fuzzing
