@@ -27,7 +27,7 @@ bench::Workload workload_for(const bench::Spec& spec) {
 }  // namespace
 
 int main() {
-  std::cout << bench::describe_peer() << std::endl;
+  std::cout << bench::describe_peer() << '\n' << std::flush;
   bench::Spec spec;
   bench::Workload workload;
   std::string prepared;
@@ -42,7 +42,7 @@ int main() {
       // A peer may sum a long vector less accurately than llas; that is no reason not to time it.
       if (spec.m > 1 || spec.k > 1) bench::require_correct(line, workload.error);
     }
-    std::cout << (workload.loop ? bench::measure(workload.loop, seconds, 1).median : 0)
-              << std::endl;
+    std::cout << (workload.loop ? bench::measure(workload.loop, seconds, 1).median : 0) << '\n'
+              << std::flush;
   }
 }
