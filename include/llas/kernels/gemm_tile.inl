@@ -56,8 +56,8 @@ LLAS_INLINE void add_steps(const Product<T>& product, const Tile<T>& tile, Index
   LLAS_UNROLL
   for (int i = 0; i < Rows; i += 3) columns[i / 3] = tile.a + i * row_stride + first * col_stride;
   const T* row = tile.b + first * b_row_stride;
-  Index left = end - first;
-  do {
+  // Not a do-while, in which GCC 12 spills every sum that an `asm` step updates.
+  for (Index left = end - first; left != 0; --left) {
     Vec<T> b[Vectors];
     LLAS_UNROLL
     for (Index j = 0; j < Vectors; ++j) {
@@ -77,7 +77,7 @@ LLAS_INLINE void add_steps(const Product<T>& product, const Tile<T>& tile, Index
       // Hides the pointer's course, or GCC keeps an index for each row and runs out of registers.
       __asm__("" : "+r"(column));
     }
-  } while (--left != 0);
+  }
 }
 
 /// Adds beta·C to a tile of one vector, which may be partial, and stores it.
