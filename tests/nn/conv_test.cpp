@@ -129,6 +129,17 @@ TEST_CASE("rows are convolved and pooled as ONNX defines") {
   CHECK_THROWS_AS(llas::nn::conv2d<float>(x, ones, {}, {.stride = {1, 0}}), llas::Error);
 }
 
+TEST_CASE("rows and images do not take each other's filters") {
+  const auto row = llas::ones({1, 1, 4});
+  const auto image = llas::ones({1, 1, 1, 4});
+  CHECK_THROWS_WITH(llas::nn::conv2d<float>(row, image, {}, {.padding = 1}),
+                    "conv2d: shape (1, 1, 4) does not have the filters' 4 axes");
+  CHECK_THROWS_WITH(llas::nn::conv_transpose2d(image, row),
+                    "conv_transpose2d: shape (1, 1, 1, 4) does not have the filters' 3 axes");
+  CHECK_THROWS_WITH(llas::nn::Conv2dInt8(row.astype<std::int8_t>())(image.astype<std::int8_t>(), 0),
+                    "conv2d: shape (1, 1, 1, 4) does not have the filters' 3 axes");
+}
+
 TEST_CASE("one or two numbers pad both ends of an axis") {
   const auto shape_of = [](const llas::Shape& x, const llas::Shape& w,
                            llas::nn::Padding2d padding) {

@@ -39,9 +39,16 @@ inline void check_groups(const char* layer, Index groups, Index channels) {
     fail(layer, ": ", channels, " channels do not make ", groups, " groups");
 }
 
-inline void check_channels(const char* layer, const Shape& shape, Index channels, Index needed) {
-  if (channels != needed)
-    fail(layer, ": shape ", shape, " does not have the filters' ", needed, " channels");
+/// `x` as dense NHWC, once it is known to suit filters of that rank and that many channels.
+template <Element T>
+Tensor<T> convolution_input(const char* layer, const Tensor<T>& x, nn::ImageLayout layout, int rank,
+                            Index channels) {
+  if (x.rank() != rank)
+    fail(layer, ": shape ", x.shape(), " does not have the filters' ", rank, " axes");
+  const Tensor<T> input = as_nhwc(layer, x, layout);
+  if (input.shape(3) != channels)
+    fail(layer, ": shape ", x.shape(), " does not have the filters' ", channels, " channels");
+  return input.contiguous();
 }
 
 }  // namespace detail
@@ -56,7 +63,7 @@ class Conv2d {
   /// bias is zero.
   explicit Conv2d(const Tensor<T>& filters, const Tensor<T>& bias = {},
                   const ConvOptions& options = {})
-      : options_(detail::options_for_rank(options, filters.rank())) {
+      : rank_(filters.rank()), options_(detail::options_for_rank(options, rank_)) {
     const Tensor<T> hwio = detail::as_hwio("conv2d", filters, options.layout).contiguous();
     shape_ = hwio.shape();
     detail::check_groups("conv2d", options.groups, outputs());
@@ -82,8 +89,8 @@ class Conv2d {
   /// Convolves a batch of images. Each output extent is (the padded extent - the dilated filter's)
   /// / stride + 1.
   Tensor<T> operator()(const Tensor<T>& x, const Fusion<T>& fusion = {}) const {
-    const Tensor<T> input = detail::as_nhwc("conv2d", x, options_.layout).contiguous();
-    detail::check_channels("conv2d", x.shape(), input.shape(3), shape_[2] * options_.groups);
+    const Tensor<T> input =
+        detail::convolution_input("conv2d", x, options_.layout, rank_, shape_[2] * options_.groups);
     const detail::WindowGeometry geometry("conv2d", input.shape(), {shape_[0], shape_[1]},
                                           options_);
     Tensor<T> out = empty<T>(geometry.output_shape(outputs()));
@@ -167,6 +174,7 @@ class Conv2d {
     }
   }
 
+  int rank_;
   ConvOptions options_;
   Shape shape_;  ///< Of the filters, as HWIO.
   Tensor<T> bias_;
@@ -192,9 +200,9 @@ Tensor<T> conv_transpose2d(const Tensor<T>& x, const Tensor<T>& filters, const T
   const ConvOptions options = detail::options_for_rank(given, filters.rank());
   if (filters.rank() == 3) extra.height = 0;
   constexpr const char* layer = "conv_transpose2d";
-  const Tensor<T> input = detail::as_nhwc(layer, x, options.layout).contiguous();
   const Tensor<T> hwoi = detail::as_hwio(layer, filters, options.layout);
-  detail::check_channels(layer, x.shape(), input.shape(3), hwoi.shape(3));
+  const Tensor<T> input =
+      detail::convolution_input(layer, x, options.layout, filters.rank(), hwoi.shape(3));
   detail::check_groups(layer, options.groups, input.shape(3));
   const auto& [top, left, bottom, right] = options.padding;
   const detail::Slide down{input.shape(1),          hwoi.shape(0), options.stride.height,

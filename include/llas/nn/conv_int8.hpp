@@ -20,7 +20,7 @@ class Conv2dInt8 {
   /// one for each, or none for 0.
   explicit Conv2dInt8(const Tensor<W>& filters, const Sums& bias = {},
                       const ConvOptions& options = {}, const Tensor<W>& zero_points = {})
-      : options_(detail::options_for_rank(options, filters.rank())) {
+      : rank_(filters.rank()), options_(detail::options_for_rank(options, rank_)) {
     constexpr std::int32_t offset = std::is_signed_v<W> ? 0 : 128;  // gemm's B is signed
     const auto values =
         detail::as_hwio("conv2d", filters, options.layout).template astype<std::int32_t>() - offset;
@@ -40,9 +40,9 @@ class Conv2dInt8 {
   /// The int32 sums; see requantize().
   template <Byte In>
   Sums operator()(const Tensor<In>& x, std::type_identity_t<In> zero_point) const {
-    const Tensor<In> input = detail::as_nhwc("conv2d", x, options_.layout).contiguous();
     const Index channels = filters_.shape(3);
-    detail::check_channels("conv2d", x.shape(), input.shape(3), channels * options_.groups);
+    const Tensor<In> input =
+        detail::convolution_input("conv2d", x, options_.layout, rank_, channels * options_.groups);
     const detail::WindowGeometry geometry("conv2d", input.shape(),
                                           {filters_.shape(1), filters_.shape(2)}, options_);
     const Index outputs = filters_.shape(0);
@@ -73,6 +73,7 @@ class Conv2dInt8 {
   }
 
  private:
+  int rank_;
   ConvOptions options_;
   Tensor<std::int8_t> filters_;  ///< (outputs, height, width, inputs)
   Sums zero_points_;
