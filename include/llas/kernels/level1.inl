@@ -120,6 +120,10 @@ LLAS_INLINE void update_whole(T* x, T* y, T a, T b) {
   for (Index j = 0; j < Vectors; ++j) {
     xs[j] = load(x + j * lanes<T>);
     ys[j] = load(y + j * lanes<T>);
+    if constexpr (Kind == Update::rotate) {
+      xs[j] = in_register<T>(xs[j]);
+      ys[j] = in_register<T>(ys[j]);
+    }
     update<Kind>(xs[j], ys[j], a, b);
   }
   LLAS_UNROLL

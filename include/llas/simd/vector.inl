@@ -41,6 +41,13 @@ LLAS_INLINE Vec<T> load(const T* from) {
   }
 }
 
+/// The elements that fill a vector `Times` times. Only sets with wide vectors take more than 1.
+template <int Times, class T>
+  requires(Times == 1)
+LLAS_INLINE Vec<T> load_repeated(const T* from) {
+  return load(from);
+}
+
 template <class T>
 LLAS_INLINE void store(T* to, Vec<T> value) {
   if constexpr (Real<T>) {
@@ -48,6 +55,14 @@ LLAS_INLINE void store(T* to, Vec<T> value) {
   } else {
     *to = value;
   }
+}
+
+/// `value` as the compiler cannot see through it. GCC would otherwise load it anew for each of two
+/// uses.
+template <class T>
+LLAS_INLINE Vec<T> in_register(Vec<T> value) {
+  if constexpr (Real<T>) __asm__("" : LLAS_IN_VECTOR_REGISTER(value));
+  return value;
 }
 
 /// `value`, which -ffast-math may not merge with the arithmetic that follows: for steps whose
