@@ -56,9 +56,9 @@ TEST_CASE_TEMPLATE("gemm is right around every tile boundary", T, float, double)
 
 TEST_CASE_TEMPLATE("gemm is right around every block boundary", T, float, double) {
   Random random(2);
-  const Index deepest = llas::detail::most_block_depth<T>;
+  const Index deepest = llas::detail::most_block_depth<T>();
   const Index widest =
-      llas::detail::block_width<T>(deepest, llas::detail::gemm_kernels<T>().tile_cols);
+      llas::detail::block_width<T>(34, deepest, llas::detail::gemm_kernels<T>().tile_cols);
   for (const Index step : {-1, 0, 1}) {
     check_every_form<T>(35, 19, deepest + step, random);
     check_gemm<T>({34, widest + step, deepest, false, step == 0, step == 1}, random);
@@ -89,11 +89,37 @@ TEST_CASE_TEMPLATE("gemm is right with a few columns beyond whole vectors", T, f
   }
 }
 
+TEST_CASE_TEMPLATE("gemm is right for each strip of dot products", T, float, double) {
+  Random random(10);
+  for (Index few = 1; few <= 17; ++few) {
+    for (const Index k : {Index{96}, random.between(97, 127)}) {
+      check_gemm<T>({few, random.between(64, 71), k, random.coin(), true}, random);
+      check_gemm<T>({random.between(64, 71), few, k, false, random.coin()}, random);
+    }
+  }
+}
+
+TEST_CASE_TEMPLATE("an infinity spoils only its own row and column", T, float, double) {
+  constexpr Index n = 37;
+  constexpr Index k = 101;
+  for (Index m = 1; m <= 9; ++m) {
+    std::vector<T> a(m * k, 1);
+    std::vector<T> b(n * k, 1);
+    std::vector<T> c(m * n);
+    a[m / 2 * k] = a[m / 2 * k + k - 1] = b[5 * k] = b[6 * k - 1] =
+        std::numeric_limits<T>::infinity();
+    llas::gemm(false, true, m, n, k, 1, a.data(), k, b.data(), k, 0, c.data(), n);
+    for (Index i = 0; i < m * n; ++i)
+      REQUIRE(c[i] == (i / n == m / 2 || i % n == 5 ? std::numeric_limits<T>::infinity() : T{k}));
+  }
+}
+
 TEST_CASE("gemm is right when A is so large that it is copied") {
-  const Index k = llas::detail::most_block_depth<double>;
+  const Index k = llas::detail::most_block_depth<double>();
   const Index m = llas::detail::level2_bytes() / 8 / k + 7;
   const Index n =
-      8 * llas::detail::block_width<double>(k, llas::detail::gemm_kernels<double>().tile_cols) + 3;
+      8 * llas::detail::block_width<double>(m, k, llas::detail::gemm_kernels<double>().tile_cols) +
+      3;
   Random random(9);
   const Matrix<double> a(m, k, random);
   const Matrix<double> b(k, n, random);

@@ -68,7 +68,8 @@ void gemm(bool trans_a, bool trans_b, Index m, Index n, Index k, Coefficient<T> 
   // A tiny product takes little longer than a few calls, so it goes straight to its kernel.
   const detail::GemmKernels<T>& kernels = detail::gemm_kernels<T>();
   if (!trans_b && (m | k) < 64 && n <= kernels.narrow_cols &&
-      detail::columns_for_dots(product, kernels.lanes) == 0 && detail::reads_operands(product)) {
+      detail::columns_for_dots(product, b_view, kernels.lanes) == 0 &&
+      detail::reads_operands(product)) {
     return kernels.multiply_narrow(product, b, ldb);
   }
   detail::multiply_views(product, b_view);

@@ -52,10 +52,12 @@ struct LeftOperand {
 };
 
 /// Tiles read A where it lies, unless it is large and each k would cost a cache line, or `passes`
-/// over `block_size` elements of it would each come from beyond the second-level cache.
+/// over `block_size` elements of it would each come from beyond the second-level cache. Only on
+/// AMD's cores does a copy come back from there faster than A itself.
 template <class T>
 bool copying_a_pays(const Product<T>& product, Index block_size, Index passes) {
-  if (product.a.has_dense_rows()) return passes >= 8 && block_size * bytes_of<T> > level2_bytes();
+  if (product.a.has_dense_rows())
+    return cpu_is_amd() && passes >= 8 && block_size * bytes_of<T> > level2_bytes();
   return product.k * product.a.col_stride * bytes_of<T> > level2_bytes() / 8;
 }
 

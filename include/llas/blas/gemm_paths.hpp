@@ -26,30 +26,45 @@ struct PlainBlocks {
     return {first, rows.size() * bytes_of<T>, cols.size(), b.col_stride * bytes_of<T>};
   }
 
-  [[nodiscard]] PanelSource<T> source(Index depth, bool prefetches) const {
-    PanelSource<T> result{depth, block_width<T>(depth, gemm_kernels<T>().tile_cols), *this, packs};
+  [[nodiscard]] PanelSource<T> source(Index m, Index depth, bool prefetches) const {
+    PanelSource<T> result{depth, block_width<T>(m, depth, gemm_kernels<T>().tile_cols), *this,
+                          packs};
     if (prefetches) result.locate = *this;
     return result;
   }
 
   /// The source for a product that packs.
   [[nodiscard]] PanelSource<T> source(const Product<T>& product) const {
-    return source(block_depth<T>(product.k),
+    return source(product.m, block_depth<T>(product.k),
                   product.k * product.n * bytes_of<T> > level2_bytes() / 2);
   }
 };
 
-/// For few rows of A, which would not repay packing: B is read in place. The fewer the rows, the
-/// more the time goes to reading B, and the shallower the blocks that the memory delivers best.
+/// How B is read in place.
+struct Streaming {
+  Index depth;
+  bool prefetches;
+};
+
+/// The fewer the strips of A, the more the time goes to reading B, and the shallower the blocks
+/// that the memory delivers best: down to as many rows as the CPU's own prefetcher follows.
+inline Streaming streaming_for(Index strips, Index b_bytes) {
+  if (b_bytes <= level2_bytes() / 2) return {strips > 4 ? 256 : 128, false};
+  const bool is_far = b_bytes > 4 * level2_bytes();
+  if (is_far && strips <= (cpu_is_amd() ? 1 : 3)) return {cpu_is_amd() ? 16 : 32, false};
+  if (strips > 4 && cpu_is_amd()) return {256, true};
+  return {64, is_far};
+}
+
+/// For few rows of A, which would not repay packing: B is read in place.
 template <class T>
 void multiply_streaming(const Product<T>& product, const MatrixView<T>& b, BlockDone done) {
-  const Index strips = ceil_div(product.m, gemm_kernels<T>().tile_rows);
-  const Index bytes = product.k * product.n * bytes_of<T>;
-  const bool is_far = bytes > 4 * level2_bytes();
-  const Index depth = strips > 4 ? 256 : strips == 1 && is_far ? 16 : 64;
-  const bool prefetches = strips > 4 ? bytes > level2_bytes() / 2 : strips > 1 && is_far;
-  multiply<T>(product,
-              PlainBlocks<T>{b, false}.source(even_block(product.k, depth, 16), prefetches), done);
+  const auto [depth, prefetches] = streaming_for(ceil_div(product.m, gemm_kernels<T>().tile_rows),
+                                                 product.k * product.n * bytes_of<T>);
+  multiply<T>(
+      product,
+      PlainBlocks<T>{b, false}.source(product.m, even_block(product.k, depth, 16), prefetches),
+      done);
 }
 
 /// For one row of A and a B with dense rows.
@@ -70,45 +85,40 @@ void multiply_dots(const Product<T>& product, const MatrixView<T>& b, Index c_co
   const GemmKernels<T>& kernels = gemm_kernels<T>();
   const Index most_depth = at_most(level2_bytes() / 4 / (product.m * bytes_of<T>), 8192);
   const Index block = even_block(product.k, round_up(most_depth, 64), 64);
-  const bool copies_a = !product.a.has_dense_rows();
   const int threads = threads_for_product<T>(product.m, product.n, product.k);
   parallel_ranges(product.n, 16, threads, [&](Range cols) {
-    const Scratch<T> copied_a(copies_a ? product.m * block : 0);
+    const Scratch<T> copied_a(kernels.packed_size(product.m + 1, block));
     for (const Range depth : blocks({0, product.k}, block)) {
       Product<T> part = block_of(product, {0, product.m}, {0, cols.size()}, depth);
       part.c += cols.begin * c_col_stride;
-      if (copies_a) {
-        kernels.copy_block(part.m, part.k, part.a, copied_a.data(), block);
-        part.a = {copied_a.data(), block, 1};
-      }
-      kernels.multiply_by_dots(part, b.from(depth.begin, cols.begin), c_col_stride);
+      kernels.multiply_by_dots(part, b.from(depth.begin, cols.begin), c_col_stride,
+                               copied_a.data());
     }
   });
 }
 
 /// Dot products end in a sum across lanes for each element of C; packing costs a transposition for
 /// each element of B.
-constexpr bool dots_beat_packing(Index m, Index k, Index lanes) {
-  return m <= 32 && lanes * (m - 1) < k;
+template <class T>
+bool dots_beat_packing(const Product<T>& product, const MatrixView<T>& b, Index lanes) {
+  const Index m = product.m;
+  return b.has_dense_cols() && m <= product.n &&
+         (m == 1 || (m <= 32 && product.k >= lanes + m * m / 4));
 }
 
-/// The columns beyond the last whole vector, if they are better done as dot products: those cost
-/// less than a vector's k steps, and that vector would be a noticeable share of the work.
+/// The columns beyond the last whole vector, if they are better done as dot products, as Cᵀ =
+/// Bᵀ·Aᵀ. In a tile they would cost a whole vector's k steps for each row.
 template <class T>
-Index columns_for_dots(const Product<T>& product, Index lanes) {
-  constexpr Index steps_per_sum = 4;
+Index columns_for_dots(const Product<T>& product, const MatrixView<T>& b, Index lanes) {
+  const Index m = product.m;
+  const Index k = product.k;
+  if (m * k < 256 || product.n >= 16 * lanes || !product.a.has_dense_rows()) return 0;
+  // Costs are in multiply-adds of one lane. A tile of one vector waits for loads half of the time.
   const Index few = product.n & (lanes - 1);
-  const bool pays = product.n > lanes && product.n < 16 * lanes && product.m >= 16 &&
-                    few * (product.k + steps_per_sum * lanes) * 2 < product.k * lanes;
-  return pays && product.a.has_dense_rows() ? few : 0;
-}
-
-/// Cᵀ = Bᵀ·Aᵀ for the columns from `first`, to be multiplied by Aᵀ.
-template <class T>
-Product<T> transposed_from(const Product<T>& product, Index first, const MatrixView<T>& b) {
-  return {
-      product.n - first, product.m,         product.k, product.alpha, b.from(0, first).transposed(),
-      product.beta,      product.c + first, 1};
+  const Index tiles = m * k * lanes / (few == product.n ? 1 : 2);
+  const Index gathering = b.has_dense_cols() ? 0 : few * k * lanes;
+  const Index dots = few * m * (k + 3 * lanes) + gathering + 100 * lanes;
+  return dots < tiles ? few : 0;
 }
 
 /// Packing costs about as much as three rows of A. It gains nothing if B already lies in the cache
@@ -127,17 +137,16 @@ template <class T>
                                       BlockDone done) {
   const GemmKernels<T>& kernels = gemm_kernels<T>();
   const auto [m, n, k, alpha, a, beta, c, ldc] = product;
-  if (b.has_dense_cols() && dots_beat_packing(m, k, kernels.lanes) && m <= n) {
+  const Index few = columns_for_dots(product, b, kernels.lanes);
+  if (dots_beat_packing(product, b, kernels.lanes)) {
     multiply_dots(product, b, 1);
-  } else if (a.has_dense_rows() && 2 * n <= kernels.lanes &&
-             dots_beat_packing(n, k, kernels.lanes)) {
-    // Most lanes of a tile would idle, so compute Cᵀ = Bᵀ·Aᵀ.
+  } else if (few == n) {
     multiply_dots(transposed_from(product, 0, b), a.transposed(), ldc);
   } else if (n == 1 && ldc == 1 && !a.has_dense_rows()) {
     multiply_row<T>({1, m, k, alpha, b.transposed(), beta, c, m}, a.transposed());
   } else if (b.has_dense_rows() && m == 1) {
     multiply_row(product, b);
-  } else if (const Index few = columns_for_dots(product, kernels.lanes); few > 0 && !done) {
+  } else if (few > 0 && !done) {
     multiply_large<T>({m, n - few, k, alpha, a, beta, c, ldc}, b, {});
     multiply_dots(transposed_from(product, n - few, b), a.transposed(), ldc);
   } else if (b.has_dense_rows() && reading_in_place_beats_packing(product, b)) {
@@ -148,26 +157,25 @@ template <class T>
   if (done) done({0, m}, {0, n});
 }
 
-/// Whether blocking has nothing to offer, and every lane has work.
+/// Whether blocking has nothing to offer, and no other way suits the product better than tiles.
 template <class T>
 bool is_small(const GemmKernels<T>& kernels, const Product<T>& product, const MatrixView<T>& b) {
-  constexpr Index most = small_b_size<T>;
-  const Index m = product.m;
-  const Index n = product.n;
-  const Index k = product.k;
-  if ((m | n | k) > most) return false;
-  const Index b_size = kernels.packed_size(k, n);
-  if (b_size > most) return false;
-  if (m * b_size <= 1024) return true;
-  return m * b_size * bytes_of<T> < (Index{2} << 20) && n > 2 &&
-         (b.has_dense_rows() || !dots_beat_packing(m, k, kernels.lanes) || m > n);
+  constexpr Index too_few_to_choose = 1024;  // multiply-adds, like the next
+  constexpr Index enough_to_block = (Index{2} << 20) / bytes_of<T>;
+  if ((product.m | product.n | product.k) > small_b_size<T>) return false;
+  const Index b_size = kernels.packed_size(product.k, product.n);
+  if (b_size > small_b_size<T>) return false;
+  const Index work = product.m * b_size;
+  return work <= too_few_to_choose ||
+         (work < enough_to_block && (product.n > 1 || product.a.has_dense_rows()) &&
+          !dots_beat_packing(product, b, kernels.lanes));
 }
 
 template <class T>
 void multiply_small(const GemmKernels<T>& kernels, const Product<T>& product,
                     const MatrixView<T>& b) {
   const int threads = threads_for_product<T>(product.m, product.n, product.k);
-  const Index few = columns_for_dots(product, kernels.lanes);
+  const Index few = columns_for_dots(product, b, kernels.lanes);
   if (threads == 1) return kernels.multiply_small(product, b, few);
   parallel_ranges(product.m, 1, threads, [=, &kernels](Range rows) {
     kernels.multiply_small(block_of(product, rows, {0, product.n}, {0, product.k}), b, few);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "llas/core/threads.hpp"
+#include "llas/simd/isa.hpp"
 
 namespace llas::detail {
 
@@ -30,19 +31,25 @@ constexpr Index even_block(Index size, Index most, Index step) {
 /// C is read and written once a block, so deeper is better until the block gets too narrow to repay
 /// reading A.
 template <class T>
-inline constexpr Index most_block_depth = round_up(3072 / bytes_of<T>, 16);
+Index most_block_depth() {
+  return round_up((cpu_is_amd() ? 3072 : 2048) / bytes_of<T>, 16);
+}
 
 /// The rows of B in a block. It depends on k alone, as it fixes the order of sums.
 template <class T>
-constexpr Index block_depth(Index k) {
-  return even_block(k, most_block_depth<T>, 16);
+Index block_depth(Index k) {
+  return even_block(k, most_block_depth<T>(), 16);
 }
 
-/// The columns of B in a block of `depth` rows: it fills a quarter of the second-level cache, which
-/// leaves room for the next block, and for A and C to pass through.
+/// The columns of B in a block of `depth` rows, which leaves room in the second-level cache for the
+/// next block, and for A and C. Each block costs a pass over the `m` rows of A: it is small if
+/// those fit beside it, and large if they come from a slow third-level cache.
 template <class T>
-Index block_width(Index depth, Index tile_cols) {
-  const Index panels = level2_bytes() / 4 / (depth * tile_cols * bytes_of<T>);
+Index block_width(Index m, Index depth, Index tile_cols) {
+  const Index room = level2_bytes() * 2 / 5;
+  const bool a_fits = m * depth * bytes_of<T> <= room;
+  const Index bytes = cpu_is_amd() ? level2_bytes() / 4 : a_fits ? level2_bytes() / 8 : room;
+  const Index panels = bytes / (depth * tile_cols * bytes_of<T>);
   return (panels < 1 ? 1 : panels) * tile_cols;
 }
 

@@ -36,7 +36,7 @@ class PackedMatrix {
     padded_cols_ = kernels.packed_size(1, n);
     data_ = detail::allocate_aligned<T>(k * padded_cols_);
     const Index depth = detail::block_depth<T>(k);
-    const Index width = detail::block_width<T>(depth, kernels.tile_cols);
+    const Index width = 4 * kernels.tile_cols;  // few enough places to write at once
     const int threads = detail::threads_for_product<T>(1, n, k);
     detail::parallel_ranges(n, kernels.tile_cols, threads, [&](detail::Range share) {
       for (const detail::Range rows : detail::blocks({0, k}, depth)) {
@@ -80,14 +80,14 @@ void multiply_packed(const Product<T>& product, const PackedMatrix<T>& b, BlockD
     return kernels.packed(rows.size(), cols.size(), b.data_.get() + b.offset_of(rows, cols));
   };
   const auto locate = [&](Range rows, Range cols) {
-    return Upcoming{reinterpret_cast<const std::byte*>(b.data_.get() + b.offset_of(rows, cols)),
-                    kernels.packed_size(rows.size(), cols.size()) * bytes_of<T>, 1};
+    return Upcoming::run(b.data_.get() + b.offset_of(rows, cols),
+                         kernels.packed_size(rows.size(), cols.size()) * bytes_of<T>);
   };
   const Index depth = block_depth<T>(product.k);
-  PanelSource<T> source{depth, block_width<T>(depth, kernels.tile_cols), fetch, false};
-  // A single strip reads B once, in order, and the CPU prefetches that by itself.
-  if (product.m > kernels.tile_rows && b.k_ * b.n_ * bytes_of<T> > level2_bytes() / 2)
-    source.locate = locate;
+  PanelSource<T> source{depth, block_width<T>(product.m, depth, kernels.tile_cols), fetch, false};
+  // A single strip reads B once, in order, and the CPU prefetches that by itself from any cache.
+  const Index near_bytes = product.m > kernels.tile_rows ? level2_bytes() / 2 : 16 * level2_bytes();
+  if (b.k_ * b.n_ * bytes_of<T> > near_bytes) source.locate = locate;
   multiply<T>(product, source, done, left);
 }
 

@@ -118,8 +118,9 @@ void multiply_decoding(const Product<T>& product, const StoredRows& weights, boo
     return kernels.packed(rows.size(), cols.size(), scratch);
   };
   const auto locate = [&](Range rows, Range cols) { return weights.slice(cols, rows).memory(); };
-  const Index depth = even_block(product.k, most_block_depth<T>, block_values);
-  multiply<T>(product, {depth, block_width<T>(depth, kernels.tile_cols), fetch, true, locate},
+  const Index depth = even_block(product.k, most_block_depth<T>(), block_values);
+  multiply<T>(product,
+              {depth, block_width<T>(product.m, depth, kernels.tile_cols), fetch, true, locate},
               done);
 }
 

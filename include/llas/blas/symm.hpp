@@ -56,7 +56,7 @@ void multiply_symmetric_right(const Product<T>& product, const MatrixView<T>& lo
     return kernels.packed(rows.size(), cols.size(), scratch);
   };
   const Index depth = block_depth<T>(product.k);
-  multiply<T>(product, {depth, block_width<T>(depth, kernels.tile_cols), fetch});
+  multiply<T>(product, {depth, block_width<T>(product.m, depth, kernels.tile_cols), fetch});
 }
 
 }  // namespace detail

@@ -26,12 +26,29 @@ struct Product {
   Index ldc;
 };
 
+/// Cᵀ = Bᵀ·Aᵀ for the columns from `first`, to be multiplied by Aᵀ.
+template <class T>
+Product<T> transposed_from(const Product<T>& product, Index first, const MatrixView<T>& b) {
+  return {
+      product.n - first, product.m,         product.k, product.alpha, b.from(0, first).transposed(),
+      product.beta,      product.c + first, 1};
+}
+
 /// Memory that a kernel pulls into the cache, a little at a time, while it computes.
 struct Upcoming {
   const std::byte* data = nullptr;
   Index row_bytes = 0;
   Index rows = 0;
   Index stride = 0;
+  Index line_stride = cache_line_bytes;  ///< From one line of a row to the next.
+
+  /// One run of bytes, taken a line from each quarter in turn: several streams arrive faster than
+  /// one.
+  static Upcoming run(const void* data, Index bytes) {
+    const Index lines = bytes / cache_line_bytes / 4;
+    const Index quarter = lines * cache_line_bytes;
+    return {static_cast<const std::byte*>(data), 4 * quarter, lines, cache_line_bytes, quarter};
+  }
 };
 
 /// A block of B as panels that are one tile wide. The columns beyond the last whole panel come from
@@ -67,9 +84,10 @@ struct GemmKernels {
   /// The product with a B of which `packed_size` is at most `small_b_size`, packed on the stack.
   /// The last `few` columns are done as dot products, which takes an A with dense rows.
   void (*multiply_small)(const Product<T>& product, const MatrixView<T>& b, Index few);
-  /// The product as dot products, for A with dense rows and B with dense columns. Neighbours in a
-  /// row of C lie `c_col_stride` apart.
-  void (*multiply_by_dots)(const Product<T>& product, const MatrixView<T>& b, Index c_col_stride);
+  /// The product as dot products, for a B with dense columns. Neighbours in a row of C lie
+  /// `c_col_stride` apart. A is copied to `scratch`, which holds `packed_size(m + 1, k)`.
+  void (*multiply_by_dots)(const Product<T>& product, const MatrixView<T>& b, Index c_col_stride,
+                           T* scratch);
   /// Copies `rows` × `cols` of B to `packed_size` elements at `to`.
   Panels<T> (*pack)(Index rows, Index cols, const MatrixView<T>& b, T* to);
   /// Leaves a B with dense rows where it is, but for a tail that needs padding, which goes to `to`.

@@ -14,14 +14,11 @@ void multiply_small(const Product<T>& product, const MatrixView<T>& b, Index few
   T* packed = reinterpret_cast<T*>(memory);
   const auto [m, n, k, alpha, a, beta, c, ldc] = product;
   const Index tiled = n - few;
-  multiply_block<T>({m, tiled, k, alpha, a, beta, c, ldc},
-                    b.has_dense_rows() ? pack_tail(k, tiled, b, packed) : pack(k, tiled, b, packed),
-                    {});
-  if (few == 0) return;
-  for (Index j = 0; j < few; ++j) {
-    for (Index p = 0; p < k; ++p) packed[j * k + p] = b(p, tiled + j);
-  }
-  multiply_by_dots<T>({few, m, k, alpha, {packed, k, 1}, beta, c + tiled, 1}, a.transposed(), ldc);
+  if (tiled > 0)
+    multiply_block<T>(
+        {m, tiled, k, alpha, a, beta, c, ldc},
+        b.has_dense_rows() ? pack_tail(k, tiled, b, packed) : pack(k, tiled, b, packed), {});
+  if (few > 0) multiply_by_dots(transposed_from(product, tiled, b), a.transposed(), ldc, packed);
 }
 
 template <class T>

@@ -1,131 +1,214 @@
 // Products as dot products: vectors run along k, so a transposed B is read once, where it lies.
+//
+// Each dot product ends in a sum across lanes. To keep that short, a vector stacks pieces of
+// several rows of A, and meets a piece of a column of B that is repeated for each.
 
 inline constexpr int dot_cols = 4;
-inline constexpr int dot_rows = register_count == 32 ? 4 : 2;
 
-/// The sum of a vector's 16-byte groups.
-template <class V>
-LLAS_INLINE auto sum_groups(V value) {
-  if constexpr (sizeof(V) == 16) {
-    return value;
-  } else {
-    return sum_groups(half<0>(value) + half<1>(value));
+/// The most rows in a strip. Strips of each lower power of two take the rest.
+template <class T>
+inline constexpr int dot_rows = !Real<T> || tile_rows < 6 ? 2
+                                : vector_bytes == 64      ? 8
+                                                          : 4;
+
+/// The rows in one vector: as many as leave a tile eight sums, to hide the FMA's latency.
+template <class T, int Rows>
+inline constexpr int stacked_rows = Real<T> && Rows > 2 ? at_most(Rows / 2, vector_bytes / 16) : 1;
+
+/// The steps along k that a vector holds of each of its rows.
+template <class T, int Rows>
+inline constexpr int piece_lanes = lanes<T> / stacked_rows<T, Rows>;
+
+/// Copies a strip of A piece by piece, the last padded with zeros. A missing row repeats the last.
+template <class T, int Rows>
+void stack_strip(Index rows, Index k, const MatrixView<T>& a, T* to) {
+  constexpr Index piece = piece_lanes<T, Rows>;
+  const Index stride = a.col_stride;
+  for (Index i = 0; i < Rows; ++i) {
+    const T* from = &a(at_most(i, rows - 1), 0);
+    T* into = to + i * piece;
+    Index p = 0;
+    for (; p + piece <= k; p += piece, into += Rows * piece) {
+      if (stride == 1) {
+        __builtin_memcpy(into, from + p, piece * sizeof(T));
+      } else {
+        LLAS_UNROLL
+        for (Index q = 0; q < piece; ++q) into[q] = from[(p + q) * stride];
+      }
+    }
+    for (Index q = 0; p < k && q < piece; ++q) into[q] = p + q < k ? from[(p + q) * stride] : T{};
   }
 }
 
-/// The sum of each of `dot_cols` vectors' lanes. Transposing first shares the shuffles among them.
-template <class T>
-LLAS_INLINE void sum_each(Vec<T>* vectors, T* sums) {
+/// Adds up the 16-byte groups of each of a vector's rows, and stores them `stride` apart.
+template <int Stacked, class T, class V>
+LLAS_INLINE void store_group_sums(T* to, Index stride, V value) {
+  if constexpr (Stacked > 1) {
+    store_group_sums<Stacked / 2>(to, stride, half<0>(value));
+    store_group_sums<Stacked / 2>(to + Stacked / 2 * stride, stride, half<1>(value));
+  } else if constexpr (sizeof(V) > 16) {
+    store_group_sums<1>(to, stride, half<0>(value) + half<1>(value));
+  } else {
+    __builtin_memcpy(to, &value, sizeof value);
+  }
+}
+
+/// Finishes the dot products of `dot_cols` vectors. Transposing first shares the shuffles among
+/// them.
+template <int Stacked, class T>
+LLAS_INLINE void store_dots(T* to, Index stride, Vec<T>* sums) {
   if constexpr (Real<T>) {
     constexpr int group = group_lanes<T>;
     LLAS_UNROLL
     for (int first = 0; first < dot_cols; first += group) {
-      transpose_groups<T>(vectors + first);
-      Vec<T> total = vectors[first];
+      transpose_groups<T>(sums + first);
+      Vec<T> total = sums[first];
       LLAS_UNROLL
-      for (int i = 1; i < group; ++i) total += vectors[first + i];
-      const auto folded = sum_groups(total);
-      __builtin_memcpy(sums + first, &folded, sizeof folded);
+      for (int i = 1; i < group; ++i) total += sums[first + i];
+      store_group_sums<Stacked>(to + first, stride, total);
     }
   } else {
-    for (int i = 0; i < dot_cols; ++i) sums[i] = vectors[i];
+    for (int i = 0; i < dot_cols; ++i) to[i] = sums[i];
   }
 }
 
-/// `Rows` rows of A times `dot_cols` columns of B. `ahead` leads from these columns to the next.
-template <class T, int Rows>
-LLAS_INLINE void dot_tile(Index k, const T* a, Index lda, const T* const* b, Index ahead, T* dots) {
-  Vec<T> sums[Rows][dot_cols];
-  LLAS_UNROLL
-  for (int i = 0; i < Rows; ++i) {
-    LLAS_UNROLL
-    for (int j = 0; j < dot_cols; ++j) sums[i][j] = Vec<T>{};
+/// The first `Count` lanes, over and over.
+template <int Count, class V, int... Lane>
+LLAS_INLINE V repeat_first(V value, std::integer_sequence<int, Lane...> /*lanes*/) {
+  if constexpr (Count == sizeof...(Lane)) {
+    return value;
+  } else {
+    return __builtin_shufflevector(value, value, (Lane % Count)...);
   }
-  const Index whole = k - k % lanes<T>;
-  if (whole < k) {
+}
+
+/// The most columns whose dot products are held before they go to C.
+inline constexpr Index held_cols = 64;
+
+/// The dot products of a stacked strip and `cols` columns of B, in rows of `held_cols`.
+template <class T, int Rows>
+void dot_strip(Index k, const T* a, const T* b, Index ldb, Index cols, bool prefetches, T* dots) {
+  constexpr int stacked = stacked_rows<T, Rows>;
+  constexpr int piece = piece_lanes<T, Rows>;
+  constexpr int vectors = Rows / stacked;
+  const Index whole = k & -piece;
+  for (Index col = 0; col < cols; col += dot_cols) {
+    const T* columns[dot_cols] = {b + col * ldb};
     LLAS_UNROLL
-    for (int j = 0; j < dot_cols; ++j) {
-      const Vec<T> column = load_first(b[j] + whole, k - whole);
+    for (int j = 1; j < dot_cols; ++j) columns[j] = columns[j - 1] + (col + j < cols ? ldb : 0);
+
+    Vec<T> sums[vectors][dot_cols];
+    LLAS_UNROLL
+    for (int i = 0; i < vectors * dot_cols; ++i) sums[i / dot_cols][i % dot_cols] = Vec<T>{};
+    if (whole < k) {
       LLAS_UNROLL
-      for (int i = 0; i < Rows; ++i) {
-        sums[i][j] = fma(load_first(a + i * lda + whole, k - whole), column, sums[i][j]);
+      for (int j = 0; j < dot_cols; ++j) {
+        const Vec<T> column = repeat_first<piece>(load_first(columns[j] + whole, k - whole),
+                                                  std::make_integer_sequence<int, lanes<T>>{});
+        LLAS_UNROLL
+        for (Index i = 0; i < vectors; ++i) {
+          const T* rows = a + whole * Rows + i * lanes<T>;
+          sums[i][j] =
+              fma(Rows == 1 ? load_first(rows, k - whole) : load(rows), column, sums[i][j]);
+        }
       }
     }
-  }
-  for (Index p = 0; p < whole; p += lanes<T>) {
-    Vec<T> rows[Rows];
-    LLAS_UNROLL
-    for (int i = 0; i < Rows; ++i) rows[i] = load(a + i * lda + p);
-    LLAS_UNROLL
-    for (int j = 0; j < dot_cols; ++j) {
-      if (Rows > 1) prefetch(b[j], p + ahead);  // one row leaves no time to spare
-      const Vec<T> column = load(b[j] + p);
+    for (Index p = 0; p < whole; p += piece) {
+      if (Rows > 1 && prefetches) {  // one row leaves no time to spare
+        // A line lasts `stacked` steps, so the next columns take turns.
+        const Index turn = static_cast<std::size_t>(p) / piece % stacked;
+        LLAS_UNROLL
+        for (Index j = 0; j < dot_cols; j += stacked)
+          prefetch(columns[0], (dot_cols + j + turn) * ldb + p);
+      }
+      Vec<T> rows[vectors];
       LLAS_UNROLL
-      for (int i = 0; i < Rows; ++i) sums[i][j] = fma(rows[i], column, sums[i][j]);
+      for (Index i = 0; i < vectors; ++i) rows[i] = load(a + p * Rows + i * lanes<T>);
+      LLAS_UNROLL
+      for (int j = 0; j < dot_cols; ++j) {
+        Vec<T> column = load_repeated<stacked>(columns[j] + p);
+        if (vectors > 1) column = in_register<T>(column);
+        LLAS_UNROLL
+        for (int i = 0; i < vectors; ++i) sums[i][j] = fma(rows[i], column, sums[i][j]);
+      }
     }
-  }
-  LLAS_UNROLL
-  for (int i = 0; i < Rows; ++i) sum_each<T>(sums[i], dots + Index{i} * dot_cols);
-}
-
-/// c = alpha·dots + beta·c for `width` elements of C.
-template <class T>
-LLAS_INLINE void add_dots(T alpha, const T* dots, Index width, T beta, T* c, Index c_col_stride) {
-  if constexpr (Real<T>) {
-    if (width == dot_cols && c_col_stride == 1) {
-      using Dots = typename VectorType<T, dot_cols * sizeof(T)>::Unaligned;
-      const Dots terms = alpha * *reinterpret_cast<const Dots*>(dots);
-      Dots* to = reinterpret_cast<Dots*>(c);
-      *to = beta == T{0} ? terms : terms + beta * *to;
-      return;
-    }
-  }
-  for (Index j = 0; j < width; ++j) {
-    T& to = c[j * c_col_stride];
-    const T term = static_cast<T>(alpha * dots[j]);
-    to = beta == T{0} ? term : static_cast<T>(term + beta * to);
-  }
-}
-
-/// `Rows` rows of C from `row`, in the columns `cols`.
-template <class T, int Rows>
-void dot_strip(const Product<T>& product, const MatrixView<T>& b, Index c_col_stride, Index row,
-               Range cols) {
-  for (Index col = cols.begin; col < cols.end; col += dot_cols) {
-    const Index width = at_most(cols.end - col, dot_cols);
-    const T* columns[dot_cols] = {&b(0, col)};
     LLAS_UNROLL
-    for (int j = 1; j < dot_cols; ++j) columns[j] = columns[j - 1] + (j < width ? b.col_stride : 0);
+    for (Index i = 0; i < vectors; ++i)
+      store_dots<stacked>(dots + i * stacked * held_cols + col, held_cols, sums[i]);
+  }
+}
 
-    T dots[Rows * dot_cols];
-    dot_tile<T, Rows>(product.k, &product.a(row, 0), product.a.row_stride, columns,
-                      dot_cols * b.col_stride, dots);
-    for (Index i = 0; i < Rows; ++i) {
-      add_dots(product.alpha, dots + i * dot_cols, width, product.beta,
-               product.c + (row + i) * product.ldc + col * c_col_stride, c_col_stride);
+/// c = alpha·dots + beta·c for `rows` × `cols` of C.
+template <class T>
+[[gnu::noinline]] void add_dots(const Product<T>& product, const T* dots, Index rows, Index cols,
+                                T* c, Index c_col_stride) {
+  const T alpha = product.alpha;
+  const T beta = product.beta;
+  for (Index i = 0; i < rows; ++i) {
+    const T* from = dots + i * held_cols;
+    T* to = c + i * product.ldc;
+    if (c_col_stride == 1) {
+      for (Index j = 0; j < cols; j += lanes<T>) {
+        const Index count = at_most(cols - j, lanes<T>);
+        update_partial(beta, to + j, count,
+                       static_cast<Vec<T>>(alpha * load_first(from + j, count)));
+      }
+    } else if (beta == T{0}) {
+      for (Index j = 0; j < cols; ++j) to[j * c_col_stride] = static_cast<T>(alpha * from[j]);
+    } else {
+      for (Index j = 0; j < cols; ++j)
+        to[j * c_col_stride] = static_cast<T>(alpha * from[j] + beta * to[j * c_col_stride]);
     }
   }
 }
 
-template <class T, int Rows = dot_rows>
-LLAS_INLINE auto dot_strip_for(Index height) {
+/// The kernels for strips of one height.
+template <class T>
+struct DotStrip {
+  Index rows;
+  decltype(&stack_strip<T, 1>) stack;
+  decltype(&dot_strip<T, 1>) multiply;
+};
+
+/// The highest strip that wastes at most one of four rows.
+template <class T, int Rows = dot_rows<T>>
+LLAS_INLINE DotStrip<T> next_dot_strip(Index rows_left) {
   if constexpr (Rows > 1) {
-    if (height < Rows) return dot_strip_for<T, Rows - 1>(height);
+    if (rows_left < Rows - (Rows > 2)) return next_dot_strip<T, Rows / 2>(rows_left);
   }
-  return &dot_strip<T, Rows>;
+  return {Rows, stack_strip<T, Rows>, dot_strip<T, Rows>};
 }
 
-/// With several strips, all take their turn on a few columns of B while those are in the cache.
+/// All strips take their turn on a few columns of B while those are in the cache.
 template <class T>
-void multiply_by_dots(const Product<T>& product, const MatrixView<T>& b, Index c_col_stride) {
-  constexpr Index cached_elements = 8192 / bytes_of<T>;
-  const Index width =
-      product.m <= dot_rows ? product.n : round_up(ceil_div(cached_elements, product.k), dot_cols);
-  for (Index col = 0; col < product.n; col += width) {
-    for (Index row = 0, height = 0; row < product.m; row += height) {
-      height = strip_height(product.m - row, dot_rows);
-      dot_strip_for<T>(height)(product, b, c_col_stride, row,
-                               {col, at_most(col + width, product.n)});
+void multiply_by_dots(const Product<T>& product, const MatrixView<T>& b, Index c_col_stride,
+                      T* scratch) {
+  const Index m = product.m;
+  const Index n = product.n;
+  const Index k = product.k;
+  const Index padded_k = round_up(k, lanes<T>);
+  const bool is_stacked = m == 1 && product.a.has_dense_rows();
+  const T* a = is_stacked ? product.a.data : scratch;
+  for (Index row = 0; !is_stacked && row < m;) {
+    const DotStrip<T> strip = next_dot_strip<T>(m - row);
+    strip.stack(m - row, k, product.a.from(row, 0), scratch + row * padded_k);
+    row += strip.rows;
+  }
+
+  const Index cached_elements = (Index{64} << 10) / bytes_of<T>;
+  const bool looks_ahead = m > 1 && n * k * bytes_of<T> > (Index{2} << 20);
+  Index width = held_cols;
+  while (m > dot_rows<T> && width > dot_cols && width * k > cached_elements) width /= 2;
+  alignas(cache_line_bytes) T dots[dot_rows<T> * held_cols];
+  for (Index col = 0; col < n; col += width) {
+    const Index cols = at_most(n - col, width);
+    for (Index row = 0; row < m;) {
+      const DotStrip<T> strip = next_dot_strip<T>(m - row);
+      strip.multiply(k, a + row * padded_k, &b(0, col), b.col_stride, cols, looks_ahead && row == 0,
+                     dots);
+      add_dots(product, dots, at_most(m - row, strip.rows), cols,
+               product.c + row * product.ldc + col * c_col_stride, c_col_stride);
+      row += strip.rows;
     }
   }
 }

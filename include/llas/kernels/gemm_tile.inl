@@ -1,6 +1,6 @@
 // The register tile, and the loop that covers a block of C with tiles.
 //
-// Every tile sums over k in order and updates C by the same two operations, so an element's bits do
+// Every tile sums over k in order and updates C by the same operations, so an element's bits do
 // not depend on which tile, or which thread, it falls to.
 
 /// 6 × 4 sums, 4 vectors of B and one of A take 29 of 32 registers, and 6 × 2 takes 15 of 16. SSE2
@@ -15,11 +15,15 @@ inline constexpr Index tile_cols = Index{tile_vectors} * lanes<T>;
 template <class T>
 inline constexpr Index narrow_cols = has_masked_loads ? tile_cols<T> : 0;
 
-/// The steps along k from one round of prefetches to the next: a few hundred cycles' worth.
-template <class T>
-inline constexpr Index stretch = line_elements<T> * (vector_bytes == 64 ? 1 : 4);
+/// What the tiles of a large product prefetch: their own part of C, the next block of B, and
+/// perhaps the next strip of A.
+struct Prefetches {
+  Index stretch;  ///< The steps along k from one round of prefetches to the next.
+  Lookahead next_b;
+  bool next_a;
+};
 
-/// Where one tile's operands lie.
+/// Where the operands lie of one tile, or of a row of tiles of full width.
 template <class T>
 struct Tile {
   const T* a;
@@ -27,8 +31,9 @@ struct Tile {
   Index b_row_stride;
   T* c;
   Index cols;
-  Lookahead* lookahead = nullptr;
-  bool prefetches_a = false;
+  Prefetches* prefetches = nullptr;
+  Index panels = 1;
+  Index panel_stride = 0;
 };
 
 /// The first column of a tile's vector `j`. If the columns do not fill the last vector, it moves
@@ -38,6 +43,13 @@ LLAS_INLINE Index column_of(const Tile<T>& tile, Index j) {
   return j > 0 && j + 1 == Vectors ? tile.cols - lanes<T> : j * lanes<T>;
 }
 
+/// Vector `j` of a tile's part of a row.
+template <int Vectors, class T>
+LLAS_INLINE Vec<T> load_vector(const Tile<T>& tile, const T* row, Index j) {
+  return has_masked_loads && Vectors == 1 ? load_first(row, tile.cols)
+                                          : load(row + column_of<Vectors>(tile, j));
+}
+
 /// A tile's step along k. Other arithmetics keep narrow numbers in the bits of each T.
 template <class T>
 struct MultiplyAdd {
@@ -45,42 +57,44 @@ struct MultiplyAdd {
   LLAS_INLINE static Vec<T> step(Vec<T> sum, Vec<T> a, Vec<T> b) { return fma(a, b, sum); }
 };
 
-template <class T, class Arithmetic, int Rows, int Vectors>
-LLAS_INLINE void add_steps(const Product<T>& product, const Tile<T>& tile, Index first, Index end,
-                           Vec<T> (&sums)[Rows][Vectors]) {
-  const Index row_stride = product.a.row_stride;
-  const Index col_stride = product.a.col_stride;
-  const Index b_row_stride = tile.b_row_stride;
-  // Three rows share a pointer, as an x86 load can add a stride to it once or twice.
+/// Where a tile stands in A and in B.
+template <class T, int Rows>
+struct Cursor {
+  /// Three rows share a pointer, as an x86 load can add a stride to it once or twice.
   const T* columns[(Rows + 2) / 3];
+  const T* row;
+};
+
+/// `Steps` steps along k.
+template <int Steps, class T, class Arithmetic, int Rows, int Vectors>
+LLAS_INLINE void add_steps(const Tile<T>& tile, Index row_stride, Index col_stride,
+                           Cursor<T, Rows>& at, Vec<T> (&sums)[Rows][Vectors]) {
   LLAS_UNROLL
-  for (int i = 0; i < Rows; i += 3) columns[i / 3] = tile.a + i * row_stride + first * col_stride;
-  const T* row = tile.b + first * b_row_stride;
-  // Not a do-while, in which GCC 12 spills every sum that an `asm` step updates.
-  for (Index left = end - first; left != 0; --left) {
+  for (Index p = 0; p < Steps; ++p) {
     Vec<T> b[Vectors];
     LLAS_UNROLL
     for (Index j = 0; j < Vectors; ++j) {
-      b[j] = has_masked_loads && Vectors == 1 ? load_first(row, tile.cols)
-                                              : load(row + column_of<Vectors>(tile, j));
+      b[j] = load_vector<Vectors>(tile, at.row, j);
+      if (Rows > 1) b[j] = in_register<T>(b[j]);
     }
     LLAS_UNROLL
     for (int i = 0; i < Rows; ++i) {
-      const Vec<T> a = Arithmetic::spread(columns[i / 3] + i % 3 * row_stride);
+      const Vec<T> a = Arithmetic::spread(at.columns[i / 3] + i % 3 * row_stride + p * col_stride);
       LLAS_UNROLL
       for (int j = 0; j < Vectors; ++j) sums[i][j] = Arithmetic::step(sums[i][j], a, b[j]);
     }
-    row += b_row_stride;
-    LLAS_UNROLL
-    for (const T*& column : columns) {
-      column += col_stride;
-      // Hides the pointer's course, or GCC keeps an index for each row and runs out of registers.
-      __asm__("" : "+r"(column));
-    }
+    at.row += tile.b_row_stride;
+    if (Steps > 1) __asm__("" : "+r"(at.row));
+  }
+  LLAS_UNROLL
+  for (const T*& column : at.columns) {
+    column += Steps * col_stride;
+    // Hides the pointer's course, or GCC keeps an index for each row and runs out of registers.
+    __asm__("" : "+r"(column));
   }
 }
 
-/// Adds beta·C to a tile of one vector, which may be partial, and stores it.
+/// Adds beta·C to one vector, which may be partial, and stores it.
 template <class T>
 LLAS_INLINE void update_partial(T beta, T* c, Index cols, Vec<T> terms) {
   store_first(c, beta == T{0} ? terms : fma(broadcast(beta), load_first(c, cols), terms), cols);
@@ -98,73 +112,105 @@ template <class T, int Rows, int Vectors>
 LLAS_INLINE void update_c(const Product<T>& product, const Tile<T> tile,
                           Vec<T> (&sums)[Rows][Vectors]) {
   const Index ldc = product.ldc;
-  const Vec<T> alpha = broadcast(product.alpha);
   const T beta = product.beta;
+  if (product.alpha != T{1}) {
+    const Vec<T> alpha = broadcast(product.alpha);
+    LLAS_UNROLL
+    for (int i = 0; i < Rows * Vectors; ++i) sums[i / Vectors][i % Vectors] *= alpha;
+  }
   if constexpr (Vectors == 1 && !has_masked_stores) {
     Vec<T> terms[Rows];
     LLAS_UNROLL
-    for (int i = 0; i < Rows; ++i) terms[i] = static_cast<Vec<T>>(sums[i][0] * alpha);
+    for (int i = 0; i < Rows; ++i) terms[i] = sums[i][0];
     update_partial_rows(product, tile.c, Rows, tile.cols, terms);
   } else {
+    if (beta != T{0}) {  // all is read before any is written, as two vectors may overlap
+      LLAS_UNROLL
+      for (int i = 0; i < Rows; ++i) {
+        LLAS_UNROLL
+        for (int j = 0; j < Vectors; ++j)
+          sums[i][j] =
+              fma(broadcast(beta), load_vector<Vectors>(tile, tile.c + i * ldc, j), sums[i][j]);
+      }
+    }
     T* c = tile.c;
     LLAS_UNROLL
     for (int i = 0; i < Rows; ++i) {
       if (i > 0) c += ldc;
-      LLAS_UNROLL
-      for (int j = 0; j < Vectors; ++j) sums[i][j] *= alpha;
       if constexpr (Vectors == 1) {
-        update_partial(beta, c, tile.cols, sums[i][0]);
-        continue;
-      }
-      if (beta != T{0}) {  // the whole row is read first, as two vectors may overlap
+        store_first(c, sums[i][0], tile.cols);
+      } else {
         LLAS_UNROLL
-        for (int j = 0; j < Vectors; ++j)
-          sums[i][j] = fma(broadcast(beta), load(c + column_of<Vectors>(tile, j)), sums[i][j]);
+        for (int j = 0; j < Vectors; ++j) store(c + column_of<Vectors>(tile, j), sums[i][j]);
       }
-      LLAS_UNROLL
-      for (int j = 0; j < Vectors; ++j) store(c + column_of<Vectors>(tile, j), sums[i][j]);
     }
   }
 }
 
-/// With a lookahead, the tile prefetches its own part of C, its share of the next block of B, and
-/// perhaps the next strip of A, a little for each `stretch` of k.
-template <class T, class Arithmetic, int Rows, int Vectors, bool MayLookAhead>
-LLAS_INLINE void compute_tile(const Product<T>& product, const Tile<T>& tile) {
-  const bool looks_ahead = MayLookAhead && tile.lookahead != nullptr;
+/// The round of prefetches for `steps` steps from `first`. A burst would stall the loads, so each
+/// round takes a row of C, if there are rounds enough, and the `panels` share the rows of A.
+template <int Rows, int Vectors, class T>
+LLAS_INLINE void prefetch_round(const Product<T>& product, const Tile<T>& tile, Index panel,
+                                Index round, Index steps) {
+  Prefetches& prefetches = *tile.prefetches;
+  prefetches.next_b.step();
+  const Index c_rows = product.k >= Rows * prefetches.stretch ? 1 : Rows;
+  for (Index i = round * c_rows; i < at_most((round + 1) * c_rows, Rows); ++i) {
+    LLAS_UNROLL
+    for (Index j = 0; j < Index{Vectors} * lanes<T>; j += line_elements<T>)
+      prefetch(tile.c, i * product.ldc + j);
+  }
+  if (!prefetches.next_a) return;
+  for (Index p = 0; p < steps; p += line_elements<T>) {
+    for (Index i = panel; i < Rows; i += tile.panels)
+      prefetch(tile.a, (Rows + i) * product.a.row_stride + round * prefetches.stretch + p);
+  }
+}
+
+template <class T, class Arithmetic, int Rows, int Vectors, bool MayPrefetch>
+LLAS_INLINE void compute_tile(const Product<T>& product, const Tile<T> tile, Index panel = 0) {
+  const Index row_stride = product.a.row_stride;
+  const Index col_stride = product.a.col_stride;
   Vec<T> sums[Rows][Vectors];
   LLAS_UNROLL
   for (int i = 0; i < Rows * Vectors; ++i) sums[i / Vectors][i % Vectors] = Vec<T>{};
-  if (looks_ahead) {
-    for (Index i = 0; i < Rows; ++i) {
-      LLAS_UNROLL
-      for (Index j = 0; j < Index{Vectors} * lanes<T>; j += line_elements<T>)
-        prefetch(tile.c, i * product.ldc + j);
-    }
-  }
-  Index first = 0;
+  Cursor<T, Rows> at{{}, tile.b};
+  LLAS_UNROLL
+  for (int i = 0; i < Rows; i += 3) at.columns[i / 3] = tile.a + i * row_stride;
+  Index left = product.k;
+  Index round = 0;
   do {
-    Index end = product.k;
-    if (looks_ahead) {
-      end = at_most(first + stretch<T>, end);
-      tile.lookahead->step();
-      if (tile.prefetches_a) {
-        for (Index p = first; p < end; p += line_elements<T>) {
-          for (Index i = Rows; i < Index{2} * Rows; ++i)
-            prefetch(tile.a, i * product.a.row_stride + p);
-        }
-      }
+    Index steps = left;
+    if (MayPrefetch && tile.prefetches != nullptr) {
+      steps = at_most(tile.prefetches->stretch, left);
+      prefetch_round<Rows, Vectors>(product, tile, panel, round++, steps);
     }
-    add_steps<T, Arithmetic>(product, tile, first, end, sums);
-    first = end;
-  } while (MayLookAhead && first < product.k);
+    left -= steps;
+    // Intel's cores decode too slowly to spare a loop's upkeep for each step of the main tile.
+    if constexpr (Real<T> && std::same_as<Arithmetic, MultiplyAdd<T>> && Rows == 6 &&
+                  Vectors == tile_vectors) {
+      for (; col_stride == 1 && steps >= 2; steps -= 2)
+        add_steps<2, T, Arithmetic>(tile, row_stride, 1, at, sums);
+    }
+    // Not a do-while, in which GCC 12 spills every sum that an `asm` step updates.
+    for (; steps != 0; --steps) add_steps<1, T, Arithmetic>(tile, row_stride, col_stride, at, sums);
+  } while (MayPrefetch && left > 0);
   update_c(product, tile, sums);
 }
 
-/// Only tiles of full width do enough of a large product to be worth the code for looking ahead.
+/// Only tiles of full width do enough of a large product to be worth the code for prefetching.
 template <class T, class Arithmetic, int Rows, int Vectors>
-void multiply_tile(const Product<T>& product, const Tile<T>& tile) {
-  compute_tile<T, Arithmetic, Rows, Vectors, Vectors == tile_vectors>(product, tile);
+void multiply_tile(const Product<T>& product, const Tile<T>& first) {
+  if constexpr (Vectors < tile_vectors) {
+    compute_tile<T, Arithmetic, Rows, Vectors, false>(product, first);
+  } else {
+    Tile<T> tile = first;
+    for (Index panel = 0; panel < tile.panels; ++panel) {
+      compute_tile<T, Arithmetic, Rows, Vectors, true>(product, tile, panel);
+      tile.b += tile.panel_stride;
+      tile.c += tile_cols<T>;
+    }
+  }
 }
 
 /// The tile of each height and width.
@@ -210,19 +256,23 @@ template <class T, class Arithmetic = MultiplyAdd<T>>
 void multiply_block(const Product<T>& product, const Panels<T>& b, RowsDone done) {
   constexpr Index cached_elements = (Index{1} << 19) / bytes_of<T>;
   const Index whole_cols = product.n & -tile_cols<T>;
+  const Index panels = whole_cols / tile_cols<T>;
   const Index last_vector = (product.n - 1) & -lanes<T>;
+  const Index strips = ceil_div(product.m, tile_rows);
+  // A few hundred cycles' worth, and less where few strips have much of B to prefetch each.
+  const Index stretch = (vector_bytes == 64 ? 16 : 32) << (strips >= 16 ? 1 : 0);
   const bool a_is_far = product.m * product.k > cached_elements;
-  const bool looks_ahead =
+  Prefetches wanted{
+      stretch, {b.upcoming, strips * panels * ceil_div(product.k, stretch)}, a_is_far};
+  const bool is_large =
       a_is_far || b.upcoming.rows > 0 || product.m * product.ldc > cached_elements;
-  Lookahead lookahead(b.upcoming, ceil_div(product.m, tile_rows) *
-                                      (whole_cols / tile_cols<T>)*ceil_div(product.k, stretch<T>));
+  Prefetches* prefetches = is_large ? &wanted : nullptr;
   Index row = 0;
   if (has_masked_loads && last_vector == 0) {
     for (; row + 8 <= product.m; row += 8) {
       compute_tile<T, Arithmetic, 8, 1, true>(
-          product,
-          {product.a.data + row * product.a.row_stride, b.tail, b.tail_row_stride,
-           product.c + row * product.ldc, product.n, looks_ahead ? &lookahead : nullptr, a_is_far});
+          product, {product.a.data + row * product.a.row_stride, b.tail, b.tail_row_stride,
+                    product.c + row * product.ldc, product.n, prefetches});
       if (done) done({row, row + 8});
     }
   }
@@ -231,10 +281,9 @@ void multiply_block(const Product<T>& product, const Panels<T>& b, RowsDone done
     const auto* tiles = TileTable<T, Arithmetic>::tiles + (height - 1) * tile_vectors;
     const T* a = product.a.data + row * product.a.row_stride;
     T* c = product.c + row * product.ldc;
-    for (Index col = 0, panel = 0; col < whole_cols; col += tile_cols<T>, panel += b.panel_stride) {
-      tiles[tile_vectors - 1](product, {a, b.data + panel, b.row_stride, c + col, tile_cols<T>,
-                                        looks_ahead ? &lookahead : nullptr,
-                                        a_is_far && col + tile_cols<T> == whole_cols});
+    if (panels > 0) {
+      tiles[tile_vectors - 1](
+          product, {a, b.data, b.row_stride, c, tile_cols<T>, prefetches, panels, b.panel_stride});
     }
     if (whole_cols < product.n) {
       tiles[static_cast<std::size_t>(last_vector - whole_cols) / lanes<T>](

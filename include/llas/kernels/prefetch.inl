@@ -17,13 +17,13 @@ struct Lookahead {
 
   LLAS_INLINE Lookahead(const Upcoming& upcoming, Index steps) : rest(upcoming) {
     if (rest.rows > 0 && steps > 0)
-      lines = ceil_div(rest.rows * ceil_div(rest.row_bytes, cache_line_bytes), steps);
+      lines = ceil_div(rest.rows * ceil_div(rest.row_bytes, rest.line_stride), steps);
   }
 
   LLAS_INLINE void step() {
     for (Index line = 0; line < lines; ++line) {
       prefetch(rest.data, offset);
-      offset += cache_line_bytes;
+      offset += rest.line_stride;
       if (offset < rest.row_bytes) continue;
       offset = 0;
       if (--rest.rows == 0) lines = 0;

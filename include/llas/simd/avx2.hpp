@@ -43,6 +43,12 @@ LLAS_INLINE Vec<double> round_nearest(Vec<double> value) {
 
 #include "llas/simd/exponent.inl"
 
+template <int Times, Real T>
+  requires(Times == 2)
+LLAS_INLINE Vec<T> load_repeated(const T* from) {
+  return bit_cast<Vec<T>>(_mm256_broadcast_ps(reinterpret_cast<const __m128*>(from)));
+}
+
 LLAS_INLINE Vec<float> widen_halves(Halves halves) {
   return _mm256_cvtph_ps(bit_cast<__m128i>(halves));
 }

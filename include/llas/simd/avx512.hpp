@@ -57,6 +57,14 @@ LLAS_INLINE V scale_normal(V value, V n) {
   return scale_any(value, n);
 }
 
+template <int Times, Real T>
+  requires(Times == 2 || Times == 4)
+LLAS_INLINE Vec<T> load_repeated(const T* from) {
+  const auto* words = reinterpret_cast<const float*>(from);
+  return bit_cast<Vec<T>>(Times == 2 ? _mm512_maskz_broadcast_f32x8(0xffff, _mm256_loadu_ps(words))
+                                     : _mm512_maskz_broadcast_f32x4(0xffff, _mm_loadu_ps(words)));
+}
+
 LLAS_INLINE Vec<float> widen_halves(Halves halves) {
   return _mm512_maskz_cvtph_ps(0xffff, bit_cast<__m256i>(halves));
 }

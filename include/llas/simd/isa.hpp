@@ -87,6 +87,16 @@ inline bool cpu_has_bf16_dot() {
 #endif
 }
 
+/// AMD's cores take other block sizes than the rest: their third-level cache feeds them several
+/// times as fast, and their prefetchers follow fewer rows at once.
+inline bool cpu_is_amd() {
+#if defined(__x86_64__)
+  return __builtin_cpu_is("amd");
+#else
+  return false;
+#endif
+}
+
 }  // namespace detail
 
 /// The instruction set in use: "portable", "avx2", "avx512" or "neon". The environment variable
