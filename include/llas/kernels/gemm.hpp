@@ -42,12 +42,14 @@ struct Upcoming {
   Index stride = 0;
   Index line_stride = cache_line_bytes;  ///< From one line of a row to the next.
 
-  /// One run of bytes, taken a line from each quarter in turn: several streams arrive faster than
-  /// one.
+  /// One run of bytes. AMD's cores take it fastest in order, and others as a line from each quarter
+  /// in turn.
   static Upcoming run(const void* data, Index bytes) {
+    const auto* first = static_cast<const std::byte*>(data);
+    if (cpu_is_amd()) return {first, bytes, 1};
     const Index lines = bytes / cache_line_bytes / 4;
     const Index quarter = lines * cache_line_bytes;
-    return {static_cast<const std::byte*>(data), 4 * quarter, lines, cache_line_bytes, quarter};
+    return {first, 4 * quarter, lines, cache_line_bytes, quarter};
   }
 };
 
