@@ -168,8 +168,9 @@ void multiply(const Product<T>& product, const PanelSource<T>& source, BlockDone
               const LeftOperand<T>& left = {}) {
   const GemmKernels<T>& kernels = gemm_kernels<T>();
   const int threads = threads_for_product<T>(product.m, product.n, product.k);
-  const auto grid =
-      ThreadGrid::choose(product.m, product.n, kernels.tile_rows, kernels.tile_cols, threads);
+  const bool transposes_a = !left.make_rows && !product.a.has_dense_rows();
+  const auto grid = ThreadGrid::choose(product.m, product.n, kernels.tile_rows, kernels.tile_cols,
+                                       threads, transposes_a);
   // Packing twice costs less than two barriers a block.
   if constexpr (has_threads) {
     if (source.packs && grid.rows > 2)

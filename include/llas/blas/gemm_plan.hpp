@@ -74,10 +74,11 @@ struct ThreadGrid {
   Index cols = 1;
 
   /// The grid of at most `threads` parts, cut at multiples of the steps, that finishes soonest.
-  static ThreadGrid choose(Index m, Index n, Index row_step, Index col_step, int threads) {
+  static ThreadGrid choose(Index m, Index n, Index row_step, Index col_step, int threads,
+                           bool transposes_a = false) {
     // A part also pays to fetch each of its columns of B and rows of A, here in multiply-adds.
     constexpr Index column_cost = 24;
-    constexpr Index row_cost = 8;
+    const Index row_cost = transposes_a ? 64 : 8;
     ThreadGrid best{m, n, row_step, col_step};
     if (!has_threads || threads == 1) return best;
     const Index row_steps = ceil_div(m, row_step);
