@@ -21,6 +21,7 @@ inline std::string describe_peer() {
   mkl_get_version_string(text, sizeof text);
   return text;
 #elif defined(PEER_BLIS)
+  bli_init();  // or the query refuses a BLIS_ARCH_TYPE
   return std::string("BLIS ") + bli_info_get_version_str() + ", " +
          bli_arch_string(bli_arch_query_id());
 #else

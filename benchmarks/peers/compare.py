@@ -33,6 +33,9 @@ WORKERS = {
 }
 GEMM_PEERS = ["openblas", "mkl", "blis", "onednn", "onednn-matmul", "eigen"]
 
+# Left to itself, BLIS runs generic kernels on a Zen 5.
+BLIS_KERNELS = {"BLIS_ARCH_TYPE": "skx"} if "avx512vl" in Path("/proc/cpuinfo").read_text() else {}
+
 SQUARES = [f"{n}x{n}x{n}" for n in (4, 8, 16, 31, 64, 100, 256, 511, 1024, 2048)]
 OBLONGS = ["197x2304x768", "197x768x3072", "197x197x64", "3136x64x576", "49x512x4608", "1x1000x768",
            "8x4096x4096", "4096x16x512"]
@@ -99,7 +102,7 @@ class Worker:
         # Unbound, two threads that wake together can land on one core and spin in each other's way.
         binding = {"OMP_PROC_BIND": "true"}
         self.process = subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
-                                        env=os.environ | counts | binding | environment)
+                                        env=BLIS_KERNELS | os.environ | counts | binding | environment)
         self.description = self.process.stdout.readline().strip()
 
     def time(self, request):
