@@ -52,7 +52,7 @@ inline Streaming streaming_for(Index strips, Index b_bytes) {
   if (b_bytes <= level2_bytes() / 2) return {strips > 4 ? 256 : 128, false};
   const bool is_far = b_bytes > 4 * level2_bytes();
   if (is_far && strips <= (cpu_is_amd() ? 1 : 3)) return {cpu_is_amd() ? 16 : 32, false};
-  if (strips > 4 && cpu_is_amd()) return {256, true};
+  if (strips > 4 && cpu_is_amd()) return {256, b_bytes > self_prefetched_bytes()};
   return {64, is_far};
 }
 

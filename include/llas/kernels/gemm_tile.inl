@@ -261,7 +261,7 @@ void multiply_block(const Product<T>& product, const Panels<T>& b, RowsDone done
   const Index strips = ceil_div(product.m, tile_rows);
   // A few hundred cycles' worth, and less where few strips have much of B to prefetch each.
   const Index stretch = (vector_bytes == 64 ? 16 : 32) << (strips >= 16 ? 1 : 0);
-  const bool a_is_far = product.m * product.k > cached_elements;
+  const bool a_is_far = product.m * product.k * bytes_of<T> > self_prefetched_bytes();
   Prefetches wanted{
       stretch, {b.upcoming, strips * panels * ceil_div(product.k, stretch)}, a_is_far};
   const bool is_large =

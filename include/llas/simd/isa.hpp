@@ -97,6 +97,15 @@ inline bool cpu_is_amd() {
 #endif
 }
 
+/// The size of an operand up to which a kernel leaves the prefetching to the CPU. From Zen 5 on,
+/// which alone of AMD's cores has VP2INTERSECT, that is faster for all that the third level holds.
+inline Index self_prefetched_bytes() {
+#if defined(__x86_64__)
+  if (cpu_is_amd() && __builtin_cpu_supports("avx512vp2intersect")) return Index{12} << 20;
+#endif
+  return Index{1} << 19;
+}
+
 }  // namespace detail
 
 /// The instruction set in use: "portable", "avx2", "avx512" or "neon". The environment variable
