@@ -10,6 +10,7 @@
 #endif
 
 #include "llas/core/error.hpp"
+#include "llas/core/types.hpp"
 
 namespace llas {
 namespace detail {
