@@ -1,4 +1,4 @@
-llas_add_test(io SOURCES files_test.cpp LIBRARIES llas::io)
+llas_add_test(io SOURCES files_test.cpp saving_test.cpp LIBRARIES llas::io)
 target_compile_definitions(test_io PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
 add_executable(write_samples write_samples.cpp)

@@ -1,7 +1,5 @@
-#include <sys/resource.h>
-
-#include <csignal>
 #include <locale>
+#include <optional>
 
 #include "llas/io/json.hpp"
 #include "llas/io/npy.hpp"
@@ -95,6 +93,10 @@ TEST_CASE("JSON keeps every value, in any locale") {
   llas::save_json(folder / "x", reals);
   CHECK(read_file(folder / "x").find(R"([1.5,1234.125,"nan","inf","-inf",)") != std::string::npos);
   require_values(llas::load_json<double>(folder / "x"), reals);
+  const Json::Value root = llas::read_json_file(folder.write(
+      "x", R"([1.500, -0.25e1, 2.5E+2, 1e+9999, -1e+9999, -0.0, "1.5 \" 1e+9999 \\", 0.5])"));
+  CHECK(llas::format_json(root) ==
+        R"([1.5,-2.5,250.0,1e+9999,-1e+9999,-0.0,"1.5 \" 1e+9999 \\",0.5])");
   const Index large = (Index{1} << 53) + 1;
   llas::save_json(folder / "x", Tensor<Index>{large});
   CHECK(llas::load_json<Index>(folder / "x")(0) == large);
@@ -138,34 +140,48 @@ TEST_CASE("a file that is cut, or is something else, is named as such") {
   CHECK_ERROR(llas::load_npy(folder / "absent"), "No such file");
 }
 
-TEST_CASE("a save that fails half way leaves the old file") {
+TEST_CASE("text must be UTF-8, and errors have a kind") {
   const TemporaryFolder folder;
-  const std::string path = folder.write("x", "old");
-  rlimit old{};
-  getrlimit(RLIMIT_FSIZE, &old);
-  const rlimit small{1000, old.rlim_max};
-  std::signal(SIGXFSZ, SIG_IGN);
-  const Tensor<float> large(10000);
-  setrlimit(RLIMIT_FSIZE, &small);
-  const std::string errors[] = {error_of([&] { llas::save_npy(path, large); }),
-                                error_of([&] { llas::save_json(path, large); }),
-                                error_of([&] { llas::save_safetensors(path, {{"x", large}}); })};
-  setrlimit(RLIMIT_FSIZE, &old);
-  for (const std::string& error : errors) CHECK(error.find("too large") != error.npos);
-  CHECK(read_file(path) == "old");
-  CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
+  for (const char* text : {"caf\xE9", "\xC0\x80", "\xED\xA0\x80", "\xF4\x90\x80\x80"}) {
+    CHECK_ERROR(llas::read_json_file(folder.write("x", std::string("[\"") + text + "\"]")),
+                "not UTF-8");
+  }
+  CHECK(llas::printable("é\xE9\x1B€\xC2\x9B") == "é\\xe9\\x1b€\\xc2\\x9b");
+
+  using enum llas::ErrorKind;
+  const auto kind_of = [](const auto& action) -> std::optional<llas::ErrorKind> {
+    try {
+      action();
+    } catch (const llas::Error& error) {
+      return error.kind();
+    }
+    return {};
+  };
+  CHECK(kind_of([&] { llas::load_npy(folder / "absent"); }) == system);
+  CHECK(kind_of([&] { llas::load_npy(folder.write("x", "text")); }) == bad_file);
+  CHECK(kind_of([&] { llas::load_npy(folder.write("x", "\x93NUMPY\x09 later")); }) == unsupported);
+  CHECK(kind_of([&] { llas::load_json(folder.write("x", std::string(2000, '['))); }) == limit);
+  CHECK(kind_of([&] { (void)counted.reshape({4}); }) == invalid_argument);
 }
 
-TEST_CASE("a full disk and a closed pipe give errors") {
-  CHECK_ERROR(llas::save_npy("/dev/full", counted), "No space left");
-
+TEST_CASE("a file that is written to while it is open gives an error, never a mixture") {
   const TemporaryFolder folder;
-  REQUIRE(mkfifo((folder / "pipe").c_str(), 0600) == 0);
-  const int reader = open((folder / "pipe").c_str(), O_RDONLY | O_NONBLOCK);
-  llas::AtomicFile pipe(folder / "pipe");
-  close(reader);
-  std::signal(SIGPIPE, SIG_DFL);
-  CHECK_ERROR(pipe.write("text"), "Broken pipe");
+  const auto contents = [&](float value) {
+    llas::save_safetensors(folder / "source", {{"x", llas::full({100000}, value)}});
+    return read_file(folder / "source");
+  };
+  const std::string old = contents(1);
+  for (const std::string& next : {contents(2), old.substr(0, 100), std::string()}) {
+    const llas::SafetensorsFile file(folder.write("x", old));
+    const Tensor<float> loaded = file.load("x");
+    folder.write("x", next);
+    CHECK(llas::sum(loaded) == 100000);
+    CHECK_ERROR(file.load("x"), "changed while it was being read");
+    CHECK_ERROR(file.load<double>("x"), "changed while it was being read");
+  }
+  const llas::SafetensorsFile file(folder.write("x", old));
+  llas::save_file(folder / "x", "a new file under the old name");
+  CHECK(llas::sum(file.load("x")) == 100000);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 /// @file
-/// The one exception type that llas throws for bad input.
+/// The one exception type that llas throws.
 #pragma once
 
 #include <concepts>
@@ -9,10 +9,27 @@
 
 namespace llas {
 
-/// A caller's mistake or a bad file. The message names the operation and the cause.
+/// Why an operation failed, for a caller that treats the causes differently.
+enum class ErrorKind {
+  invalid_argument,  ///< A shape, index, value or option that the operation cannot take.
+  bad_file,          ///< A file that is damaged, or is not what it should be.
+  unsupported,       ///< Valid input that needs something which llas does not have.
+  limit,             ///< Input beyond one of the documented limits.
+  system,            ///< A refusal by the operating system or the network.
+};
+
+/// A failure whose message names the operation or the file, and the cause.
 class Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  /// A caller's mistake, unless `kind` says otherwise.
+  explicit Error(const std::string& message, ErrorKind kind = ErrorKind::invalid_argument)
+      : std::runtime_error(message), kind_(kind) {}
+
+  /// The kind of cause.
+  [[nodiscard]] ErrorKind kind() const { return kind_; }
+
+ private:
+  ErrorKind kind_;
 };
 
 namespace detail {
@@ -29,12 +46,12 @@ void append_part(std::string& message, const Part& part) {
 
 /// Throws an Error that joins the parts: text, or anything with a `to_string`.
 /// They come by value, so that callers can keep them in registers.
-template <class... Parts>
+template <ErrorKind Kind = ErrorKind::invalid_argument, class... Parts>
 // NOLINTNEXTLINE(performance-unnecessary-value-param)
 [[noreturn, gnu::cold, gnu::noinline]] void fail(Parts... parts) {
   std::string message;
   (append_part(message, parts), ...);
-  throw Error(message);
+  throw Error(message, Kind);
 }
 
 }  // namespace detail

@@ -77,7 +77,8 @@ class Shape {
 
   /// Adds a last axis. Throws beyond max_rank.
   void push_back(Index value) {
-    if (rank_ >= max_rank) detail::fail("a tensor can have at most ", max_rank, " axes");
+    if (rank_ >= max_rank)
+      detail::fail<ErrorKind::limit>("a tensor can have at most ", max_rank, " axes");
     values_[rank_++] = value;
   }
 

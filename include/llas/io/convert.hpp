@@ -131,10 +131,6 @@ bool is_native(Encoding encoding) {
 template <class T>
 void convert_stored(const std::byte* bytes, Encoding encoding, Index count, T* result,
                     std::string_view source) {
-  if (is_native<T>(encoding)) {
-    std::memcpy(result, bytes, static_cast<std::size_t>(count) * sizeof(T));
-    return;
-  }
   switch (encoding.type->kind) {
     case ElementType::Kind::signed_integer:
       return convert_through<std::int64_t>(bytes, encoding, count, result, source);

@@ -18,7 +18,7 @@ namespace llas::detail {
 /// Throws "ACTION 'PATH': REASON" for the system call that has just failed.
 [[noreturn]] inline void fail_system(const char* action, std::string_view path) {
   const int code = errno;
-  fail(action, " ", quote(path), ": ", std::generic_category().message(code));
+  fail<ErrorKind::system>(action, " ", quote(path), ": ", std::generic_category().message(code));
 }
 
 class Descriptor {

@@ -115,7 +115,7 @@ Tensor<T> load_json(const std::string& path) {
   try {
     return from_json<T>(object);
   } catch (const Error& error) {
-    detail::fail(detail::quote(path), ": ", error.what());
+    detail::fail<ErrorKind::bad_file>(detail::quote(path), ": ", error.what());
   }
 }
 

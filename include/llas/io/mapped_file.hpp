@@ -2,9 +2,7 @@
 /// A whole file as read-only bytes, whose memory can be handed back piece by piece.
 #pragma once
 
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -16,36 +14,30 @@
 #include <utility>
 #include <vector>
 
-#include "llas/core/error.hpp"
-#include "llas/io/descriptor.hpp"
+#include "llas/io/input_file.hpp"
 #include "llas/io/text.hpp"
 
 namespace llas {
 
-/// A file mapped into memory. A loader that calls prefetch() before it reads a part, and release()
-/// afterwards, holds only that part in memory. What cannot be mapped, such as a pipe, is read
-/// whole.
-class MappedFile {
+/// A file mapped into memory. The mapping shows whatever another program later writes into the
+/// file, and the system ends a program that touches a page which the file has lost; the reads of an
+/// InputFile have neither hazard. A loader that calls prefetch() before it uses a part, and
+/// release() afterwards, holds only that part in memory. What cannot be mapped is read whole.
+class MappedFile : public InputFile {
  public:
-  /// Opens `path`. No other program may shorten the file while the object lives.
-  explicit MappedFile(std::string path) : path_(std::move(path)) {
-    detail::Descriptor file(::open(path_.c_str(), O_RDONLY | O_CLOEXEC));
-    struct stat status{};
-    if (!file || ::fstat(file.get(), &status) != 0) detail::fail_system("cannot open", path_);
-    if (S_ISREG(status.st_mode) && status.st_size > 0) {
-      const auto size = static_cast<std::size_t>(status.st_size);
-      void* memory = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
-      if (memory != MAP_FAILED) {
-        mapping_ = Mapping(static_cast<std::byte*>(memory), Unmap{size});
-        file_ = std::move(file);
-        return;
-      }
-    }
-    read_whole(file);
-  }
+  /// Opens and maps `path`.
+  explicit MappedFile(std::string path) : MappedFile(InputFile(std::move(path))) {}
 
-  /// The path that was opened.
-  [[nodiscard]] const std::string& path() const { return path_; }
+  /// Maps a file that is already open.
+  explicit MappedFile(InputFile file) : InputFile(std::move(file)) {
+    void* memory = ::mmap(nullptr, size(), PROT_READ, MAP_PRIVATE, descriptor(), 0);
+    if (memory != MAP_FAILED) {
+      mapping_ = Mapping(static_cast<std::byte*>(memory), Unmap{size()});
+    } else {
+      copy_.resize(size());
+      read_into(0, copy_);
+    }
+  }
 
   /// The contents. They stay at one address when the object is moved.
   [[nodiscard]] std::span<const std::byte> bytes() const {
@@ -77,33 +69,11 @@ class MappedFile {
     const std::size_t lead = offset % granule;
     void* memory =
         ::mmap(nullptr, lead + part.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE,
-               file_.get(), static_cast<off_t>(offset - lead));
+               descriptor(), static_cast<off_t>(offset - lead));
     if (memory == MAP_FAILED) return nullptr;
     const std::shared_ptr<std::byte> whole(static_cast<std::byte*>(memory),
                                            Unmap{lead + part.size()});
     return {whole, whole.get() + lead};
-  }
-
-  /// Throws if the file is what a failed download leaves: nothing, a Git LFS pointer or an HTML
-  /// page. `expected` names what it should be, as in "a safetensors file".
-  void require_data(std::string_view expected) const {
-    const std::string_view start = detail::skip_space(detail::skip_byte_order_mark(text()));
-    if (bytes().empty()) fail(expected, "it is empty");
-    if (start.starts_with("version https://git-lfs")) {
-      fail(expected, "it is a Git LFS pointer; `git lfs pull` fetches the real file");
-    }
-    for (const std::string_view tag : {"<!doctype html", "<html", "<head", "<body", "<!--"}) {
-      if (detail::starts_with_any_case(start, tag)) {
-        fail(expected, "it is an HTML page, perhaps from a download of the wrong address");
-      }
-    }
-  }
-
-  /// Throws an Error that says why the file is not `expected`: the cause that require_data() finds,
-  /// or else `reason`.
-  [[noreturn]] void reject(std::string_view expected, std::string_view reason) const {
-    require_data(expected);
-    fail(expected, reason);
   }
 
  private:
@@ -120,21 +90,6 @@ class MappedFile {
     return reinterpret_cast<std::uintptr_t>(part.data());
   }
 
-  [[noreturn]] void fail(std::string_view expected, std::string_view reason) const {
-    detail::fail("cannot read ", detail::quote(path_), " as ", expected, ": ", reason);
-  }
-
-  void read_whole(const detail::Descriptor& file) {
-    for (;;) {
-      const std::size_t size = copy_.size();
-      copy_.resize(size + granule);
-      const ssize_t count = ::read(file.get(), copy_.data() + size, granule);
-      if (count < 0 && errno != EINTR) detail::fail_system("cannot read", path_);
-      copy_.resize(size + static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
-      if (count == 0) return;
-    }
-  }
-
   // Clipped to the mapping, because releasing any other memory would erase it.
   void advise(std::span<const std::byte> part, int advice) const {
     if (!mapping_ || part.empty()) return;
@@ -146,8 +101,6 @@ class MappedFile {
     if (begin < end) ::madvise(mapping_.get() + (begin - base), end - begin, advice);
   }
 
-  std::string path_;
-  detail::Descriptor file_;
   Mapping mapping_{nullptr, Unmap{0}};
   std::vector<std::byte> copy_;
 };

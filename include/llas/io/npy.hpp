@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
-#include <span>
 #include <string>
 
 #include "llas/io/atomic_file.hpp"
-#include "llas/io/mapped_file.hpp"
+#include "llas/io/input_file.hpp"
 #include "llas/io/npy_header.hpp"
 #include "llas/io/stored_tensor.hpp"
 #include "llas/tensor/tensor.hpp"
@@ -20,22 +19,22 @@ namespace llas {
 /// nearest T; a conversion to or from integers that would change a value is an error.
 template <Element T = float>
 Tensor<T> load_npy(const std::string& path) {
-  const MappedFile file(path);
+  const InputFile file(path);
   detail::NpyHeader header;
-  std::span<const std::byte> data;
   try {
-    header = detail::parse_npy_header(file.bytes());
-    data = file.bytes().subspan(header.data_offset);
+    header = detail::parse_npy_header(file);
+    const std::size_t held = file.size() - header.data_offset;
     const std::size_t needed = detail::stored_bytes(header.shape, *header.encoding.type);
-    if (data.size() < needed) {
+    if (held < needed) {
       detail::fail("it is cut short: shape ", header.shape, " needs ", needed,
-                   " bytes of data and has ", data.size());
+                   " bytes of data and has ", held);
     }
   } catch (const Error& error) {
-    file.reject("an npy file", error.what());
+    file.reject("an npy file", error);
   }
   if (header.column_major) std::reverse(header.shape.begin(), header.shape.end());
-  auto x = detail::load_stored<T>(file, data, header.encoding, header.shape, detail::quote(path));
+  auto x = detail::load_stored<T>(file, header.data_offset, header.encoding, header.shape,
+                                  detail::quote(path));
   return header.column_major ? x.transpose().contiguous() : x;
 }
 

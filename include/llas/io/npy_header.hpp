@@ -14,6 +14,7 @@
 #include "llas/core/error.hpp"
 #include "llas/core/shape.hpp"
 #include "llas/io/convert.hpp"
+#include "llas/io/input_file.hpp"
 #include "llas/io/text.hpp"
 
 namespace llas::detail {
@@ -111,12 +112,16 @@ class NpyDictionary {
   }
 
   Encoding descriptor() {
-    if (accept("[")) fail("it holds records with named fields; save each field as an array");
+    if (accept("["))
+      fail<ErrorKind::unsupported>(
+          "it holds records with named fields; save each field as an array");
     const std::string_view text = string();
     const std::string_view code = text.substr(text.find_first_of("<>|=") == 0 ? 1 : 0);
-    if (code.starts_with('O')) fail("it holds pickled Python objects, not numbers");
+    if (code.starts_with('O'))
+      fail<ErrorKind::unsupported>("it holds pickled Python objects, not numbers");
     const ElementType* type = find_element_type(&ElementType::npy, code);
-    if (type == nullptr) fail("its element type ", quote_start(text), " is not supported");
+    if (type == nullptr)
+      fail<ErrorKind::unsupported>("its element type ", quote_start(text), " is not supported");
     return {type, text.starts_with('>')};
   }
 
@@ -124,8 +129,9 @@ class NpyDictionary {
 };
 
 /// An error's message names no file.
-inline NpyHeader parse_npy_header(std::span<const std::byte> file) {
-  const std::string_view text = as_text(file);
+inline NpyHeader parse_npy_header(const InputFile& file) {
+  const std::string text = file.read(0, npy_magic.size() + 6);
+  const std::span<const std::byte> bytes = std::as_bytes(std::span(text));
   if (text.starts_with("PK")) fail("it is a ZIP archive, such as an npz file; unzip it first");
   if (!npy_magic.starts_with(text.substr(0, npy_magic.size()))) {
     fail("it does not start with NumPy's magic string");
@@ -135,15 +141,16 @@ inline NpyHeader parse_npy_header(std::span<const std::byte> file) {
   };
   constexpr std::size_t length_offset = npy_magic.size() + 2;
   require(length_offset);
-  const auto major = std::to_integer<int>(file[npy_magic.size()]);
-  if (major < 1 || major > 3) fail("its format version, ", major, ", is not 1, 2 or 3");
+  const auto major = std::to_integer<int>(bytes[npy_magic.size()]);
+  if (major < 1 || major > 3)
+    fail<ErrorKind::unsupported>("its format version, ", major, ", is not 1, 2 or 3");
 
   const std::size_t start = length_offset + (major == 1 ? 2 : 4);
   require(start);
-  const std::size_t length = major == 1 ? read_unaligned<std::uint16_t>(&file[length_offset])
-                                        : read_unaligned<std::uint32_t>(&file[length_offset]);
+  const std::size_t length = major == 1 ? read_unaligned<std::uint16_t>(&bytes[length_offset])
+                                        : read_unaligned<std::uint32_t>(&bytes[length_offset]);
   require(start + length);
-  NpyHeader header = NpyDictionary(text.substr(start, length)).parse();
+  NpyHeader header = NpyDictionary(file.read(start, length)).parse();
   header.data_offset = start + length;
   return header;
 }

@@ -21,8 +21,8 @@
 
 namespace llas {
 
-/// An open safetensors file. Only its header is read until a tensor is asked for. Several threads
-/// may use one object.
+/// An open safetensors file. Only its header is read until a tensor is asked for; if the
+/// file has been written to since it was opened, that is an error. Threads may share one object.
 class SafetensorsFile {
  public:
   /// Opens `path` and checks its header against its size.
@@ -32,9 +32,9 @@ class SafetensorsFile {
   explicit SafetensorsFile(MappedFile file)
       : file_(std::make_shared<const MappedFile>(std::move(file))) {
     try {
-      header_ = detail::parse_safetensors_header(file_->bytes());
+      header_ = detail::parse_safetensors_header(*file_);
     } catch (const Error& error) {
-      file_->reject("a safetensors file", error.what());
+      file_->reject("a safetensors file", error);
     }
   }
 
@@ -73,17 +73,17 @@ class SafetensorsFile {
     const std::string source = detail::quote(name) + " from " + detail::quote(file_->path());
     const auto* type = detail::find_element_type(&detail::ElementType::safetensors, stored.dtype);
     if (type == nullptr) {
-      detail::fail("cannot load ", source, ": its element type ", detail::quote_start(stored.dtype),
-                   " is not supported");
+      detail::fail<ErrorKind::unsupported>("cannot load ", source, ": its element type ",
+                                           detail::quote_start(stored.dtype), " is not supported");
     }
-    auto x = detail::load_stored<T>(*file_, stored.bytes, {type}, stored.shape, source);
+    auto x = detail::load_stored<T>(*file_, stored.offset, {type}, stored.shape, source);
     x.set_name(stored.name);
     return x;
   }
 
-  /// As load(), but without a copy if the tensor is large, aligned and stored as T. The result
-  /// may outlive this object and be written to; neither the file nor another view sees a change.
-  /// Its pages leave memory with the last tensor that shares them.
+  /// As load(), but as a mapping, with a MappedFile's hazards, if the tensor is large, aligned and
+  /// stored as T. The result may outlive this object and be written to; neither the file nor
+  /// another view sees a change. Its pages leave memory with the last tensor that shares them.
   template <Element T = float>
   [[nodiscard]] Tensor<T> view(std::string_view name) const {
     constexpr std::size_t least_bytes = std::size_t{1} << 16;  // below this a copy is quicker

@@ -13,6 +13,7 @@
 #include "llas/core/error.hpp"
 #include "llas/core/shape.hpp"
 #include "llas/io/json_text.hpp"
+#include "llas/io/mapped_file.hpp"
 #include "llas/io/stored_tensor.hpp"
 #include "llas/io/text.hpp"
 
@@ -23,10 +24,12 @@ using SafetensorsMetadata = std::map<std::string, std::string>;
 
 /// One tensor of a safetensors file.
 struct SafetensorsEntry {
-  std::string name;                  ///< Its key.
-  std::string dtype;                 ///< The stored type as the file spells it: "F32", "BF16".
-  Shape shape;                       ///< Its extents.
-  std::span<const std::byte> bytes;  ///< Row-major and little-endian, at any alignment.
+  std::string name;   ///< Its key.
+  std::string dtype;  ///< The stored type as the file spells it: "F32", "BF16".
+  Shape shape;        ///< Its extents.
+  std::span<const std::byte>
+      bytes;  ///< In the file's mapping: row-major and little-endian, at any alignment.
+  std::size_t offset = 0;  ///< Where those bytes start in the file.
 
   /// Whether the stored type is T.
   template <Element T>
@@ -46,21 +49,23 @@ struct SafetensorsHeader {
 };
 
 /// The JSON text that follows the length field.
-inline std::string_view safetensors_header_text(std::span<const std::byte> file) {
+inline std::string safetensors_header_text(const InputFile& file) {
   constexpr std::size_t start = sizeof(std::uint64_t);
-  const std::string_view text = as_text(file);
+  const std::string text = file.read(0, 4096);
   if (file.size() <= start) fail("it is cut short inside its header");
-  if (!skip_space(text.substr(start)).starts_with('{')) {
+  if (!skip_space(std::string_view(text).substr(start)).starts_with('{')) {
     fail(text.starts_with("PK\3\4") ? "it is a ZIP archive, such as a PyTorch checkpoint"
                                     : "it does not start with a length and a JSON header");
   }
-  const auto length = read_unaligned<std::uint64_t>(file.data());
+  const auto length = read_unaligned<std::uint64_t>(std::as_bytes(std::span(text)).data());
   if (length > safetensors_header_limit) {
-    fail("its header claims ", length, " bytes; the limit is ", safetensors_header_limit);
+    fail<ErrorKind::limit>("its header claims ", length, " bytes; the limit is ",
+                           safetensors_header_limit);
   }
   if (length > file.size() - start) fail("it is cut short inside its header");
-  if (!is_utf8(text.substr(start, length))) fail("its header is not UTF-8");
-  return text.substr(start, length);
+  std::string header = file.read(start, length);
+  if (!is_utf8(header)) fail("its header is not UTF-8");
+  return header;
 }
 
 inline SafetensorsMetadata parse_safetensors_metadata(const Json::Value& object) {
@@ -116,9 +121,9 @@ inline void check_tiling(const std::vector<SafetensorsEntry>& entries,
 }
 
 /// An error's message names no file.
-inline SafetensorsHeader parse_safetensors_header(std::span<const std::byte> file) {
-  const std::string_view text = safetensors_header_text(file);
-  const std::span<const std::byte> data = file.subspan(sizeof(std::uint64_t) + text.size());
+inline SafetensorsHeader parse_safetensors_header(const MappedFile& file) {
+  const std::string text = safetensors_header_text(file);
+  const std::span<const std::byte> data = file.bytes().subspan(sizeof(std::uint64_t) + text.size());
   const Json::Value root = parse_json(text);
   SafetensorsHeader header;
   for (auto item = root.begin(); item != root.end(); ++item) {
@@ -126,6 +131,7 @@ inline SafetensorsHeader parse_safetensors_header(std::span<const std::byte> fil
       header.metadata = parse_safetensors_metadata(*item);
     } else {
       header.entries.push_back(parse_safetensors_entry(item.name(), *item, data));
+      header.entries.back().offset = header.entries.back().bytes.data() - file.bytes().data();
     }
   }
   check_tiling(header.entries, data);

@@ -4,11 +4,12 @@
 
 #include <cstddef>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "llas/core/error.hpp"
 #include "llas/io/convert.hpp"
-#include "llas/io/mapped_file.hpp"
+#include "llas/io/input_file.hpp"
 #include "llas/tensor/tensor.hpp"
 
 namespace llas::detail {
@@ -28,19 +29,21 @@ std::span<const std::byte> element_bytes(const Tensor<T>& x) {
   return std::as_bytes(x.span());
 }
 
-/// Converts `stored`, a part of `file`, piece by piece, so that it is never in memory twice.
+/// Converts the elements at `offset` piece by piece, so that they are never in memory twice.
 template <Element T>
-Tensor<T> load_stored(const MappedFile& file, std::span<const std::byte> stored, Encoding encoding,
+Tensor<T> load_stored(const InputFile& file, std::size_t offset, Encoding encoding,
                       const Shape& shape, std::string_view source) {
-  constexpr Index piece_elements = Index{1} << 19;
-  const Index width = encoding.type->bytes;
   Tensor<T> result = empty<T>(shape);
-  for (Index start = 0; start < result.size(); start += piece_elements) {
-    const Index count = at_most(result.size() - start, piece_elements);
-    const std::span<const std::byte> piece = stored.subspan(start * width, count * width);
-    file.prefetch(piece);
-    convert_stored(piece.data(), encoding, count, result.data() + start, source);
-    file.release(piece);
+  if (is_native<T>(encoding)) {
+    file.read_into(offset, std::as_writable_bytes(result.span()));
+    return result;
+  }
+  constexpr Index piece_elements = Index{1} << 15;
+  for (const Range piece : blocks({0, result.size()}, piece_elements)) {
+    const Index width = encoding.type->bytes;
+    const std::string stored = file.read(offset + piece.begin * width, piece.size() * width);
+    convert_stored(std::as_bytes(std::span(stored)).data(), encoding, piece.size(),
+                   result.data() + piece.begin, source);
   }
   return result;
 }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cwchar>
+#include <locale>
 #include <span>
 #include <string>
 #include <string_view>
@@ -33,18 +35,13 @@ inline bool starts_with_any_case(std::string_view text, std::string_view lower_c
 
 /// The length of the UTF-8 character that starts `text`, or 0 if it is malformed.
 inline std::size_t utf8_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return 1;
-  const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
-  char32_t code = lead & (0x7FU >> length);
-  for (const char c : text.substr(1, length - 1)) {
-    if ((c & 0xC0) != 0x80) return 0;
-    code = code << 6 | (c & 0x3F);
-  }
-  const bool overlong = code < (length == 4 ? 0x10000U : length == 3 ? 0x800U : 0x80U);
-  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  return overlong || surrogate || code > 0x10FFFF ? 0 : length;
+  using Utf8 = std::codecvt<char32_t, char8_t, std::mbstate_t>;
+  static const Utf8& utf8 = std::use_facet<Utf8>(std::locale::classic());
+  const auto* first = reinterpret_cast<const char8_t*>(text.data());
+  std::mbstate_t state{};
+  const int length = utf8.length(state, first, first + text.size(), 1);
+  const bool surrogate = length == 3 && first[0] == 0xED && first[1] >= 0xA0;  // GCC 12 admits them
+  return surrogate ? 0 : static_cast<std::size_t>(length);
 }
 
 inline bool is_utf8(std::string_view text) {

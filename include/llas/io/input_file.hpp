@@ -1,0 +1,176 @@
+/// @file
+/// Reading a file that another program may be rewriting.
+#pragma once
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <thread>
+#include <utility>
+
+#include "llas/core/error.hpp"
+#include "llas/io/descriptor.hpp"
+#include "llas/io/text.hpp"
+
+namespace llas {
+
+/// A file as it was when it was opened: a read gives that version's bytes, or throws. What cannot
+/// be read out of order, such as a pipe, is read whole at the start. Threads may share one object.
+class InputFile {
+ public:
+  /// Opens `path`.
+  explicit InputFile(std::string path)
+      : path_(std::move(path)), file_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
+    struct stat status{};
+    if (!file_ || ::fstat(file_.get(), &status) != 0) detail::fail_system("cannot open", path_);
+    if (S_ISREG(status.st_mode) && status.st_size > 0) {
+      version_ = Version::of(status);
+      wait_until_a_change_would_show();
+    } else {
+      read_stream();
+    }
+  }
+
+  /// The path that was opened.
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+  /// The number of bytes.
+  [[nodiscard]] std::size_t size() const { return version_.size; }
+
+  /// Fills `to` with the bytes from `offset` on.
+  void read_into(std::size_t offset, std::span<std::byte> to) const {
+    if (offset > size() || to.size() > size() - offset) fail("it is cut short");
+    if (!file_) {
+      std::copy_n(std::as_bytes(std::span(stream_)).data() + offset, to.size(), to.data());
+      return;
+    }
+    while (!to.empty()) {
+      const ssize_t count = ::pread(file_.get(), to.data(), std::min(to.size(), most_per_call),
+                                    static_cast<off_t>(offset));
+      if (count == 0) break;
+      if (count < 0 && errno == EINTR) continue;
+      if (count < 0) detail::fail_system("cannot read", path_);
+      offset += static_cast<std::size_t>(count);
+      to = to.subspan(static_cast<std::size_t>(count));
+    }
+    struct stat status{};
+    if (::fstat(file_.get(), &status) != 0) detail::fail_system("cannot read", path_);
+    if (!to.empty() || Version::of(status) != version_) fail("it changed while it was being read");
+  }
+
+  /// Up to `count` bytes from `offset` on; by default the whole file.
+  [[nodiscard]] std::string read(std::size_t offset = 0,
+                                 std::size_t count = std::string::npos) const {
+    offset = std::min(offset, size());
+    std::string bytes(std::min(count, size() - offset), '\0');
+    read_into(offset, std::as_writable_bytes(std::span(bytes)));
+    return bytes;
+  }
+
+  /// The whole file as UTF-8 text, less a byte-order mark. `expected` is as for require_data().
+  [[nodiscard]] std::string read_text(std::string_view expected) const {
+    std::string text = read();
+    if (!detail::is_utf8(text) || text.find('\0') != text.npos) {
+      reject(expected, "it is not UTF-8 text, but perhaps UTF-16 or Latin-1; save it as UTF-8");
+    }
+    return text.erase(0, text.size() - detail::skip_byte_order_mark(text).size());
+  }
+
+  /// Throws if the file is what a failed download leaves: nothing, a Git LFS pointer or an HTML
+  /// page. `expected` names what it should be, as in "a safetensors file".
+  void require_data(std::string_view expected) const {
+    const std::string head = read(0, 4096);
+    const std::string_view start = detail::skip_space(detail::skip_byte_order_mark(head));
+    if (head.empty()) fail_as(expected, "it is empty");
+    if (start.starts_with("version https://git-lfs")) {
+      fail_as(expected, "it is a Git LFS pointer; `git lfs pull` fetches the real file");
+    }
+    for (const std::string_view tag : {"<!doctype html", "<html", "<head", "<body", "<!--"}) {
+      if (detail::starts_with_any_case(start, tag)) {
+        fail_as(expected, "it is an HTML page, perhaps from a download of the wrong address");
+      }
+    }
+  }
+
+  /// Throws an Error that says why the file is not `expected`: the cause that require_data() finds,
+  /// or else `reason`.
+  [[noreturn]] void reject(std::string_view expected, std::string_view reason,
+                           ErrorKind kind = ErrorKind::bad_file) const {
+    require_data(expected);
+    fail_as(expected, reason, kind);
+  }
+
+  /// The same for a parser's error. A wrong argument to a parser is a fault of the file.
+  [[noreturn]] void reject(std::string_view expected, const Error& cause) const {
+    const bool wrong_value = cause.kind() == ErrorKind::invalid_argument;
+    reject(expected, cause.what(), wrong_value ? ErrorKind::bad_file : cause.kind());
+  }
+
+ protected:
+  /// Negative if the file was read whole.
+  [[nodiscard]] int descriptor() const { return file_.get(); }
+
+ private:
+  using Clock = std::chrono::system_clock;
+
+  static constexpr std::size_t most_per_call = std::size_t{1} << 30;
+
+  /// What a write changes. The inode's own time would also change when the file is renamed over.
+  struct Version {
+    std::size_t size = 0;
+    std::chrono::nanoseconds modified{};
+
+    static Version of(const struct stat& status) {
+#ifdef __APPLE__
+      const timespec time = status.st_mtimespec;
+#else
+      const timespec time = status.st_mtim;
+#endif
+      return {static_cast<std::size_t>(status.st_size),
+              std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec)};
+    }
+    bool operator==(const Version&) const = default;
+  };
+
+  // Files are stamped with the kernel's last tick, so a second write in that tick changes nothing.
+  void wait_until_a_change_would_show() const {
+    constexpr std::chrono::milliseconds longest_tick{10};
+    const auto age = Clock::now().time_since_epoch() - version_.modified;
+    if (age >= age.zero() && age < longest_tick) std::this_thread::sleep_for(longest_tick - age);
+  }
+
+  void read_stream() {
+    char piece[1 << 14];
+    while (const ssize_t count = ::read(file_.get(), piece, sizeof piece)) {
+      if (count < 0 && errno != EINTR) detail::fail_system("cannot read", path_);
+      if (count > 0) stream_.append(piece, static_cast<std::size_t>(count));
+    }
+    version_.size = stream_.size();
+    file_.close();
+  }
+
+  [[noreturn]] void fail(const char* reason) const {
+    detail::fail<ErrorKind::bad_file>("cannot read ", detail::quote(path_), ": ", reason);
+  }
+
+  [[noreturn]] void fail_as(std::string_view expected, std::string_view reason,
+                            ErrorKind kind = ErrorKind::bad_file) const {
+    throw Error("cannot read " + detail::quote(path_) + " as " + std::string(expected) + ": " +
+                    std::string(reason),
+                kind);
+  }
+
+  std::string path_;
+  detail::Descriptor file_;
+  Version version_;
+  std::string stream_;
+};
+
+}  // namespace llas
