@@ -1,5 +1,8 @@
 #include "image/file.hpp"
 
+#include <strings.h>
+
+#include <algorithm>
 #include <array>
 #include <fstream>
 #include <optional>
@@ -66,6 +69,16 @@ bool looks_like_image(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   file.read(start.data(), start.size());
   return recognise({start.data(), static_cast<std::size_t>(file.gcount())}).has_value();
+}
+
+bool has_picture_extension(const std::filesystem::path& path) {
+  constexpr std::array extensions{".apng",  ".avif", ".avifs", ".bmp",  ".gif",  ".heic",
+                                  ".heics", ".heif", ".heifs", ".hif",  ".jfif", ".jpe",
+                                  ".jpeg",  ".jpg",  ".mpo",   ".pbm",  ".pgm",  ".png",
+                                  ".pnm",   ".ppm",  ".tif",   ".tiff", ".webp"};
+  const std::string extension = path.extension();
+  return std::ranges::any_of(
+      extensions, [&](const char* known) { return strcasecmp(known, extension.c_str()) == 0; });
 }
 
 }  // namespace imaging

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <span>
 #include <string>
 
@@ -21,6 +22,9 @@ Image load(const std::string& path);
 /// Whether the file begins like an image, in a format that `load` reads or one that it refuses by
 /// name (TIFF, HEIC, AVIF, JPEG XL). For picking the pictures out of a folder.
 bool looks_like_image(const std::string& path);
+
+/// Whether the name ends as those of the formats that `load` reads do, in any case.
+bool has_picture_extension(const std::filesystem::path& path);
 
 /// Writes a PNG file. An error names the file and the cause.
 void save_png(const std::string& path, const Image& image);

@@ -45,6 +45,13 @@ TEST_CASE("every kind of file decodes to Pillow's pixels, and is refused when cu
   CHECK(!imaging::looks_like_image(fixtures + "expected.json"));
 }
 
+TEST_CASE("a picture's extension is known in any case") {
+  for (const char* name : {"a.jpg", "b/a.JpEg", "a.b.TIF", "a.Heic", "a.avif", "a.PGM"})
+    CHECK(imaging::has_picture_extension(name));
+  for (const char* name : {"jpg", "a.jpg.txt", "a.png/b", "a.pn", ""})
+    CHECK(!imaging::has_picture_extension(name));
+}
+
 TEST_CASE("resizing gives Pillow's pixels") {
   const Json::Value resizings = llas::read_json_file(fixtures + "expected.json")["resizings"];
   REQUIRE(!resizings.empty());
