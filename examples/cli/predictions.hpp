@@ -17,10 +17,10 @@ struct Prediction {
   float probability;
 };
 
-/// The `count` likeliest classes, best first.
-inline std::vector<Prediction> predict(const llas::Tensor<float>& logits, llas::Index count,
+/// The `count` likeliest classes, best first. The logits rank them, as probabilities saturate.
+inline std::vector<Prediction> predict(const llas::Tensor<float>& logits,
+                                       const llas::Tensor<float>& probabilities, llas::Index count,
                                        const std::function<std::string(llas::Index)>& label_of) {
-  const auto probabilities = llas::softmax(logits);
   std::vector<Prediction> predictions;
   for (const llas::Index index : llas::topk(logits, std::min(count, logits.size())).indices) {
     predictions.push_back({index, label_of(index), probabilities(index)});

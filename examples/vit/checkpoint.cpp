@@ -27,7 +27,7 @@ void add_safetensors(Checkpoint& checkpoint, const llas::SafetensorsFile& file) 
 
 /// Applies the folder's config.json to the tensors that were read.
 void configure(Checkpoint& checkpoint, const fs::path& folder) {
-  const Settings config = Settings::read(folder / "config.json");
+  const Settings config = Settings::read(checkpoint.files.emplace_back(folder / "config.json"));
   if (config.has("architecture")) {
     configure_timm(checkpoint, config);
   } else {
@@ -37,13 +37,15 @@ void configure(Checkpoint& checkpoint, const fs::path& folder) {
 
 void read_folder(Checkpoint& checkpoint, const fs::path& folder) {
   for (const std::string& name : weight_files(folder)) {
-    add_safetensors(checkpoint, llas::SafetensorsFile(folder / name));
+    add_safetensors(checkpoint,
+                    llas::SafetensorsFile(checkpoint.files.emplace_back(folder / name)));
   }
+  if (!fs::exists(folder / single_weights)) checkpoint.files.push_back(folder / shard_index);
   configure(checkpoint, folder);
 }
 
 void read_file(Checkpoint& checkpoint, const fs::path& path) {
-  llas::MappedFile file(path);
+  llas::MappedFile file(checkpoint.files.emplace_back(path));
   if (file.text().starts_with("GGUF")) {
     checkpoint.refuse(
         "it is a true GGUF file; llas-vit reads vit.cpp's files, which only share the name");
@@ -88,6 +90,11 @@ void split_fused_layers(Checkpoint& checkpoint) {
 }
 
 }  // namespace
+
+Tensor scores(const Tensor& logits, Scoring scoring) {
+  if (scoring == Scoring::none) return logits;
+  return scoring == Scoring::sigmoid ? 1 / (1 + llas::exp(-logits)) : llas::softmax(logits);
+}
 
 llas::WeightMatrix StoredTensor::matrix() const {
   return {type, shape.numel() / shape.back(), shape.back(), bytes.data(), file};
@@ -159,6 +166,11 @@ Checkpoint load_checkpoint(const std::string& name) {
     read_file(checkpoint, name);
   }
   split_fused_layers(checkpoint);
+  // The softmax of a single logit is 1, whatever the picture.
+  if (checkpoint.scoring == Scoring::softmax && checkpoint.has("head.weight") &&
+      checkpoint.tensor("head.weight", {-1, -1}).shape[0] == 1) {
+    checkpoint.scoring = Scoring::sigmoid;
+  }
   return checkpoint;
 }
 

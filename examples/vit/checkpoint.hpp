@@ -40,6 +40,16 @@ enum class Pooling {
   class_and_mean,  ///< The class token, with the patches' mean beside it for the head.
 };
 
+/// What becomes of the logits.
+enum class Scoring {
+  softmax,  ///< The classes exclude each other.
+  sigmoid,  ///< Each class is judged alone.
+  none,     ///< They are the values of a regression.
+};
+
+/// The scores for one picture's logits.
+Tensor scores(const Tensor& logits, Scoring scoring);
+
 /// What the tensors' names and shapes do not tell, and what they must agree with.
 struct Architecture {
   Index width = 0;
@@ -57,9 +67,11 @@ struct Architecture {
 /// `attn.v`, and a gated MLP's `mlp.fc1` into `mlp.gate` and `mlp.fc1`.
 struct Checkpoint {
   std::string path;
+  std::vector<std::string> files;  ///< Every file that the model was read from.
   Architecture architecture;
   imaging::Preprocessing preprocessing;
   bool preprocessing_is_guessed = false;
+  Scoring scoring = Scoring::softmax;
   std::map<Index, std::string> labels;
   std::map<std::string, StoredTensor> tensors;
 

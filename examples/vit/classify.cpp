@@ -181,7 +181,8 @@ class Classifier {
   void report(const std::string& path, const Outputs& outputs, Index row) const {
     std::vector<cli::Prediction> predictions;
     if (model_.head) {
-      predictions = cli::predict(outputs.logits.select(0, row), options_.top_k,
+      const Tensor logits = outputs.logits.select(0, row);
+      predictions = cli::predict(logits, scores(logits, checkpoint_.scoring), options_.top_k,
                                  [&](Index index) { return checkpoint_.label(index); });
     }
     if (!options_.json) {

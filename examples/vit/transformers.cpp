@@ -59,6 +59,16 @@ llas::Activation read_activation(const Settings& config) {
   return activations.at(name);
 }
 
+/// As transformers' image-classification pipeline chooses it.
+Scoring read_scoring(const Settings& config) {
+  const std::string problem = config.text("problem_type", "single_label_classification");
+  if (problem == "regression") return Scoring::none;
+  if (problem == "multi_label_classification") return Scoring::sigmoid;
+  if (problem != "single_label_classification")
+    config.refuse("problem_type", "is the unsupported \"" + problem + '"');
+  return Scoring::softmax;
+}
+
 void read_labels(Checkpoint& checkpoint, const Settings& labels) {
   for (const std::string& key : labels.keys()) {
     Index index = 0;
@@ -140,10 +150,12 @@ void configure_transformers(Checkpoint& checkpoint, const Settings& config,
   if (checkpoint.has("pooler.weight") && config.text("pooler_act", "tanh") != "tanh") {
     config.refuse("pooler_act", "is not tanh");
   }
+  checkpoint.scoring = read_scoring(config);
   read_labels(checkpoint, config.child("id2label"));
 
   const std::filesystem::path processor = folder / "preprocessor_config.json";
   checkpoint.preprocessing_is_guessed = !std::filesystem::exists(processor);
+  if (!checkpoint.preprocessing_is_guessed) checkpoint.files.push_back(processor);
   checkpoint.preprocessing = read_preprocessing(
       checkpoint.preprocessing_is_guessed ? Settings() : Settings::read(processor), type,
       checkpoint.architecture.trained_size);

@@ -123,6 +123,22 @@ TEST_CASE("batches, and callers on several threads, get each picture's own resul
   CHECK(work.hidden.data() == memory);
 }
 
+TEST_CASE("problem_type chooses the scores, as in transformers' pipeline") {
+  const TemporaryFolder folder;
+  std::filesystem::copy(fixtures + "vit", folder.path());
+  const Tensor logits = llas::from_range(std::array{4.0F, 4.0F, -4.0F});
+  const auto gives = [&](const char* problem, std::array<float, 3> expected) {
+    Json::Value config = llas::read_json_file(fixtures + "vit/config.json");
+    config["problem_type"] = problem;
+    folder.write("config.json", llas::format_json(config));
+    return llas::allclose(scores(logits, vit::load_checkpoint(folder.path()).scoring),
+                          llas::from_range(expected), 0, 1e-3);
+  };
+  CHECK(gives("single_label_classification", {0.5F, 0.5F, 0}));
+  CHECK(gives("multi_label_classification", {0.982F, 0.982F, 0.018F}));
+  CHECK(gives("regression", {4, 4, -4}));
+}
+
 TEST_CASE("a model that does not fit together is refused by name") {
   const TemporaryFolder folder;
   std::filesystem::copy(fixtures + "vit", folder.path());

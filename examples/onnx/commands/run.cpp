@@ -36,9 +36,10 @@ void print_classes(const Array& output, const Options& options) {
               std::to_string(scores.size()) + " classes");
   // Some models end in a softmax, which must not be applied twice.
   if (llas::min(scores) >= 0 && std::abs(llas::sum(scores) - 1) < 1e-4) scores = llas::log(scores);
-  cli::print_predictions(cli::predict(scores, options.top_k, [&](Index index) {
-    return labels.empty() ? "class " + std::to_string(index) : labels[index];
-  }));
+  cli::print_predictions(
+      cli::predict(scores, llas::softmax(scores), options.top_k, [&](Index index) {
+        return labels.empty() ? "class " + std::to_string(index) : labels[index];
+      }));
 }
 
 void dump_values(const Options& options, const Inputs& inputs) {
