@@ -4,8 +4,8 @@ file(READ ../data/imagenet_labels.txt labels)
 file(CONFIGURE OUTPUT imagenet_labels.inc CONTENT "R\"labels(@labels@)labels\"\n" @ONLY)
 
 add_library(llas_vit STATIC
-  build_model.cpp checkpoint.cpp ggml_reader.cpp ggml_writer.cpp hub.cpp model.cpp timm.cpp
-  transformers.cpp)
+  build_model.cpp checkpoint.cpp hub.cpp model.cpp
+  formats/timm.cpp formats/transformers.cpp formats/vit_cpp_reader.cpp formats/vit_cpp_writer.cpp)
 target_include_directories(llas_vit PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(llas_vit PUBLIC llas::io llas_image PRIVATE llas_warnings CURL::libcurl)
 

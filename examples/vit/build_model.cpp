@@ -7,6 +7,33 @@
 namespace vit {
 namespace {
 
+/// Reads weights into one allocation, which can have huge pages. Those that a layer uses as they
+/// are stay there; the others leave their place to the next, and pages never reached cost nothing.
+class WeightArena {
+ public:
+  explicit WeightArena(const Checkpoint& checkpoint) {
+    Index total = 0;
+    for (const auto& entry : checkpoint.tensors) total += room_for(entry.second);
+    free_ = llas::empty<std::uint8_t>({total});
+  }
+
+  /// Each tensor may be read once.
+  llas::PackedWeights<float> read(const StoredTensor& tensor, llas::Precision precision) {
+    const llas::WeightMatrix stored = tensor.read_into(free_);
+    llas::PackedWeights packed(stored, precision);
+    if (packed.reads(stored)) free_ = free_.slice(0, room_for(tensor));
+    return packed;
+  }
+
+ private:
+  static Index room_for(const StoredTensor& tensor) {
+    constexpr Index cache_line = 64;
+    return (tensor.bytes() + cache_line - 1) / cache_line * cache_line;
+  }
+
+  llas::Tensor<std::uint8_t> free_;
+};
+
 class Builder {
  public:
   Builder(const Checkpoint& checkpoint, llas::Precision precision)
@@ -69,10 +96,7 @@ class Builder {
       return Linear(weight.floats() *= scale.unsqueeze(1), bias.empty() ? bias : bias * scale,
                     precision_);
     }
-    weight.file->prefetch(weight.bytes);
-    const llas::PackedWeights packed(weight.matrix(), precision_);
-    if (!packed.reads(weight.matrix())) weight.file->release(weight.bytes);
-    return Linear(packed, bias);
+    return Linear(arena_.read(weight, precision_), bias);
   }
 
   std::optional<Linear> optional_linear(const std::string& name, Index inputs) {
@@ -131,6 +155,7 @@ class Builder {
   const Architecture& architecture_ = checkpoint_.architecture;
   Index width_ = architecture_.width;
   llas::Precision precision_;
+  WeightArena arena_{checkpoint_};
   std::set<std::string> used_;
 };
 

@@ -16,12 +16,13 @@ namespace fs = std::filesystem;
 void add_safetensors(Checkpoint& checkpoint, const llas::SafetensorsFile& file) {
   for (const llas::SafetensorsEntry& entry : file.entries()) {
     if (!entry.holds<float>() && !entry.holds<llas::Float16>() && !entry.holds<llas::BFloat16>()) {
-      checkpoint.refuse("the tensor " + entry.name + " is " + entry.dtype +
-                        ", not F32, F16 or BF16");
+      checkpoint.refuse(
+          "the tensor " + entry.name + " is " + entry.dtype + ", not F32, F16 or BF16",
+          llas::ErrorKind::unsupported);
     }
     using enum llas::WeightType;
     const auto type = entry.holds<float>() ? f32 : entry.holds<llas::Float16>() ? f16 : bf16;
-    checkpoint.tensors.insert({entry.name, {type, entry.shape, entry.bytes, file.file()}});
+    checkpoint.add(entry.name, {type, entry.shape, file.file(), entry.offset});
   }
 }
 
@@ -45,18 +46,19 @@ void read_folder(Checkpoint& checkpoint, const fs::path& folder) {
 }
 
 void read_file(Checkpoint& checkpoint, const fs::path& path) {
-  llas::MappedFile file(checkpoint.files.emplace_back(path));
-  if (file.text().starts_with("GGUF")) {
+  llas::InputFile file(checkpoint.files.emplace_back(path));
+  const std::string start = file.read(0, sizeof(std::uint64_t) + 1);
+  if (start.starts_with("GGUF")) {
     checkpoint.refuse(
         "it is a true GGUF file; llas-vit reads vit.cpp's files, which only share the name");
   }
-  if (file.text().starts_with(ggml_magic)) {
-    return read_ggml(checkpoint, std::make_shared<const llas::MappedFile>(std::move(file)));
+  if (start.starts_with(vit_cpp_magic)) {
+    return read_vit_cpp(checkpoint, std::make_shared<const llas::InputFile>(std::move(file)));
   }
-  if (path.extension() != ".safetensors" && file.text().find('{') != sizeof(std::uint64_t)) {
+  if (path.extension() != ".safetensors" && start.rfind('{') != sizeof(std::uint64_t)) {
     file.reject("a model", "it is neither a safetensors file nor one of vit.cpp's");
   }
-  add_safetensors(checkpoint, llas::SafetensorsFile(std::move(file)));
+  add_safetensors(checkpoint, llas::SafetensorsFile(llas::MappedFile(std::move(file))));
   configure(checkpoint, path.parent_path());
 }
 
@@ -72,8 +74,7 @@ void split_layer(Checkpoint& checkpoint, const std::string& prefix, const std::s
       checkpoint.refuse("the tensor " + node.key() + " has shape " + to_string(shape));
     }
     for (Index i = 0; i < std::ssize(parts); ++i) {
-      checkpoint.tensors.insert(
-          {prefix + parts[i] + suffix, node.mapped().part(i, std::ssize(parts))});
+      checkpoint.add(prefix + parts[i] + suffix, node.mapped().part(i, std::ssize(parts)));
     }
   }
 }
@@ -96,21 +97,26 @@ Tensor scores(const Tensor& logits, Scoring scoring) {
   return scoring == Scoring::sigmoid ? 1 / (1 + llas::exp(-logits)) : llas::softmax(logits);
 }
 
-llas::WeightMatrix StoredTensor::matrix() const {
-  return {type, shape.numel() / shape.back(), shape.back(), bytes.data(), file};
+llas::WeightMatrix StoredTensor::read_into(llas::Tensor<std::uint8_t> memory) const {
+  file->read_into(offset, std::as_writable_bytes(memory.span().first(bytes())));
+  return {type, shape.numel() / shape.back(), shape.back(), memory.data(),
+          std::make_shared<llas::Tensor<std::uint8_t>>(memory)};
 }
 
 Tensor StoredTensor::floats() const {
   Tensor values = llas::empty(shape);
-  llas::dequantize(type, values.size(), bytes.data(), values.data());
-  file->release(bytes);
+  if (type == llas::WeightType::f32) {
+    file->read_into(offset, std::as_writable_bytes(values.span()));
+  } else {
+    llas::dequantize(type, values.size(), file->read(offset, bytes()).data(), values.data());
+  }
   return values;
 }
 
 StoredTensor StoredTensor::part(Index index, Index parts) const {
   StoredTensor result = *this;
   result.shape[0] /= parts;
-  result.bytes = bytes.subspan(bytes.size() / parts * index, bytes.size() / parts);
+  result.offset += result.bytes() * index;
   return result;
 }
 
@@ -136,8 +142,12 @@ bool Checkpoint::is_quantized() const {
       tensors, [](const auto& entry) { return llas::is_quantized(entry.second.type); });
 }
 
-void Checkpoint::refuse(const std::string& reason) const {
-  throw llas::Error("cannot use the model '" + path + "': " + reason);
+void Checkpoint::add(const std::string& name, StoredTensor tensor) {
+  if (!tensors.emplace(name, std::move(tensor)).second) refuse("it has two tensors for " + name);
+}
+
+void Checkpoint::refuse(const std::string& reason, llas::ErrorKind kind) const {
+  throw llas::Error("cannot use the model '" + path + "': " + reason, kind);
 }
 
 std::set<std::string> weight_files(const fs::path& folder) {

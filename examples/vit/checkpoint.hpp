@@ -2,7 +2,7 @@
 /// A Vision Transformer as read from any supported file, under one set of names.
 #pragma once
 
-#include <llas/io/mapped_file.hpp>
+#include <llas/io/input_file.hpp>
 #include <llas/llas.hpp>
 #include <map>
 #include <memory>
@@ -17,16 +17,16 @@ using llas::Index;
 using llas::Shape;
 using Tensor = llas::Tensor<float>;
 
-/// A tensor that is still in its file.
+/// A tensor that is still in its file. Reading it is an error once the file has changed.
 struct StoredTensor {
   llas::WeightType type;
   Shape shape;
-  std::span<const std::byte> bytes;
-  std::shared_ptr<const llas::MappedFile> file;
+  std::shared_ptr<const llas::InputFile> file;
+  std::size_t offset = 0;
 
-  /// A view whose rows are the last axis.
-  [[nodiscard]] llas::WeightMatrix matrix() const;
-  /// A copy.
+  [[nodiscard]] Index bytes() const { return row_bytes(type, shape.numel()); }
+  /// Reads bytes() bytes into `memory`, which the matrix shares. Its rows are the last axis.
+  [[nodiscard]] llas::WeightMatrix read_into(llas::Tensor<std::uint8_t> memory) const;
   [[nodiscard]] Tensor floats() const;
   /// One of `parts` equal parts along the first axis.
   [[nodiscard]] StoredTensor part(Index index, Index parts) const;
@@ -80,8 +80,11 @@ struct Checkpoint {
   [[nodiscard]] const StoredTensor& tensor(const std::string& name, const Shape& shape) const;
   [[nodiscard]] std::string label(Index index) const;
   [[nodiscard]] bool is_quantized() const;
+  /// Throws if the name is taken.
+  void add(const std::string& name, StoredTensor tensor);
   /// Throws an error that names the model.
-  [[noreturn]] void refuse(const std::string& reason) const;
+  [[noreturn]] void refuse(const std::string& reason,
+                           llas::ErrorKind kind = llas::ErrorKind::bad_file) const;
 };
 
 /// Reads a folder, a safetensors file beside its config.json, a vit.cpp file, or a model on the

@@ -22,17 +22,20 @@ void configure_transformers(Checkpoint& checkpoint, const Settings& config,
 
 void configure_timm(Checkpoint& checkpoint, const Settings& config);
 
-inline constexpr std::string_view ggml_magic = "lmgg";
+inline constexpr std::string_view vit_cpp_magic = "lmgg";
 
-/// vit.cpp's number for each weight type that its files can hold.
+/// In a file, a quantised row is made of whole blocks of this many values.
+inline constexpr Index block_values = 32;
+
+/// ggml's number for each weight type that llas-vit writes.
 inline const std::map<int, llas::WeightType> ggml_types{
     {0, llas::WeightType::f32},  {1, llas::WeightType::f16},  {2, llas::WeightType::q4_0},
     {3, llas::WeightType::q4_1}, {6, llas::WeightType::q5_0}, {7, llas::WeightType::q5_1},
     {8, llas::WeightType::q8_0}};
 
-void read_ggml(Checkpoint& checkpoint, const std::shared_ptr<const llas::MappedFile>& file);
+void read_vit_cpp(Checkpoint& checkpoint, const std::shared_ptr<const llas::InputFile>& file);
 
 /// Saves a vit.cpp file of the type with that number, or throws to say what does not fit in one.
-void write_ggml(const Checkpoint& checkpoint, const std::string& path, int type_number);
+void write_vit_cpp(const Checkpoint& checkpoint, const std::string& path, int type_number);
 
 }  // namespace vit

@@ -61,7 +61,8 @@ struct Model {
   Outputs forward(const Tensor& pixels, Workspace& work, bool with_attention = false) const;
 };
 
-/// Packs the weights. Throws if a tensor is missing, left over or of the wrong shape.
+/// Reads and packs the weights; the model needs no file after that. Throws if a tensor is missing,
+/// left over or of the wrong shape.
 Model build_model(const Checkpoint& checkpoint, llas::Precision precision);
 
 }  // namespace vit

@@ -23,7 +23,7 @@ void quantize(const QuantizeOptions& options) {
   const int number = type_number(options.type);
   const Checkpoint source = load_checkpoint(options.input);
   build_model(source, llas::Precision::f32);  // refuses a model whose tensors do not fit together
-  write_ggml(source, options.output, number);
+  write_vit_cpp(source, options.output, number);
   std::cerr << "wrote " << llas::printable(options.output) << '\n';
   if (source.preprocessing_is_guessed) return;
   std::cerr << "the file stores no preprocessing or epsilon; run it with "

@@ -66,8 +66,8 @@ TEST_CASE("vit.cpp's files give timm's logits, and quantising gives vit.cpp's we
     CHECK(difference(run(theirs, fixtures + "ggml/input.png", Precision::int8).logits,
                      expected[name]) < 0.03);
 
-    write_ggml(vit::load_checkpoint(fixtures + (number < 2 ? "ggml/f32.gguf" : "ggml/f16.gguf")),
-               folder / name, number);
+    write_vit_cpp(vit::load_checkpoint(fixtures + (number < 2 ? "ggml/f32.gguf" : "ggml/f16.gguf")),
+                  folder / name, number);
     const vit::Checkpoint ours = vit::load_checkpoint(folder / name);
     CHECK(ours.labels == theirs.labels);
     for (const auto& entry : theirs.tensors) {
@@ -89,7 +89,7 @@ TEST_CASE("a vit.cpp file from the first release gives its source's logits") {
 TEST_CASE("a vit.cpp file holds layer scale, and says what it cannot hold") {
   const TemporaryFolder folder;
   const auto convert = [&](const std::string& name) {
-    write_ggml(vit::load_checkpoint(fixtures + name), folder / "x", 0);
+    write_vit_cpp(vit::load_checkpoint(fixtures + name), folder / "x", 0);
   };
   convert("timm_deit3");
   vit::Checkpoint converted = vit::load_checkpoint(folder / "x");
@@ -121,6 +121,26 @@ TEST_CASE("batches, and callers on several threads, get each picture's own resul
   const float* memory = work.hidden.data();
   model.forward(batch, work);
   CHECK(work.hidden.data() == memory);
+}
+
+TEST_CASE("a loaded model does not depend on its file, and a file that changes is an error") {
+  for (const std::string name : {"vit_f16/model.safetensors", "ggml/q8_0.gguf"}) {
+    INFO(name);
+    const TemporaryFolder folder;
+    std::filesystem::copy(fixtures + "vit_f16", folder.path());
+    const std::string contents = read_file(fixtures + name);
+    const vit::Checkpoint checkpoint = vit::load_checkpoint(folder.write("weights", contents));
+    const Precision precision = checkpoint.is_quantized() ? Precision::int8 : Precision::f32;
+    const vit::Model model = build_model(checkpoint, precision);
+    const Tensor pixels = pixels_of(checkpoint, fixtures + "photo.png");
+    vit::Workspace work;
+    const Tensor logits = model.forward(pixels, work).logits;
+    for (const std::size_t size : {contents.size(), std::size_t{0}}) {
+      folder.write("weights", std::string(size, '\0'));
+      CHECK(llas::array_equal(model.forward(pixels, work).logits, logits));
+      CHECK_ERROR(build_model(checkpoint, precision), "changed while it was being read");
+    }
+  }
 }
 
 TEST_CASE("problem_type chooses the scores, as in transformers' pipeline") {

@@ -38,7 +38,7 @@ void rename_tensors(Checkpoint& checkpoint, const std::string& prefix) {
       if (const std::size_t at = name.find(from); at != name.npos)
         name.replace(at, from.size(), to);
     }
-    if (name != "embeddings.mask_token") checkpoint.tensors.emplace(name, std::move(tensor));
+    if (name != "embeddings.mask_token") checkpoint.add(name, std::move(tensor));
   }
 }
 

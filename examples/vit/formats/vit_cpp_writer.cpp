@@ -43,7 +43,7 @@ class Writer {
     const Index width = architecture.width;
     const Index classes = load("head.weight").shape(0);
     const int side = architecture.trained_size.width;
-    file_.write(ggml_magic);
+    file_.write(vit_cpp_magic);
     write_numbers({width, architecture.depth, architecture.heads, classes, architecture.patch, side,
                    type_number_, classes});
     for (Index i = 0; i < classes; ++i) {
@@ -128,7 +128,7 @@ class Writer {
 
 }  // namespace
 
-void write_ggml(const Checkpoint& checkpoint, const std::string& path, int type_number) {
+void write_vit_cpp(const Checkpoint& checkpoint, const std::string& path, int type_number) {
   check_fits(checkpoint, ggml_types.at(type_number));
   Writer(checkpoint, path, type_number).write_model();
 }
