@@ -8,6 +8,7 @@ foreach(source IN LISTS lessons)
 endforeach()
 
 add_subdirectory(image)
+add_subdirectory(hub)
 add_subdirectory(cli)
 add_subdirectory(vit)
 add_subdirectory(onnx)

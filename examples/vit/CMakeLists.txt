@@ -1,5 +1,3 @@
-find_package(CURL REQUIRED)
-
 file(READ ../data/imagenet_labels.txt labels)
 file(CONFIGURE OUTPUT imagenet_labels.inc CONTENT "R\"labels(@labels@)labels\"\n" @ONLY)
 
@@ -7,7 +5,7 @@ add_library(llas_vit STATIC
   build_model.cpp checkpoint.cpp hub.cpp model.cpp
   formats/timm.cpp formats/transformers.cpp formats/vit_cpp_reader.cpp formats/vit_cpp_writer.cpp)
 target_include_directories(llas_vit PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(llas_vit PUBLIC llas::io llas_image PRIVATE llas_warnings CURL::libcurl)
+target_link_libraries(llas_vit PUBLIC llas::io llas_hub llas_image PRIVATE llas_warnings)
 
 add_executable(llas-vit classify.cpp main.cpp quantize.cpp)
 target_link_libraries(llas-vit PRIVATE llas_vit llas_cli llas_warnings)

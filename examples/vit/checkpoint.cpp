@@ -165,13 +165,13 @@ std::set<std::string> weight_files(const fs::path& folder) {
   return names;
 }
 
-Checkpoint load_checkpoint(const std::string& name) {
+Checkpoint load_checkpoint(const std::string& name, hub::Reporter&& downloads) {
   Checkpoint checkpoint;
   checkpoint.path = name;
   if (fs::is_directory(name)) {
     read_folder(checkpoint, name);
   } else if (is_hub_name(name)) {
-    read_folder(checkpoint, hub_folder(name));
+    read_folder(checkpoint, hub_folder(name, downloads));
   } else {
     read_file(checkpoint, name);
   }

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "hub/reporter.hpp"
 #include "image/preprocess.hpp"
 
 namespace vit {
@@ -89,6 +90,6 @@ struct Checkpoint {
 
 /// Reads a folder, a safetensors file beside its config.json, a vit.cpp file, or a model on the
 /// hub.
-Checkpoint load_checkpoint(const std::string& name);
+Checkpoint load_checkpoint(const std::string& name, hub::Reporter&& downloads = {});
 
 }  // namespace vit

@@ -5,6 +5,7 @@
 #include <llas/io/npy.hpp>
 #include <set>
 
+#include "cli/download_progress.hpp"
 #include "cli/predictions.hpp"
 #include "cli/program.hpp"
 #include "cli/progress.hpp"
@@ -65,7 +66,7 @@ llas::Precision choose_precision(const std::string& name, const Checkpoint& chec
 }
 
 Checkpoint load_with_options(const ClassifyOptions& options) {
-  Checkpoint checkpoint = load_checkpoint(options.model);
+  Checkpoint checkpoint = load_checkpoint(options.model, cli::DownloadProgress());
   if (options.epsilon) checkpoint.architecture.epsilon = *options.epsilon;
   options.preprocessing.apply_to(checkpoint.preprocessing);
   if (!options.logits_path.empty() && !checkpoint.has("head.weight")) {

@@ -1,9 +1,11 @@
 /// @file
-/// Models from the Hugging Face hub, in the cache that its Python client uses too.
+/// The files that a ViT needs from the Hugging Face hub.
 #pragma once
 
 #include <filesystem>
 #include <string>
+
+#include "hub/reporter.hpp"
 
 namespace vit {
 
@@ -11,6 +13,6 @@ namespace vit {
 bool is_hub_name(const std::string& name);
 
 /// The model's folder in the cache. Only the files that it lacks are downloaded.
-std::filesystem::path hub_folder(const std::string& name);
+std::filesystem::path hub_folder(const std::string& name, hub::Reporter& reporter);
 
 }  // namespace vit

@@ -1,6 +1,7 @@
 // llas-vit quantize.
 #include <iostream>
 
+#include "cli/download_progress.hpp"
 #include "vit/formats.hpp"
 #include "vit/model.hpp"
 #include "vit/options.hpp"
@@ -21,7 +22,7 @@ int type_number(const std::string& name) {
 
 void quantize(const QuantizeOptions& options) {
   const int number = type_number(options.type);
-  const Checkpoint source = load_checkpoint(options.input);
+  const Checkpoint source = load_checkpoint(options.input, cli::DownloadProgress());
   build_model(source, llas::Precision::f32);  // refuses a model whose tensors do not fit together
   write_vit_cpp(source, options.output, number);
   std::cerr << "wrote " << llas::printable(options.output) << '\n';
