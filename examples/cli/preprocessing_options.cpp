@@ -7,7 +7,7 @@
 namespace cli {
 namespace {
 
-using Channels = std::array<float, imaging::channels>;
+using imaging::Channels;
 
 void set_channels(const std::string& flag, const std::vector<float>& values, Channels& channels) {
   if (values.size() == 2) throw CLI::ValidationError(flag, "needs one number or three");
@@ -46,9 +46,9 @@ void PreprocessingOptions::add_to(CLI::App& app) {
   app.add_option("--crop", crop, "The fraction of the resized picture's side that is kept")
       ->check(CLI::Range(0.1, 1.0))
       ->group(group);
-  app.add_option("--pillow", pillow, "The major version of Pillow whose resizing to match")
+  app.add_option("--pillow", pillow,
+                 "The major version of Pillow whose resizing to match (default: 13)")
       ->check(CLI::Range(7, 99).description(""))
-      ->capture_default_str()
       ->group(group);
 }
 
@@ -60,17 +60,21 @@ void PreprocessingOptions::apply_to(imaging::Preprocessing& recipe) const {
     recipe.filter =
         interpolation == "bicubic" ? imaging::Filter::bicubic : imaging::Filter::bilinear;
   }
-  if (pillow < 13) recipe.pass_order = imaging::PassOrder::pillow_12;
+  if (pillow) {
+    recipe.pass_order =
+        *pillow < 13 ? imaging::PassOrder::pillow_12 : imaging::PassOrder::pillow_13;
+  }
   if (resize == "stretch") {
     set_crop(recipe, Fit::stretch, crop.value_or(1));
-  } else if (crop || (resize == "crop" && recipe.fit != Fit::shortest_edge)) {
+  } else if (crop || (resize == "crop" && !recipe.crops_in_proportion())) {
     set_crop(recipe, Fit::shortest_edge, crop.value_or(imaging::usual_crop));
   }
 }
 
 std::string flags_for(const imaging::Preprocessing& recipe) {
-  const bool crops = recipe.fit == imaging::Fit::shortest_edge;
-  const int resized = crops ? recipe.shortest_edge : recipe.stretch_to.width;
+  const bool crops = recipe.crops_in_proportion();
+  const int resized =
+      recipe.fit == imaging::Fit::shortest_edge ? recipe.shortest_edge : recipe.target.width;
   std::ostringstream text;
   text << "--mean " << recipe.mean << " --std " << recipe.std << " --interpolation "
        << (recipe.filter == imaging::Filter::bicubic ? "bicubic" : "bilinear") << " --resize "

@@ -21,7 +21,7 @@ struct PreprocessingOptions {
   std::string interpolation;
   std::string resize;
   std::optional<double> crop;
-  int pillow = 13;
+  std::optional<int> pillow;
 
   void add_to(CLI::App& app);
   void apply_to(imaging::Preprocessing& recipe) const;

@@ -3,7 +3,9 @@ file(CONFIGURE OUTPUT imagenet_labels.inc CONTENT "R\"labels(@labels@)labels\"\n
 
 add_library(llas_vit STATIC
   build_model.cpp checkpoint.cpp hub.cpp model.cpp
-  formats/timm.cpp formats/transformers.cpp formats/vit_cpp_reader.cpp formats/vit_cpp_writer.cpp)
+  formats/classes.cpp formats/ggml_tensors.cpp formats/gguf_reader.cpp formats/gguf_writer.cpp
+  formats/image_processor.cpp formats/timm.cpp formats/transformers.cpp
+  formats/vit_cpp_reader.cpp formats/vit_cpp_writer.cpp)
 target_include_directories(llas_vit PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(llas_vit PUBLIC llas::io llas_hub llas_image PRIVATE llas_warnings)
 

@@ -40,8 +40,7 @@ class Builder {
       : checkpoint_(checkpoint), precision_(precision) {}
 
   Model build() {
-    if (architecture_.depth < 1) checkpoint_.refuse("it has no blocks");
-    if (width_ % architecture_.heads != 0) checkpoint_.refuse("its heads do not divide its width");
+    check_settings();
     Model model;
     model.architecture = architecture_;
     const Index patch = architecture_.patch;
@@ -52,8 +51,10 @@ class Builder {
     model.pre_norm = optional_norm("norm_pre");
     for (Index i = 0; i < architecture_.depth; ++i)
       model.blocks.push_back(block("blocks." + std::to_string(i) + "."));
-    model.pooled_norm = optional_norm("fc_norm");
-    model.norm = model.pooled_norm ? optional_norm("norm") : norm("norm");
+    if (architecture_.final_norm) {
+      model.pooled_norm = optional_norm("fc_norm");
+      model.norm = model.pooled_norm ? optional_norm("norm") : norm("norm");
+    }
     model.pooler = optional_linear("pooler", width_);
     model.head = optional_linear(
         "head", architecture_.pooling == Pooling::class_and_mean ? 2 * width_ : width_);
@@ -68,6 +69,16 @@ class Builder {
   }
 
  private:
+  void check_settings() const {
+    if (architecture_.depth < 1) checkpoint_.refuse("it has no blocks");
+    if (width_ % architecture_.heads != 0) checkpoint_.refuse("its heads do not divide its width");
+    const imaging::Preprocessing& recipe = checkpoint_.preprocessing;
+    for (const imaging::Size size : {recipe.output, recipe.unpadded()})
+      imaging::checked_size(size.width, size.height);
+    if (std::ranges::count(recipe.std, 0.0F) > 0)
+      checkpoint_.refuse("its preprocessing divides by a std of 0");
+  }
+
   const StoredTensor& take(const std::string& name, const Shape& shape) {
     used_.insert(name);
     return checkpoint_.tensor(name, shape);
@@ -92,7 +103,8 @@ class Builder {
                 const std::string& scale_name = "") {
     const StoredTensor& weight = take(name + ".weight", {outputs, inputs});
     Tensor bias = vector(name + ".bias", weight.shape[0]);
-    if (const Tensor scale = vector(scale_name, outputs); !scale.empty()) {
+    if (const Tensor scale = scale_name.empty() ? Tensor() : vector(scale_name, outputs);
+        !scale.empty()) {
       return Linear(weight.floats() *= scale.unsqueeze(1), bias.empty() ? bias : bias * scale,
                     precision_);
     }
@@ -112,9 +124,21 @@ class Builder {
             .value = linear(name + "attn.v", width_, width_),
             .projection = linear(name + "attn.proj", width_, width_, name + "ls1.gamma"),
             .norm2 = norm(name + "norm2"),
-            .gate = optional_linear(name + "mlp.gate", width_),
+            .gate = architecture_.gated_mlp
+                        ? std::optional(linear(name + "mlp.gate", hidden, width_))
+                        : std::nullopt,
             .fc1 = linear(name + "mlp.fc1", hidden, width_),
             .fc2 = linear(name + "mlp.fc2", width_, hidden, name + "ls2.gamma")};
+  }
+
+  [[nodiscard]] llas::nn::ResizeOptions position_resizing(Index from, Index to) const {
+    llas::nn::ResizeOptions options{.filter = llas::nn::Filter::cubic};
+    if (architecture_.position_resizing == PositionResizing::antialiased) {
+      options.cubic_a = -0.5;
+      options.widening = std::max(static_cast<double>(from) / static_cast<double>(to), 1.0);
+      options.exclude_outside = true;
+    }
+    return options;
   }
 
   void add_positions(Model& model) {
@@ -137,16 +161,16 @@ class Builder {
     model.positions = positions.slice(0, leading);
 
     const imaging::Size input = checkpoint_.preprocessing.output;
-    imaging::checked_size(input.width, input.height);
     if (input.height / patch == rows && input.width / patch == cols) return;
-    if (!architecture_.resizes_positions || std::min(input.height, input.width) < patch ||
-        rows * cols == 0) {
-      checkpoint_.refuse("its preprocessing gives " + std::to_string(input.width) + "x" +
-                         std::to_string(input.height) + " pixels, which its positions do not fit");
+    if (architecture_.position_resizing == PositionResizing::none ||
+        std::min(input.height, input.width) < patch || rows * cols == 0) {
+      checkpoint_.refuse("its preprocessing gives " + to_string(input) +
+                         " pixels, which its positions do not fit");
     }
     Tensor grid = model.positions.reshape({rows, cols, width_});
     for (const auto& [axis, side] : {std::pair(0, input.height), std::pair(1, input.width)}) {
-      grid = llas::nn::resize(grid, axis, side / patch, {.filter = llas::nn::Filter::cubic});
+      grid = llas::nn::resize(grid, axis, side / patch,
+                              position_resizing(grid.shape(axis), side / patch));
     }
     model.positions = grid.flatten(0, 1);
   }

@@ -48,15 +48,14 @@ void read_folder(Checkpoint& checkpoint, const fs::path& folder) {
 void read_file(Checkpoint& checkpoint, const fs::path& path) {
   llas::InputFile file(checkpoint.files.emplace_back(path));
   const std::string start = file.read(0, sizeof(std::uint64_t) + 1);
-  if (start.starts_with("GGUF")) {
-    checkpoint.refuse(
-        "it is a true GGUF file; llas-vit reads vit.cpp's files, which only share the name");
+  if (start.starts_with(gguf_magic)) {
+    return read_gguf(checkpoint, std::make_shared<const llas::InputFile>(std::move(file)));
   }
   if (start.starts_with(vit_cpp_magic)) {
     return read_vit_cpp(checkpoint, std::make_shared<const llas::InputFile>(std::move(file)));
   }
   if (path.extension() != ".safetensors" && start.rfind('{') != sizeof(std::uint64_t)) {
-    file.reject("a model", "it is neither a safetensors file nor one of vit.cpp's");
+    file.reject("a model", "it is neither a safetensors file, nor GGUF, nor one of vit.cpp's");
   }
   add_safetensors(checkpoint, llas::SafetensorsFile(llas::MappedFile(std::move(file))));
   configure(checkpoint, path.parent_path());
@@ -82,9 +81,9 @@ void split_layer(Checkpoint& checkpoint, const std::string& prefix, const std::s
 void split_fused_layers(Checkpoint& checkpoint) {
   for (Index i = 0; i < checkpoint.architecture.depth; ++i) {
     const std::string block = "blocks." + std::to_string(i) + ".";
+    if (!checkpoint.has(block + "mlp.fc1.weight")) return;  // the depth is wrong, perhaps by far
     split_layer(checkpoint, block, "attn.qkv", {"attn.q", "attn.k", "attn.v"});
-    const Index widened = checkpoint.tensor(block + "mlp.fc1.weight", {-1, -1}).shape[0];
-    if (widened == 2 * checkpoint.tensor(block + "mlp.fc2.weight", {-1, -1}).shape[1]) {
+    if (checkpoint.architecture.gated_mlp && !checkpoint.has(block + "mlp.gate.weight")) {
       split_layer(checkpoint, block, "mlp.fc1", {"mlp.gate", "mlp.fc1"});
     }
   }
@@ -132,6 +131,10 @@ const StoredTensor& Checkpoint::tensor(const std::string& name, const Shape& sha
   return found->second;
 }
 
+Index Checkpoint::classes() const {
+  return has("head.weight") ? tensor("head.weight", {-1, -1}).shape[0] : 0;
+}
+
 std::string Checkpoint::label(Index index) const {
   const auto found = labels.find(index);
   return found == labels.end() ? "LABEL_" + std::to_string(index) : found->second;
@@ -171,14 +174,20 @@ Checkpoint load_checkpoint(const std::string& name, hub::Reporter&& downloads) {
   if (fs::is_directory(name)) {
     read_folder(checkpoint, name);
   } else if (is_hub_name(name)) {
-    read_folder(checkpoint, hub_folder(name, downloads));
+    const fs::path folder = hub_folder(name, downloads);
+    read_folder(checkpoint, folder);
+    if (checkpoint.preprocessing_is_guessed) {
+      checkpoint.refuse(
+          "it was published without a preprocessor_config.json; to choose its preprocessing "
+          "yourself, with --mean, --std and the like, pass " +
+          folder.string() + " to -m");
+    }
   } else {
     read_file(checkpoint, name);
   }
   split_fused_layers(checkpoint);
   // The softmax of a single logit is 1, whatever the picture.
-  if (checkpoint.scoring == Scoring::softmax && checkpoint.has("head.weight") &&
-      checkpoint.tensor("head.weight", {-1, -1}).shape[0] == 1) {
+  if (checkpoint.scoring == Scoring::softmax && checkpoint.classes() == 1) {
     checkpoint.scoring = Scoring::sigmoid;
   }
   return checkpoint;

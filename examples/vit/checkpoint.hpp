@@ -41,6 +41,13 @@ enum class Pooling {
   class_and_mean,  ///< The class token, with the patches' mean beside it for the head.
 };
 
+/// How the positions are fitted to an input of another size than they were learned for.
+enum class PositionResizing {
+  none,
+  bicubic,      ///< As in transformers.
+  antialiased,  ///< As in timm.
+};
+
 /// What becomes of the logits.
 enum class Scoring {
   softmax,  ///< The classes exclude each other.
@@ -58,10 +65,14 @@ struct Architecture {
   Index heads = 0;
   Index patch = 0;
   imaging::Size trained_size;  ///< The input for which the positions were learned.
-  bool resizes_positions = false;
+  PositionResizing position_resizing = PositionResizing::none;
   double epsilon = 1e-6;
   llas::Activation activation = llas::Activation::gelu;
+  bool gated_mlp = false;
+  bool final_norm = true;  ///< Before the pooling or after it.
   Pooling pooling = Pooling::class_token;
+
+  bool operator==(const Architecture&) const = default;
 };
 
 /// Tensors go by timm's names, except that `attn.qkv` is split into `attn.q`, `attn.k` and
@@ -79,6 +90,8 @@ struct Checkpoint {
   [[nodiscard]] bool has(const std::string& name) const { return tensors.contains(name); }
   /// Throws unless the tensor is there with that shape, in which -1 stands for any extent but 0.
   [[nodiscard]] const StoredTensor& tensor(const std::string& name, const Shape& shape) const;
+  /// Zero without a head.
+  [[nodiscard]] Index classes() const;
   [[nodiscard]] std::string label(Index index) const;
   [[nodiscard]] bool is_quantized() const;
   /// Throws if the name is taken.
@@ -88,8 +101,8 @@ struct Checkpoint {
                            llas::ErrorKind kind = llas::ErrorKind::bad_file) const;
 };
 
-/// Reads a folder, a safetensors file beside its config.json, a vit.cpp file, or a model on the
-/// hub.
+/// Reads a folder, a safetensors file beside its config.json, a GGUF or vit.cpp file, or a model on
+/// the hub.
 Checkpoint load_checkpoint(const std::string& name, hub::Reporter&& downloads = {});
 
 }  // namespace vit

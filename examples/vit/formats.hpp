@@ -1,5 +1,5 @@
 /// @file
-/// The readers and the writer of each family of checkpoints.
+/// The readers and the writers of each family of checkpoints.
 #pragma once
 
 #include <filesystem>
@@ -20,8 +20,27 @@ std::set<std::string> weight_files(const std::filesystem::path& folder);
 void configure_transformers(Checkpoint& checkpoint, const Settings& config,
                             const std::filesystem::path& folder);
 
-void configure_timm(Checkpoint& checkpoint, const Settings& config);
+/// Reads the preprocessing of a model from transformers, or guesses it if the folder has none.
+void configure_image_processor(Checkpoint& checkpoint, const Settings& config,
+                               const std::filesystem::path& folder);
 
+void configure_timm(Checkpoint& checkpoint, const Settings& settings);
+
+/// The keys that transformers may write into any model's config.json. Only `problem_type` among
+/// them changes a result.
+extern const Keys common_transformers_keys;
+
+/// As transformers' image-classification pipeline chooses it.
+Scoring read_problem_type(const Settings& config);
+
+/// From a list of names, or an object whose keys are the classes' numbers.
+std::map<Index, std::string> read_labels(const Settings& config, const std::string& key);
+
+/// Throws if the model has a head with another number of classes than `key` states.
+void check_class_count(const Checkpoint& checkpoint, const Settings& config, const std::string& key,
+                       Index stated);
+
+inline constexpr std::string_view gguf_magic = "GGUF";
 inline constexpr std::string_view vit_cpp_magic = "lmgg";
 
 /// In a file, a quantised row is made of whole blocks of this many values.
@@ -33,9 +52,24 @@ inline const std::map<int, llas::WeightType> ggml_types{
     {3, llas::WeightType::q4_1}, {6, llas::WeightType::q5_0}, {7, llas::WeightType::q5_1},
     {8, llas::WeightType::q8_0}};
 
+int ggml_number(llas::WeightType type);
+
+/// A tensor's values, times the layer scale if one follows its layer. With that done in the file,
+/// a quantised layer can run as it is stored.
+Tensor with_layer_scale(const Checkpoint& checkpoint, const std::string& name);
+
+/// Contiguous values as `type`. Throws if they are beyond its range.
+llas::WeightMatrix encode(const Checkpoint& checkpoint, const std::string& name,
+                          const Tensor& values, llas::WeightType type);
+
+void read_gguf(Checkpoint& checkpoint, const std::shared_ptr<const llas::InputFile>& file);
 void read_vit_cpp(Checkpoint& checkpoint, const std::shared_ptr<const llas::InputFile>& file);
 
-/// Saves a vit.cpp file of the type with that number, or throws to say what does not fit in one.
-void write_vit_cpp(const Checkpoint& checkpoint, const std::string& path, int type_number);
+/// Saves any checkpoint that build_model() accepts, with all its settings.
+void write_gguf(const Checkpoint& checkpoint, const std::string& path, llas::WeightType type);
+
+/// Saves such a checkpoint without its preprocessing and epsilon, or throws to say what else does
+/// not fit in a vit.cpp file.
+void write_vit_cpp(const Checkpoint& checkpoint, const std::string& path, llas::WeightType type);
 
 }  // namespace vit

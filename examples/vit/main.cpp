@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
   int threads = 0;
   long long seed = 0;
   app.add_option("-m,--model", options.model,
-                 "A folder, a safetensors or vit.cpp file, or a hub name")
+                 "A folder, a safetensors, GGUF or vit.cpp file, or a hub name")
       ->capture_default_str();
   app.add_option("-i,--input,--inp", options.inputs, "Pictures, or folders of them");
   app.add_option("-t,--threads", threads, "Threads (default: all cores)")
@@ -46,13 +46,24 @@ int main(int argc, char** argv) {
       ->group(output);
 
   vit::QuantizeOptions conversion;
-  CLI::App* quantize = app.add_subcommand("quantize", "Writes a model as a vit.cpp file");
-  quantize->add_option("IN", conversion.input, "Any classifier that -m takes")->required();
+  CLI::App* quantize =
+      app.add_subcommand("quantize", "Writes a model and its settings as one file");
+  quantize->add_option("IN", conversion.input, "Any model that -m takes")->required();
   quantize->add_option("OUT", conversion.output, "The file to write")->required();
   quantize
       ->add_option("TYPE", conversion.type,
                    "f32, f16, q8_0, q5_1, q5_0, q4_1, q4_0, or vit.cpp's number")
       ->required();
+  quantize
+      ->add_option("--format", conversion.format,
+                   "GGUF, or vit.cpp's own, which stores no preprocessing")
+      ->check(CLI::IsMember({"gguf", "vit.cpp"}))
+      ->capture_default_str();
+  quantize
+      ->add_option("-e,--epsilon", conversion.epsilon,
+                   "The layer norms' epsilon (default: the model's)")
+      ->check(CLI::NonNegativeNumber.description(""));
+  conversion.preprocessing.add_to(*quantize);
 
   return cli::run(app, argc, argv, [&] {
     llas::set_num_threads(threads);

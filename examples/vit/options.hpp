@@ -34,6 +34,9 @@ struct QuantizeOptions {
   std::string input;
   std::string output;
   std::string type;
+  std::string format = "gguf";
+  std::optional<double> epsilon;
+  cli::PreprocessingOptions preprocessing;
 };
 
 void quantize(const QuantizeOptions& options);

@@ -9,24 +9,33 @@
 namespace vit {
 namespace {
 
-int type_number(const std::string& name) {
+llas::WeightType weight_type(const std::string& name) {
   std::string known;
   for (const auto& [number, type] : ggml_types) {
-    if (name == to_string(type) || name == std::to_string(number)) return number;
+    if (name == to_string(type) || name == std::to_string(number)) return type;
     known += (known.empty() ? "" : ", ") + to_string(type) + " (" + std::to_string(number) + ")";
   }
   throw llas::Error("the type '" + name + "' is not one of " + known);
 }
 
+void apply_overrides(const QuantizeOptions& options, Checkpoint& source) {
+  if (options.epsilon) source.architecture.epsilon = *options.epsilon;
+  options.preprocessing.apply_to(source.preprocessing);
+  if (!options.preprocessing.mean.empty() && !options.preprocessing.std.empty())
+    source.preprocessing_is_guessed = false;
+}
+
 }  // namespace
 
 void quantize(const QuantizeOptions& options) {
-  const int number = type_number(options.type);
-  const Checkpoint source = load_checkpoint(options.input, cli::DownloadProgress());
+  const llas::WeightType type = weight_type(options.type);
+  Checkpoint source = load_checkpoint(options.input, cli::DownloadProgress());
+  apply_overrides(options, source);
   build_model(source, llas::Precision::f32);  // refuses a model whose tensors do not fit together
-  write_vit_cpp(source, options.output, number);
+  const bool is_gguf = options.format == "gguf";
+  (is_gguf ? write_gguf : write_vit_cpp)(source, options.output, type);
   std::cerr << "wrote " << llas::printable(options.output) << '\n';
-  if (source.preprocessing_is_guessed) return;
+  if (is_gguf || source.preprocessing_is_guessed) return;
   std::cerr << "the file stores no preprocessing or epsilon; run it with "
             << cli::flags_for(source.preprocessing) << " --epsilon " << source.architecture.epsilon
             << '\n';

@@ -81,7 +81,8 @@ void classify(const vit::Checkpoint& checkpoint) {
 }
 
 void ggml(std::string_view input) {
-  if (input.starts_with("lmgg")) classify(vit::load_checkpoint(Pipe(input).path()));
+  if (input.starts_with("lmgg") || input.starts_with("GGUF"))
+    classify(vit::load_checkpoint(Pipe(input).path()));
 }
 
 /// Three parts with a NUL between them: the fixture whose weights are used, its config.json, and

@@ -32,7 +32,7 @@ succeeds 'stores no preprocessing.*--mean 0.5 --std 0.5 --interpolation bicubic'
   "$vit" -m "$fixtures/ggml/q5_1.gguf" -i "$photo"
 
 # The flags that quantize prints make its file run as the original does.
-succeeds 'run it with' "$vit" quantize "$fixtures/timm_deit3" copy.gguf 0
+succeeds 'run it with' "$vit" quantize "$fixtures/timm_deit3" copy.gguf 0 --format vit.cpp
 read -r -a flags < <(sed -n 's/.*run it with //p' err)
 succeeds predict "$vit" -m copy.gguf -i "$photo" "${flags[@]}" --pixels copy.npy
 succeeds predict "$vit" -m "$fixtures/timm_deit3" -i "$photo" --pixels original.npy

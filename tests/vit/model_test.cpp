@@ -1,44 +1,12 @@
-#include "vit/model.hpp"
-
 #include <thread>
 
-#include "image/file.hpp"
-#include "support/files.hpp"
-#include "vit/formats.hpp"
+#include "checkpoints.hpp"
 
 namespace testing {
 namespace {
 
-using llas::Precision;
-using vit::Tensor;
-
-const std::string fixtures = FIXTURES "/";
-
-Tensor pixels_of(const vit::Checkpoint& checkpoint, const std::string& picture) {
-  const imaging::Size size = checkpoint.preprocessing.output;
-  Tensor pixels(1, 3, size.height, size.width);
-  preprocess(imaging::load(picture), checkpoint.preprocessing, pixels.span());
-  return pixels;
-}
-
-vit::Outputs run(const vit::Checkpoint& checkpoint, const std::string& picture,
-                 Precision precision = Precision::f32) {
-  vit::Workspace work;
-  return build_model(checkpoint, precision).forward(pixels_of(checkpoint, picture), work, true);
-}
-
-/// The largest difference over the largest value.
-double difference(const Tensor& actual, const Json::Value& values) {
-  std::vector<float> expected;
-  for (const Json::Value& value : values) expected.push_back(value.asFloat());
-  REQUIRE(actual.size() == std::ssize(expected));
-  return max(abs(actual - llas::from_range(expected))) / max(abs(llas::from_range(expected)));
-}
-
 TEST_CASE("checkpoints give their own library's outputs") {
-  for (const std::string name :
-       {"vit", "vit_f16", "vit_headless", "deit_distilled", "dinov2", "dinov2_swiglu", "timm_vit",
-        "timm_clip", "timm_deit3", "timm_distilled", "timm_average", "timm_registers"}) {
+  for (const std::string& name : saved_checkpoints) {
     INFO(name);
     const Json::Value expected = llas::read_json_file(fixtures + name + "/expected.json");
     const vit::Checkpoint checkpoint = vit::load_checkpoint(fixtures + name);
@@ -67,7 +35,7 @@ TEST_CASE("vit.cpp's files give timm's logits, and quantising gives vit.cpp's we
                      expected[name]) < 0.03);
 
     write_vit_cpp(vit::load_checkpoint(fixtures + (number < 2 ? "ggml/f32.gguf" : "ggml/f16.gguf")),
-                  folder / name, number);
+                  folder / name, type);
     const vit::Checkpoint ours = vit::load_checkpoint(folder / name);
     CHECK(ours.labels == theirs.labels);
     for (const auto& entry : theirs.tensors) {
@@ -89,7 +57,7 @@ TEST_CASE("a vit.cpp file from the first release gives its source's logits") {
 TEST_CASE("a vit.cpp file holds layer scale, and says what it cannot hold") {
   const TemporaryFolder folder;
   const auto convert = [&](const std::string& name) {
-    write_vit_cpp(vit::load_checkpoint(fixtures + name), folder / "x", 0);
+    write_vit_cpp(vit::load_checkpoint(fixtures + name), folder / "x", llas::WeightType::f32);
   };
   convert("timm_deit3");
   vit::Checkpoint converted = vit::load_checkpoint(folder / "x");
@@ -99,6 +67,11 @@ TEST_CASE("a vit.cpp file holds layer scale, and says what it cannot hold") {
   CHECK_ERROR(convert("deit_distilled"), "a distillation token");
   CHECK_ERROR(convert("vit_headless"), "without a classifier head");
   CHECK_ERROR(convert("timm_clip"), "a norm before the blocks");
+  CHECK_ERROR(convert("timm_no_final_norm"), "without a final norm");
+  EditedCheckpoint multi_label("vit_f16");
+  multi_label.set("config.json", R"({"problem_type": "multi_label_classification"})");
+  CHECK_ERROR(write_vit_cpp(multi_label.load(), folder / "x", llas::WeightType::f32),
+              "multi-label");
 }
 
 TEST_CASE("batches, and callers on several threads, get each picture's own result") {
@@ -124,7 +97,7 @@ TEST_CASE("batches, and callers on several threads, get each picture's own resul
 }
 
 TEST_CASE("a loaded model does not depend on its file, and a file that changes is an error") {
-  for (const std::string name : {"vit_f16/model.safetensors", "ggml/q8_0.gguf"}) {
+  for (const std::string name : {"vit_f16/model.safetensors", "ggml/q8_0.gguf", "release2.gguf"}) {
     INFO(name);
     const TemporaryFolder folder;
     std::filesystem::copy(fixtures + "vit_f16", folder.path());
@@ -143,22 +116,6 @@ TEST_CASE("a loaded model does not depend on its file, and a file that changes i
   }
 }
 
-TEST_CASE("problem_type chooses the scores, as in transformers' pipeline") {
-  const TemporaryFolder folder;
-  std::filesystem::copy(fixtures + "vit", folder.path());
-  const Tensor logits = llas::from_range(std::array{4.0F, 4.0F, -4.0F});
-  const auto gives = [&](const char* problem, std::array<float, 3> expected) {
-    Json::Value config = llas::read_json_file(fixtures + "vit/config.json");
-    config["problem_type"] = problem;
-    folder.write("config.json", llas::format_json(config));
-    return llas::allclose(scores(logits, vit::load_checkpoint(folder.path()).scoring),
-                          llas::from_range(expected), 0, 1e-3);
-  };
-  CHECK(gives("single_label_classification", {0.5F, 0.5F, 0}));
-  CHECK(gives("multi_label_classification", {0.982F, 0.982F, 0.018F}));
-  CHECK(gives("regression", {4, 4, -4}));
-}
-
 TEST_CASE("a model that does not fit together is refused by name") {
   const TemporaryFolder folder;
   std::filesystem::copy(fixtures + "vit", folder.path());
@@ -168,7 +125,7 @@ TEST_CASE("a model that does not fit together is refused by name") {
     folder.write("config.json", llas::format_json(config));
     return build_model(vit::load_checkpoint(folder / "model.safetensors"), Precision::f32);
   };
-  CHECK(load_with("anything_else", 1).blocks.size() == 2);
+  CHECK(load_with("initializer_range", 1).blocks.size() == 2);
   CHECK_ERROR(load_with("model_type", "swin"), "\"swin\"");
   CHECK_ERROR(load_with("hidden_size", 24), "but the configuration needs (24,");
   CHECK_ERROR(load_with("num_hidden_layers", 3), "blocks.2.mlp.fc1.weight is missing");
@@ -182,7 +139,6 @@ TEST_CASE("a model that does not fit together is refused by name") {
   for (std::size_t size = 4; size < file.size(); size += size / 3) {
     CHECK_ERROR(vit::load_checkpoint(folder.write("x.gguf", file.substr(0, size))), "cut short");
   }
-  CHECK_ERROR(vit::load_checkpoint(folder.write("x.gguf", "GGUF\3")), "true GGUF");
 }
 
 }  // namespace

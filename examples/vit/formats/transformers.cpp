@@ -1,18 +1,18 @@
 // Checkpoints saved by Hugging Face's transformers.
-#include <charconv>
-
 #include "vit/formats.hpp"
 
 namespace vit {
 namespace {
 
-/// Each part of a name is replaced in this order.
+/// Each part of a name is replaced in this order. transformers 5 writes names of its own, such
+/// as `q_proj`, when it is not asked for the original format.
 constexpr std::pair<std::string_view, std::string_view> renamings[] = {
     {"embeddings.cls_token", "cls_token"},
     {"embeddings.distillation_token", "dist_token"},
     {"embeddings.position_embeddings", "pos_embed"},
     {"embeddings.patch_embeddings.projection", "patch_embed.proj"},
     {"encoder.layer.", "blocks."},
+    {"layers.", "blocks."},
     {"layernorm_before", "norm1"},
     {"layernorm_after", "norm2"},
     {"layernorm", "norm"},
@@ -20,10 +20,17 @@ constexpr std::pair<std::string_view, std::string_view> renamings[] = {
     {"attention.attention.key", "attn.k"},
     {"attention.attention.value", "attn.v"},
     {"attention.output.dense", "attn.proj"},
+    {"attention.q_proj", "attn.q"},
+    {"attention.k_proj", "attn.k"},
+    {"attention.v_proj", "attn.v"},
+    {"attention.o_proj", "attn.proj"},
     {"intermediate.dense", "mlp.fc1"},
     {"output.dense", "mlp.fc2"},
     {"mlp.weights_in", "mlp.fc1"},
     {"mlp.weights_out", "mlp.fc2"},
+    {"mlp.gate_proj", "mlp.gate"},
+    {"mlp.up_proj", "mlp.fc1"},
+    {"mlp.down_proj", "mlp.fc2"},
     {"layer_scale1.lambda1", "ls1.gamma"},
     {"layer_scale2.lambda1", "ls2.gamma"},
     {"pooler.dense", "pooler"},
@@ -40,100 +47,77 @@ void rename_tensors(Checkpoint& checkpoint, const std::string& prefix) {
     }
     if (name != "embeddings.mask_token") checkpoint.add(name, std::move(tensor));
   }
+  // A classifier has no pooler, though some files keep that of the model they were tuned from.
+  if (checkpoint.has("head.weight")) {
+    for (const char* name : {"pooler.weight", "pooler.bias"}) checkpoint.tensors.erase(name);
+  }
 }
 
-llas::Activation read_activation(const Settings& config) {
+llas::Activation read_hidden_act(const Settings& config) {
   using enum llas::Activation;
-  static const std::map<std::string, llas::Activation> activations{{"gelu", gelu},
-                                                                   {"gelu_python", gelu},
-                                                                   {"gelu_new", gelu_tanh},
-                                                                   {"gelu_fast", gelu_tanh},
-                                                                   {"gelu_pytorch_tanh", gelu_tanh},
-                                                                   {"quick_gelu", quick_gelu},
-                                                                   {"relu", relu},
-                                                                   {"silu", silu},
-                                                                   {"swish", silu}};
-  const std::string name = config.text("hidden_act", "gelu");
-  if (!activations.contains(name))
-    config.refuse("hidden_act", "is the unsupported \"" + name + '"');
-  return activations.at(name);
+  return config.choice("hidden_act", gelu,
+                       {{"gelu", gelu},
+                        {"gelu_python", gelu},
+                        {"gelu_new", gelu_tanh},
+                        {"gelu_fast", gelu_tanh},
+                        {"gelu_pytorch_tanh", gelu_tanh},
+                        {"quick_gelu", quick_gelu},
+                        {"relu", relu},
+                        {"silu", silu},
+                        {"swish", silu}});
 }
 
-/// As transformers' image-classification pipeline chooses it.
-Scoring read_scoring(const Settings& config) {
-  const std::string problem = config.text("problem_type", "single_label_classification");
-  if (problem == "regression") return Scoring::none;
-  if (problem == "multi_label_classification") return Scoring::sigmoid;
-  if (problem != "single_label_classification")
-    config.refuse("problem_type", "is the unsupported \"" + problem + '"');
-  return Scoring::softmax;
-}
+const Keys heeded_config_keys{"hidden_act",           "hidden_size",       "id2label",
+                              "image_processor_type", "image_size",        "layer_norm_eps",
+                              "num_attention_heads",  "num_hidden_layers", "patch_size",
+                              "pooler_act",           "qkv_bias",          "use_swiglu_ffn"};
 
-void read_labels(Checkpoint& checkpoint, const Settings& labels) {
-  for (const std::string& key : labels.keys()) {
-    Index index = 0;
-    if (std::from_chars(key.data(), key.data() + key.size(), index).ec != std::errc()) {
-      labels.refuse(key, "is not a class's number");
-    }
-    checkpoint.labels[index] = labels.text(key, "");
-  }
-}
+/// The tensors' shapes tell these, and are checked.
+const Keys shape_config_keys{"head_dim",     "intermediate_size",  "mlp_ratio",
+                             "num_channels", "pooler_output_size", "pruned_heads"};
 
-/// The defaults are those of the processor that the file names, or else of the model's usual one.
-imaging::Preprocessing read_preprocessing(const Settings& config, const std::string& model_type,
-                                          imaging::Size model_size) {
-  const std::string usual = model_type == "vit" ? "ViT" : model_type == "deit" ? "DeiT" : "Bit";
-  const std::string processor =
-      config.text("image_processor_type", config.text("feature_extractor_type", usual));
-  const bool vit = processor.starts_with("ViT");
-  const bool by_edge = processor.starts_with("Bit") || processor.starts_with("CLIP");
-  if (!vit && !by_edge && !processor.starts_with("DeiT")) {
-    config.refuse("image_processor_type", "is the unsupported \"" + processor + '"');
-  }
-
-  imaging::Preprocessing recipe;
-  const Json::Value& size = config.raw("size");
-  if (!config.flag("do_resize", true)) {
-    recipe.fit = imaging::Fit::keep;
-    recipe.stretch_to = model_size;
-  } else if (size.isObject() ? size.isMember("shortest_edge") : by_edge && !size.isArray()) {
-    recipe.fit = imaging::Fit::shortest_edge;
-    recipe.shortest_edge = size.isObject() ? config.child("size").count("shortest_edge", 0)
-                                           : config.count("size", 256);
-    recipe.stretch_to = {recipe.shortest_edge, recipe.shortest_edge};
-  } else {
-    recipe.stretch_to = config.size("size", vit ? model_size : imaging::Size{256, 256});
-  }
-  recipe.output = config.flag("do_center_crop", !vit) ? config.size("crop_size", {224, 224})
-                                                      : recipe.stretch_to;
-
-  const double filter = config.real("resample", vit ? 2 : 3);
-  if (filter != 2 && filter != 3) config.refuse("resample", "is not 2 (bilinear) or 3 (bicubic)");
-  recipe.filter = filter == 2 ? imaging::Filter::bilinear : imaging::Filter::bicubic;
-  recipe.rescale =
-      config.flag("do_rescale", true) ? config.real("rescale_factor", recipe.rescale) : 1;
-  if (by_edge) {
-    recipe.mean = {0.485F, 0.456F, 0.406F};
-    recipe.std = {0.229F, 0.224F, 0.225F};
-  }
-  const bool normalizes = config.flag("do_normalize", true);
-  recipe.mean =
-      normalizes ? config.channels("image_mean", recipe.mean) : std::array{0.0F, 0.0F, 0.0F};
-  recipe.std = normalizes ? config.channels("image_std", recipe.std) : std::array{1.0F, 1.0F, 1.0F};
-  return recipe;
-}
+/// These concern training, masked image modelling, or a backbone's intermediate outputs.
+const Keys harmless_config_keys{
+    "_out_features",      "_out_indices",   "apply_layernorm", "attention_probs_dropout_prob",
+    "classifier_dropout", "drop_path_rate", "encoder_stride",  "hidden_dropout_prob",
+    "layerscale_value",   "out_features",   "out_indices",     "reshape_hidden_states",
+    "stage_names",        "use_mask_token"};
 
 }  // namespace
+
+const Keys common_transformers_keys{
+    // Records, and how the library is to compute.
+    "_attn_implementation", "_attn_implementation_autoset", "_attn_implementation_internal",
+    "_commit_hash", "_name_or_path", "_num_labels", "architectures", "attn_implementation",
+    "chunk_size_feed_forward", "dtype", "finetuning_task", "gradient_checkpointing",
+    "initializer_range", "label2id", "model_type", "name_or_path", "num_labels",
+    "output_attentions", "output_hidden_states", "problem_type", "return_dict",
+    "task_specific_params", "tf_legacy_loss", "torch_dtype", "torchscript",
+    "transformers.js_config", "transformers_version", "use_bfloat16",
+    // Text, which version 4 described for the encoder of a captioning model too.
+    "add_cross_attention", "bad_words_ids", "begin_suppress_tokens", "bos_token_id",
+    "cross_attention_hidden_size", "decoder_start_token_id", "diversity_penalty", "do_sample",
+    "early_stopping", "encoder_no_repeat_ngram_size", "eos_token_id",
+    "exponential_decay_length_penalty", "forced_bos_token_id", "forced_eos_token_id", "is_decoder",
+    "is_encoder_decoder", "length_penalty", "max_length", "min_length", "no_repeat_ngram_size",
+    "num_beam_groups", "num_beams", "num_return_sequences", "output_scores", "pad_token_id",
+    "prefix", "remove_invalid_values", "repetition_penalty", "return_dict_in_generate",
+    "sep_token_id", "suppress_tokens", "temperature", "tie_encoder_decoder", "tie_word_embeddings",
+    "tokenizer_class", "top_k", "top_p", "typical_p", "use_cache"};
 
 void configure_transformers(Checkpoint& checkpoint, const Settings& config,
                             const std::filesystem::path& folder) {
   const std::string type = config.text("model_type", "");
   const bool dinov2 = type == "dinov2";
   if (type != "vit" && type != "deit" && !dinov2) {
-    checkpoint.refuse("its architecture is \"" + type +
-                      "\"; llas-vit runs vit, deit, dinov2 and timm's ViTs");
+    checkpoint.refuse(
+        "its architecture is \"" + type + "\"; llas-vit runs vit, deit, dinov2 and timm's ViTs",
+        llas::ErrorKind::unsupported);
   }
+  config.refuse_unknown(heeded_config_keys, shape_config_keys, harmless_config_keys,
+                        common_transformers_keys);
   rename_tensors(checkpoint, type + ".");
+  const bool gated = dinov2 && config.flag("use_swiglu_ffn", false);
   checkpoint.architecture = {
       .width = config.count("hidden_size", 768),
       .depth = config.count("num_hidden_layers", 12),
@@ -141,24 +125,23 @@ void configure_transformers(Checkpoint& checkpoint, const Settings& config,
       .patch =
           config.size("patch_size", dinov2 ? imaging::Size{14, 14} : imaging::Size{16, 16}).width,
       .trained_size = config.size("image_size", {224, 224}),
-      .resizes_positions = dinov2,
+      .position_resizing = dinov2 ? PositionResizing::bicubic : PositionResizing::none,
       .epsilon = config.real("layer_norm_eps", dinov2 ? 1e-6 : 1e-12),
-      .activation =
-          config.flag("use_swiglu_ffn", false) ? llas::Activation::silu : read_activation(config),
+      .activation = gated ? llas::Activation::silu : read_hidden_act(config),
+      .gated_mlp = gated,
       .pooling =
           dinov2 && checkpoint.has("head.weight") ? Pooling::class_and_mean : Pooling::class_token};
   if (checkpoint.has("pooler.weight") && config.text("pooler_act", "tanh") != "tanh") {
-    config.refuse("pooler_act", "is not tanh");
+    config.refuse_value("pooler_act");
   }
-  checkpoint.scoring = read_scoring(config);
-  read_labels(checkpoint, config.child("id2label"));
-
-  const std::filesystem::path processor = folder / "preprocessor_config.json";
-  checkpoint.preprocessing_is_guessed = !std::filesystem::exists(processor);
-  if (!checkpoint.preprocessing_is_guessed) checkpoint.files.push_back(processor);
-  checkpoint.preprocessing = read_preprocessing(
-      checkpoint.preprocessing_is_guessed ? Settings() : Settings::read(processor), type,
-      checkpoint.architecture.trained_size);
+  if (!config.flag("qkv_bias", true) && checkpoint.has("blocks.0.attn.q.bias")) {
+    config.refuse("qkv_bias", "is false, but the file has those biases");
+  }
+  checkpoint.scoring = read_problem_type(config);
+  checkpoint.labels = read_labels(config, "id2label");
+  if (config.has("id2label"))
+    check_class_count(checkpoint, config, "id2label", std::ssize(checkpoint.labels));
+  configure_image_processor(checkpoint, config, folder);
 }
 
 }  // namespace vit

@@ -10,16 +10,19 @@ void check_fits(const Checkpoint& checkpoint, llas::WeightType type) {
   const Architecture& architecture = checkpoint.architecture;
   const imaging::Size size = checkpoint.preprocessing.output;
   const bool usual_mlp =
-      architecture.depth > 0 && !checkpoint.has("blocks.0.mlp.gate.weight") &&
+      architecture.depth > 0 && !architecture.gated_mlp &&
       checkpoint.tensor("blocks.0.mlp.fc1.weight", {-1, -1}).shape[0] == 4 * architecture.width;
   const std::pair<bool, const char*> limits[] = {
       {checkpoint.has("head.weight"), "a model without a classifier head"},
       {!checkpoint.has("dist_token"), "a distillation token"},
       {!checkpoint.has("reg_token"), "register tokens"},
       {!checkpoint.has("norm_pre.weight"), "a norm before the blocks"},
-      {architecture.pooling == Pooling::class_token && checkpoint.has("norm.weight") &&
-           !checkpoint.has("fc_norm.weight") && !checkpoint.has("pooler.weight"),
+      {architecture.final_norm, "a model without a final norm"},
+      {architecture.pooling == Pooling::class_token && !checkpoint.has("fc_norm.weight"),
        "pooling other than by the class token"},
+      {checkpoint.scoring == Scoring::softmax ||
+           (checkpoint.scoring == Scoring::sigmoid && checkpoint.classes() == 1),
+       "a multi-label or regression head"},
       {architecture.activation == llas::Activation::gelu, "an activation other than GELU"},
       {usual_mlp, "an MLP other than a plain one of four times the width"},
       {size.width == size.height && size == architecture.trained_size,
@@ -30,22 +33,23 @@ void check_fits(const Checkpoint& checkpoint, llas::WeightType type) {
   for (const auto& [fits, what] : limits) {
     if (!fits) misfits += (misfits.empty() ? "" : "; ") + std::string(what);
   }
-  if (!misfits.empty()) checkpoint.refuse("a vit.cpp file cannot hold " + misfits);
+  if (!misfits.empty())
+    checkpoint.refuse("a vit.cpp file cannot hold " + misfits, llas::ErrorKind::unsupported);
 }
 
 class Writer {
  public:
-  Writer(const Checkpoint& checkpoint, const std::string& path, int type_number)
-      : checkpoint_(checkpoint), file_(path), type_number_(type_number) {}
+  Writer(const Checkpoint& checkpoint, const std::string& path, llas::WeightType type)
+      : checkpoint_(checkpoint), file_(path), type_(type) {}
 
   void write_model() {
     const Architecture& architecture = checkpoint_.architecture;
     const Index width = architecture.width;
-    const Index classes = load("head.weight").shape(0);
+    const Index classes = checkpoint_.classes();
     const int side = architecture.trained_size.width;
     file_.write(vit_cpp_magic);
     write_numbers({width, architecture.depth, architecture.heads, classes, architecture.patch, side,
-                   type_number_, classes});
+                   ggml_number(type_), classes});
     for (Index i = 0; i < classes; ++i) {
       write_numbers({i, std::ssize(checkpoint_.label(i))});
       file_.write(checkpoint_.label(i));
@@ -57,7 +61,7 @@ class Writer {
     write_tensor("pos_embed",
                  llas::pad(positions, {{0, 0}, {tokens - positions.shape(1), 0}, {0, 0}}));
     write_tensor("patch_embed.proj.weight", load("patch_embed.proj.weight"),
-                 std::min(type_number_, 1));
+                 is_quantized(type_) ? llas::WeightType::f16 : type_);
     write_tensor("patch_embed.proj.bias", bias_of("patch_embed.proj").reshape({1, width, 1, 1}));
     for (Index i = 0; i < architecture.depth; ++i) write_block("blocks." + std::to_string(i) + ".");
     write_layer("norm");
@@ -67,7 +71,7 @@ class Writer {
 
  private:
   [[nodiscard]] Tensor load(const std::string& name) const {
-    return checkpoint_.tensors.at(name).floats();
+    return with_layer_scale(checkpoint_, name);
   }
 
   [[nodiscard]] Tensor bias_of(const std::string& layer) const {
@@ -80,32 +84,23 @@ class Writer {
     file_.write(std::as_bytes(std::span(narrow)));
   }
 
-  void write_tensor(const std::string& name, const Tensor& values, int type_number = 0) {
-    std::vector<Index> record{values.rank(), std::ssize(name), type_number};
+  void write_tensor(const std::string& name, const Tensor& values,
+                    llas::WeightType type = llas::WeightType::f32) {
+    std::vector<Index> record{values.rank(), std::ssize(name), ggml_number(type)};
     for (int axis = values.rank() - 1; axis >= 0; --axis) record.push_back(values.shape(axis));
     write_numbers(record);
     file_.write(name);
-    const Index cols = values.shape(-1);
-    const auto stored =
-        llas::WeightMatrix(llas::WeightType::f32, values.size() / cols, cols, values.data())
-            .astype(ggml_types.at(type_number));
+    const llas::WeightMatrix stored = encode(checkpoint_, name, values, type);
     file_.write(std::span(stored.data(), stored.bytes()));
   }
 
   void write_layer(const std::string& name, const Tensor& weight, const Tensor& bias) {
-    write_tensor(name + ".weight", weight, weight.rank() == 2 ? type_number_ : 0);
+    write_tensor(name + ".weight", weight, weight.rank() == 2 ? type_ : llas::WeightType::f32);
     write_tensor(name + ".bias", bias);
   }
 
-  /// A layer scale, if there is one, is folded into the layer before it.
-  void write_layer(const std::string& name, const std::string& scale_name = "") {
-    Tensor weight = load(name + ".weight");
-    Tensor bias = bias_of(name);
-    if (checkpoint_.has(scale_name)) {
-      weight *= load(scale_name).unsqueeze(1);
-      bias *= load(scale_name);
-    }
-    write_layer(name, weight, bias);
+  void write_layer(const std::string& name) {
+    write_layer(name, load(name + ".weight"), bias_of(name));
   }
 
   void write_block(const std::string& block) {
@@ -115,22 +110,22 @@ class Writer {
         attn + "qkv",
         llas::concat({load(attn + "q.weight"), load(attn + "k.weight"), load(attn + "v.weight")}),
         llas::concat({bias_of(attn + "q"), bias_of(attn + "k"), bias_of(attn + "v")}));
-    write_layer(attn + "proj", block + "ls1.gamma");
+    write_layer(attn + "proj");
     write_layer(block + "norm2");
     write_layer(block + "mlp.fc1");
-    write_layer(block + "mlp.fc2", block + "ls2.gamma");
+    write_layer(block + "mlp.fc2");
   }
 
   const Checkpoint& checkpoint_;
   llas::AtomicFile file_;
-  int type_number_;
+  llas::WeightType type_;
 };
 
 }  // namespace
 
-void write_vit_cpp(const Checkpoint& checkpoint, const std::string& path, int type_number) {
-  check_fits(checkpoint, ggml_types.at(type_number));
-  Writer(checkpoint, path, type_number).write_model();
+void write_vit_cpp(const Checkpoint& checkpoint, const std::string& path, llas::WeightType type) {
+  check_fits(checkpoint, type);
+  Writer(checkpoint, path, type).write_model();
 }
 
 }  // namespace vit

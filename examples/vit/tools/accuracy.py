@@ -72,8 +72,7 @@ def main():
 
     runs = {precision: ["-m", arguments.model, "--precision", precision]
             for precision in ["f32", *arguments.precisions]}
-    if kind == "logits":
-        runs |= {f"{name} file": quantised_file(arguments, name) for name in arguments.types}
+    runs |= {f"{name} file": quantised_file(arguments, name) for name in arguments.types}
     outputs = {name: llas_outputs(arguments.program, options, kind, photos, work)
                for name, options in runs.items()}
 

@@ -28,17 +28,14 @@ def work_folder(arguments):
 
 
 def quantised_file(arguments, weight_type):
-    """Quantises the model once. Returns the options that run the file as the model is run."""
-    path = work_folder(arguments) / f"{weight_type}.gguf"
-    options = path.with_suffix(".json")
-    if not (path.exists() and options.exists()):
+    """Quantises the model once. Returns the options that run the file."""
+    path = work_folder(arguments) / f"model-{weight_type}.gguf"
+    if not path.exists():
         done = subprocess.run([arguments.program, "quantize", arguments.model, path, weight_type],
                               capture_output=True, text=True)
         if done.returncode != 0:
             raise SystemExit(done.stderr)
-        advice = re.search(r"run it with (.*)", done.stderr)
-        options.write_text(json.dumps(advice[1].split() if advice else []))
-    return ["-m", os.fspath(path), *json.loads(options.read_text())]
+    return ["-m", os.fspath(path)]
 
 
 class Peer:
