@@ -9,6 +9,8 @@
 #ifdef _OPENMP
 #include <omp.h>
 #include <pthread.h>
+
+#include "llas/core/contention.hpp"
 #endif
 
 #include "llas/core/error.hpp"
@@ -29,23 +31,32 @@ inline constexpr bool has_threads = true;
 // A forked child inherits OpenMP's record of a team but not its threads, and would wait for ever.
 inline std::atomic<bool> in_forked_child{false};
 inline const int fork_handler = pthread_atfork(nullptr, nullptr, [] { in_forked_child = true; });
+
+/// OpenMP's count. Where that is just the number of cores, a container's quota lowers it.
+inline int default_threads() {
+  static const int cores = omp_get_num_procs();
+  static const int quota = cores_by_quota();
+  const int count = omp_get_max_threads();
+  return count == cores && quota < cores ? quota : count;
+}
 #endif
 
 }  // namespace detail
 
-/// Sets the most threads that a call may use, for the whole process. 0 restores OpenMP's default.
+/// Sets the most threads that a call may use, for the whole process. 0 restores the default,
+/// which is OpenMP's, or fewer if a container's CPU quota pays for fewer.
 inline void set_num_threads(int count) {
   if (count < 0) detail::fail("set_num_threads: the count is negative (", count, ")");
   detail::requested_threads = count;
 }
 
 /// The most threads that a call made here and now would use. It is 1 without OpenMP, inside a
-/// parallel region and in a forked child.
+/// parallel region and in a forked child. Calls use fewer while other programs keep the cores busy.
 inline int num_threads() {
 #ifdef _OPENMP
   if (detail::thread_limit == 1 || detail::in_forked_child || omp_in_parallel() != 0) return 1;
   const int requested = detail::requested_threads;
-  const int count = requested > 0 ? requested : omp_get_max_threads();
+  const int count = requested > 0 ? requested : detail::default_threads();
   return count < detail::thread_limit ? count : detail::thread_limit;
 #else
   return 1;
@@ -57,7 +68,7 @@ inline int num_threads() {
 class ThreadLimit {
  public:
   /// Allows at most `count` threads, the caller's included.
-  explicit ThreadLimit(int count) {
+  [[nodiscard]] explicit ThreadLimit(int count) {
     if (count < 1) detail::fail("ThreadLimit: the count must be at least 1, not ", count);
     if (count < previous_) detail::thread_limit = count;
   }
@@ -72,30 +83,49 @@ class ThreadLimit {
 namespace detail {
 
 /// The threads worth starting for `work`, when one repays its start with `work_per_thread`.
-inline int threads_for(double work, double work_per_thread) {
+inline int threads_for([[maybe_unused]] double work, [[maybe_unused]] double work_per_thread) {
+#ifdef _OPENMP
   if (work < 2 * work_per_thread) return 1;
-  const int available = num_threads();
-  return work >= available * work_per_thread ? available : static_cast<int>(work / work_per_thread);
+  const int most = num_threads();
+  if (most == 1) return 1;
+  const int wanted = work >= most * work_per_thread ? most : static_cast<int>(work / work_per_thread);
+  return ThreadGovernor::instance().allow(wanted, [] { return read_clock(); });
+#else
+  return 1;
+#endif
 }
 
+#ifdef _OPENMP
+/// parallel_for on a team, whose stalls it reports to the governor.
+[[gnu::noinline]] inline void run_team(Index tasks, int threads, FunctionRef<void(Index)> task) {
+  std::exception_ptr failure;
+  Nanoseconds busiest = 0;
+  const Nanoseconds start = read_clock();
+#pragma omp parallel num_threads(threads)
+  {
+    const BusyTimer timer;
+    const Range share = split_range(tasks, 1, omp_get_num_threads(), omp_get_thread_num());
+    try {
+      for (Index i = share.begin; i < share.end; ++i) task(i);
+    } catch (...) {
+#pragma omp critical(llas_team)
+      failure = std::current_exception();
+    }
+    if (const Nanoseconds busy = timer.elapsed(); busy > 0) {
+#pragma omp critical(llas_team)
+      busiest = busy > busiest ? busy : busiest;
+    }
+  }
+  ThreadGovernor::instance().record(threads, start, read_clock(), busiest);
+  if (failure) std::rethrow_exception(failure);
+}
+#endif
+
 /// Runs `task(0)` to `task(tasks - 1)` on up to `threads` threads, each taking a run of neighbours.
-/// An exception, which can only be a failed allocation, is carried out of the parallel region.
+/// An exception is carried out of the parallel region.
 inline void parallel_for(Index tasks, [[maybe_unused]] int threads, FunctionRef<void(Index)> task) {
 #ifdef _OPENMP
-  if (threads > 1 && tasks > 1) {
-    std::exception_ptr failure;
-#pragma omp parallel for schedule(static) num_threads(threads)
-    for (Index i = 0; i < tasks; ++i) {
-      try {
-        task(i);
-      } catch (...) {
-#pragma omp critical(llas_failure)
-        failure = std::current_exception();
-      }
-    }
-    if (failure) std::rethrow_exception(failure);
-    return;
-  }
+  if (threads > 1 && tasks > 1) return run_team(tasks, threads, task);
 #endif
   for (Index i = 0; i < tasks; ++i) task(i);
 }
