@@ -5,12 +5,9 @@
 #include <cstdlib>
 #include <string_view>
 
-#if defined(__aarch64__) && defined(__linux__)
-#include <sys/auxv.h>
-#endif
-
 #include "llas/core/error.hpp"
 #include "llas/core/types.hpp"
+#include "llas/simd/cpu_features.hpp"
 
 namespace llas {
 namespace detail {
@@ -32,18 +29,8 @@ constexpr const char* name_of(Isa isa) {
 }
 
 inline bool cpu_runs(Isa isa) {
-#if defined(__x86_64__)
-  __builtin_cpu_init();  // we may be called from a static constructor
-  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-  if (isa == Isa::avx2) return avx2;
-  if (isa == Isa::avx512) {
-    return avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
-  }
-#elif defined(__aarch64__)
-  if (isa == Isa::neon) return true;
-#endif
-  return isa == Isa::portable;
+  const CpuFeatures& cpu = cpu_features();
+  return isa == Isa::avx512 ? cpu.avx512 : isa == Isa::avx2 ? cpu.avx2 : isa != Isa::neon || cpu.neon;
 }
 
 /// The best set that the CPU runs, up to the one named by `cap` (no cap if null or empty).
@@ -68,43 +55,22 @@ inline Isa active_isa() {
 
 /// Whether the active set comes with dot products of four bytes: AVX-512 VNNI, or Arm's SDOT.
 inline bool cpu_has_byte_dot() {
-#if defined(__x86_64__)
-  return active_isa() == Isa::avx512 && __builtin_cpu_supports("avx512vnni");
-#elif defined(__aarch64__) && defined(__linux__)
-  return active_isa() == Isa::neon && (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
-#elif defined(__ARM_FEATURE_DOTPROD)
-  return active_isa() == Isa::neon;
-#else
-  return false;
-#endif
+  return (active_isa() == Isa::avx512 && cpu_features().avx512_vnni) ||
+         (active_isa() == Isa::neon && cpu_features().neon_dot);
 }
 
 /// Whether the active set comes with dot products of BFloat16 pairs.
-inline bool cpu_has_bf16_dot() {
-#if defined(__x86_64__)
-  return active_isa() == Isa::avx512 && __builtin_cpu_supports("avx512bf16");
-#else
-  return false;
-#endif
-}
+inline bool cpu_has_bf16_dot() { return active_isa() == Isa::avx512 && cpu_features().avx512_bf16; }
 
 /// AMD's cores take other block sizes than the rest: their third-level cache feeds them several
 /// times as fast, and their prefetchers follow fewer rows at once.
-inline bool cpu_is_amd() {
-#if defined(__x86_64__)
-  return __builtin_cpu_is("amd");
-#else
-  return false;
-#endif
-}
+inline bool cpu_is_amd() { return cpu_features().zen_family != 0; }
 
 /// The size of an operand up to which a kernel leaves the prefetching to the CPU. From Zen 5 on,
-/// which alone of AMD's cores has VP2INTERSECT, that is faster for all that the third level holds.
+/// that is faster for all that the third level holds.
 inline Index self_prefetched_bytes() {
-#if defined(__x86_64__)
-  if (cpu_is_amd() && __builtin_cpu_supports("avx512vp2intersect")) return Index{12} << 20;
-#endif
-  return Index{1} << 19;
+  constexpr int zen5 = 0x1a;
+  return cpu_features().zen_family >= zen5 ? Index{12} << 20 : Index{1} << 19;
 }
 
 }  // namespace detail

@@ -21,7 +21,7 @@
 #endif
 // clang-format on
 
-// Every CPU with AVX2 and FMA also has F16C.
+// detect_features() checks each of these, and those that they imply.
 #define LLAS_AVX2_FEATURES "avx2,fma,f16c"
 #define LLAS_AVX512_FEATURES "avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl"
 

@@ -1,0 +1,96 @@
+/// @file
+/// What the processor and the operating system can run.
+#pragma once
+
+#include <cstdint>
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+#elif defined(__aarch64__) && defined(__linux__)
+#include <sys/auxv.h>
+#endif
+
+namespace llas::detail {
+
+/// Each set includes whatever the compiler may use along with it.
+struct CpuFeatures {
+  bool avx2 = false;    ///< With FMA and F16C.
+  bool avx512 = false;  ///< F, BW, DQ and VL.
+  bool avx512_vnni = false;
+  bool avx512_bf16 = false;
+  bool neon = false;
+  bool neon_dot = false;
+  int zen_family = 0;  ///< CPUID's family for AMD's and Hygon's cores, and 0 for others.
+};
+
+#if defined(__x86_64__)
+
+struct CpuidLeaf {
+  unsigned eax = 0;
+  unsigned ebx = 0;
+  unsigned ecx = 0;
+  unsigned edx = 0;
+
+  /// All zeros if the processor has no such leaf.
+  explicit CpuidLeaf(unsigned leaf, unsigned subleaf = 0) {
+    __get_cpuid_count(leaf, subleaf, &eax, &ebx, &ecx, &edx);
+  }
+};
+
+/// The register files that the operating system saves, as XCR0's bits.
+inline unsigned saved_registers() {
+  if ((CpuidLeaf(1).ecx & bit_OSXSAVE) == 0) return 0;
+  unsigned low = 0;
+  __asm__ volatile("xgetbv" : "=a"(low) : "c"(0) : "edx");
+  return low;
+}
+
+// GCC 12's __builtin_cpu_supports finds nothing on a processor whose vendor it does not know.
+[[gnu::noinline]] inline CpuFeatures detect_features() {
+  const auto has = [](unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; };
+  constexpr unsigned ymm_state = 0x06;
+  constexpr unsigned zmm_state = 0xe6;
+  constexpr unsigned hygon = 0x6f677948;  // "Hygo"
+  const CpuidLeaf basic(1);
+  const CpuidLeaf extended(7);
+  const unsigned saved = saved_registers();
+  CpuFeatures cpu;
+  cpu.avx2 = has(saved, ymm_state) && has(extended.ebx, bit_AVX2) &&
+             has(basic.ecx, bit_SSE3 | bit_SSSE3 | bit_SSE4_1 | bit_SSE4_2 | bit_POPCNT | bit_AVX |
+                                bit_FMA | bit_F16C);
+  cpu.avx512 = cpu.avx2 && has(saved, zmm_state) &&
+               has(extended.ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL);
+  cpu.avx512_vnni = cpu.avx512 && has(extended.ecx, bit_AVX512VNNI);
+  cpu.avx512_bf16 = cpu.avx512 && extended.eax >= 1 && has(CpuidLeaf(7, 1).eax, bit_AVX512BF16);
+  if (const unsigned vendor = CpuidLeaf(0).ebx; vendor == signature_AMD_ebx || vendor == hygon) {
+    cpu.zen_family = static_cast<int>((basic.eax >> 8 & 0xf) + (basic.eax >> 20 & 0xff));
+  }
+  return cpu;
+}
+
+#elif defined(__aarch64__) && defined(__linux__)
+
+inline CpuFeatures detect_features() {
+  return {.neon = true, .neon_dot = (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0};
+}
+
+#elif defined(__aarch64__) && defined(__ARM_FEATURE_DOTPROD)
+
+inline CpuFeatures detect_features() { return {.neon = true, .neon_dot = true}; }
+
+#elif defined(__aarch64__)
+
+inline CpuFeatures detect_features() { return {.neon = true}; }
+
+#else
+
+inline CpuFeatures detect_features() { return {}; }
+
+#endif
+
+inline const CpuFeatures& cpu_features() {
+  static const CpuFeatures features = detect_features();
+  return features;
+}
+
+}  // namespace llas::detail

@@ -1,0 +1,6 @@
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_executable(use_every_feature use_every_feature.cpp)
+  target_link_libraries(use_every_feature PRIVATE llas::llas llas_warnings)
+  add_test(NAME cpu.emulated COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/emulated_test.sh $<TARGET_FILE:use_every_feature>)
+  set_tests_properties(cpu.emulated PROPERTIES SKIP_RETURN_CODE 77)
+endif()
