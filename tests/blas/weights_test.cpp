@@ -22,7 +22,9 @@ std::vector<float> decoded(const WeightMatrix& weights) {
 
 /// Random weights that end at an unmapped page, or a byte before it and so at an odd address.
 WeightMatrix stored_weights(WeightType type, Index rows, Index cols, Random& random) {
-  const auto values = random.values<float>(rows * cols);
+  auto values = random.values<float>(rows * cols);
+  for (Index i = 0; i < rows * cols; ++i)
+    values[i] /= static_cast<float>(1 + (i / cols + i % cols / 32) % 5);
   const WeightMatrix weights =
       WeightMatrix(WeightType::f32, rows, cols, values.data()).astype(type);
   const Index shift = random.between(0, 1);
@@ -31,9 +33,15 @@ WeightMatrix stored_weights(WeightType type, Index rows, Index cols, Random& ran
   return {type, rows, cols, memory->data(), memory};
 }
 
-/// Values that every arithmetic holds exactly: whole numbers, and 127 in each block.
-void make_exact(const Matrix<float>& a) {
-  a.for_each([&](Index i, Index j) { a(i, j) = j % 32 == 0 ? 127 : std::round(a(i, j) * 127); });
+/// Values that every arithmetic holds exactly: in each block, whole numbers up to 127, one of which
+/// is ±127, times a power of two of the block's own.
+void make_exact(const Matrix<float>& a, Random& random) {
+  float scale = 1;
+  a.for_each([&](Index i, Index j) {
+    if (j % 32 == 0)
+      scale = std::ldexp(random.coin() ? 1.F : -1.F, static_cast<int>(random.between(-4, 0)));
+    a(i, j) = scale * (j % 32 == 0 ? 127 : std::round(a(i, j) * 127));
+  });
 }
 
 TEST_CASE("each weight type keeps its precision") {
@@ -50,6 +58,8 @@ TEST_CASE("each weight type keeps its precision") {
   for (const float bad : {nan<float>, 1e30F}) {
     CHECK_THROWS_AS(llas::quantize(WeightType::q8_0, 1, &bad, block), llas::Error);
   }
+  const float large = 70000;
+  CHECK_THROWS_AS(llas::quantize(WeightType::f16, 1, &large, block), llas::Error);
 }
 
 TEST_CASE("every arithmetic multiplies by the weights that it keeps") {
@@ -67,7 +77,7 @@ TEST_CASE("every arithmetic multiplies by the weights that it keeps") {
     if (precision == Precision::int8 && !is_quantized(type)) kept = WeightType::q8_0;
     const std::vector<float> w = decoded(weights.astype(kept));
     const Matrix<float> a(m, k, random);
-    make_exact(a);
+    make_exact(a, random);
     const Matrix<float> c(m, n, random);
     const std::vector<float> old = c.snapshot();
     const bool adds = random.coin();

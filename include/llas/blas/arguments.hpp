@@ -2,6 +2,7 @@
 /// The options that BLAS routines take, and the checks on their arguments.
 #pragma once
 
+#include "llas/blas/footprint.hpp"
 #include "llas/core/error.hpp"
 #include "llas/core/types.hpp"
 

@@ -11,6 +11,10 @@ namespace llas::detail {
 /// Calls `multiply(product, done)` so that each finished block of C gets the epilogue.
 template <Real T, std::invocable<const Product<T>&, BlockDone> Multiply>
 void multiply_fused(Product<T> product, Epilogue<T> epilogue, const Multiply& multiply) {
+  const Footprint c = footprint(product.c, product.m, product.n, product.ldc);
+  if (epilogue.bias != nullptr) {
+    check_apart("gemm", "C and the bias", c, footprint(epilogue.bias, product.n, 1));
+  }
   if (epilogue.residual != nullptr) {
     check_leading("gemm", "ldr", epilogue.ldr, product.n);
     if (epilogue.residual == product.c) {
@@ -19,6 +23,9 @@ void multiply_fused(Product<T> product, Epilogue<T> epilogue, const Multiply& mu
       }
       product.beta += 1;  // by the time of the epilogue, the old C is gone
       epilogue.residual = nullptr;
+    } else {
+      check_apart("gemm", "C and the residual", c,
+                  footprint(epilogue.residual, product.m, product.n, epilogue.ldr));
     }
   }
   const auto finish = [&](Range rows, Range cols) {

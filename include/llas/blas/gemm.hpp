@@ -27,7 +27,10 @@ LLAS_INLINE Product<T> checked_product(const char* routine, bool trans_a, Index 
   check_leading(routine, "ldc", ldc, n);
   const Product<T> product{m, n, k, alpha, view_of(trans_a, a, lda), beta, c, ldc};
   if (c == nullptr && m > 0 && n > 0) check_not_null(routine, c);
-  if (a == nullptr && reads_operands(product)) check_not_null(routine, a);
+  if (reads_operands(product)) {
+    check_not_null(routine, a);
+    check_apart(routine, "C and A", footprint(c, m, n, ldc), footprint(trans_a, a, m, k, lda));
+  }
   return product;
 }
 
@@ -35,7 +38,11 @@ template <class T>
 LLAS_INLINE MatrixView<T> checked_b(const char* routine, const Product<T>& product, bool trans_b,
                                     const T* b, Index ldb) {
   check_leading(routine, "ldb", ldb, trans_b ? product.k : product.n);
-  if (b == nullptr && reads_operands(product)) check_not_null(routine, b);
+  if (reads_operands(product)) {
+    check_not_null(routine, b);
+    check_apart(routine, "C and B", footprint(product.c, product.m, product.n, product.ldc),
+                footprint(trans_b, b, product.k, product.n, ldb));
+  }
   return view_of(trans_b, b, ldb);
 }
 
@@ -53,7 +60,7 @@ void for_each_product(Index batch, Index m, Index n, Index k, FunctionRef<void(I
 }  // namespace detail
 
 /// C = alpha·op(A)·op(B) + beta·C, where op(A) is m × k, op(B) is k × n, and all are row-major.
-/// With beta = 0, C is not read; with alpha = 0, A and B are not. C must not overlap A or B.
+/// With beta = 0, C is not read; with alpha = 0, A and B are not. Throws if C overlaps A or B.
 template <Scalar T>
 void gemm(bool trans_a, bool trans_b, Index m, Index n, Index k, Coefficient<T> alpha, const T* a,
           Index lda, const T* b, Index ldb, Coefficient<T> beta, T* c, Index ldc) {
@@ -76,7 +83,7 @@ void gemm(bool trans_a, bool trans_b, Index m, Index n, Index k, Coefficient<T> 
 }
 
 /// gemm followed by `epilogue`, which is applied to each block of C while it is in cache. The
-/// residual may be C itself, and must not overlap it otherwise.
+/// residual may be C itself.
 template <Real T>
 void gemm(bool trans_a, bool trans_b, Index m, Index n, Index k, Coefficient<T> alpha, const T* a,
           Index lda, const T* b, Index ldb, Coefficient<T> beta, T* c, Index ldc,
@@ -91,7 +98,7 @@ void gemm(bool trans_a, bool trans_b, Index m, Index n, Index k, Coefficient<T> 
 }
 
 /// `batch` products, the operands of each a stride of elements after those of the one before. A
-/// stride of 0 shares A or B among them. The results must not overlap.
+/// stride of 0 shares A or B among them.
 template <Scalar T>
 void gemm_strided_batched(bool trans_a, bool trans_b, Index m, Index n, Index k,
                           Coefficient<T> alpha, const T* a, Index lda, Index stride_a, const T* b,
@@ -104,8 +111,20 @@ void gemm_strided_batched(bool trans_a, bool trans_b, Index m, Index n, Index k,
       detail::checked_product(routine, trans_a, m, n, k, alpha, a, lda, beta, c, ldc);
   detail::checked_b(routine, first, trans_b, b, ldb);
   if (m == 0 || n == 0) return;
-  if (batch > 1) detail::check_increment(routine, "stride_c", stride_c);
-  if (!detail::reads_operands(first)) stride_a = stride_b = 0;  // A and B may be null
+  const auto each = [&](const detail::Footprint& operand, Index stride) {
+    return detail::BatchFootprint{operand, batch, stride * detail::bytes_of<T>};
+  };
+  const detail::BatchFootprint results = each(detail::footprint(c, m, n, ldc), stride_c);
+  if (batch > 1) {
+    detail::check_apart(routine, "the results", detail::BatchFootprint{results.first, 1, 0},
+                        detail::BatchFootprint{results.member(1), batch - 1, results.step});
+  }
+  if (detail::reads_operands(first)) {
+    detail::check_apart(routine, "C and A", results, each(detail::footprint(trans_a, a, m, k, lda), stride_a));
+    detail::check_apart(routine, "C and B", results, each(detail::footprint(trans_b, b, k, n, ldb), stride_b));
+  } else {
+    stride_a = stride_b = 0;  // A and B may be null
+  }
 
   detail::for_each_product<T>(batch, m, n, k, [&](Index i) {
     gemm<T>(trans_a, trans_b, m, n, k, alpha, a + i * stride_a, lda, b + i * stride_b, ldb, beta,

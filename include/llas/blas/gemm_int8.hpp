@@ -96,6 +96,9 @@ void gemm_int8(bool trans_a, bool trans_b, Index m, Index n, Index k, const In* 
   detail::check_not_null(routine, c);
   if (k == 0) return detail::scale_matrix(m, n, 0, c, ldc);
   detail::check_not_null(routine, a, b);
+  const detail::Footprint result = detail::footprint(c, m, n, ldc);
+  detail::check_apart(routine, "C and A", result, detail::footprint(trans_a, a, m, k, lda));
+  detail::check_apart(routine, "C and B", result, detail::footprint(trans_b, b, k, n, ldb));
   detail::multiply_bytes(detail::integer_kernels<In>(), m, n, k, detail::view_of(trans_a, a, lda),
                          detail::view_of(trans_b, b, ldb), c, ldc);
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "llas/blas/gemm_driver.hpp"
+#include "llas/blas/long_product.hpp"
 
 namespace llas::detail {
 
@@ -138,7 +139,11 @@ template <class T>
   const GemmKernels<T>& kernels = gemm_kernels<T>();
   const auto [m, n, k, alpha, a, beta, c, ldc] = product;
   const Index few = columns_for_dots(product, b, kernels.lanes);
-  if (dots_beat_packing(product, b, kernels.lanes)) {
+  if (k > longest_plain_sum(m, n)) {
+    multiply_pairwise<T>(product, [&](const Product<T>& part, Range depth, Range cols) {
+      multiply_large(part, b.from(depth.begin, cols.begin), {});
+    });
+  } else if (dots_beat_packing(product, b, kernels.lanes)) {
     multiply_dots(product, b, 1);
   } else if (few == n) {
     multiply_dots(transposed_from(product, 0, b), a.transposed(), ldc);

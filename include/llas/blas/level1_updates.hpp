@@ -2,13 +2,22 @@
 /// The level-1 routines that write to vectors.
 ///
 /// As in reference BLAS, a negative increment starts at the far end, and an increment of 0 uses
-/// one element again and again, in order. Two vectors must be the same or not overlap.
+/// one element again and again, in order. Two vectors may be the same one; any other overlap
+/// is an error.
 #pragma once
 
 #include "llas/blas/level1_reductions.hpp"
 
 namespace llas {
 namespace detail {
+
+/// Checks two vectors of which a routine writes at least one, and says whether they have elements.
+template <class T>
+bool has_pairs(const char* routine, Index n, const T* x, Index incx, const T* y, Index incy) {
+  if (!has_elements(routine, n, x, y)) return false;
+  if (x != y || (incx != incy && n > 1)) check_apart(routine, "x and y", footprint(x, n, incx), footprint(y, n, incy));
+  return true;
+}
 
 /// Only a swap or a rotation writes to `x`.
 template <Update Kind, class T>
@@ -27,7 +36,7 @@ void update_vector(Index n, const T* x, Index incx, T* y, Index incy, T a = T{},
 /// y = alpha·x + y. With alpha = 0, nothing is read.
 template <Scalar T>
 void axpy(Index n, Coefficient<T> alpha, const T* x, Index incx, T* y, Index incy) {
-  if (!detail::has_elements("axpy", n, x, y) || alpha == T{0}) return;
+  if (!detail::has_pairs("axpy", n, x, incx, y, incy) || alpha == T{0}) return;
   if (incx != 0 && incy != 0 && LLAS_TRY_CBLAS(T, axpy, n, alpha, x, incx, y, incy)) return;
   detail::update_vector<detail::Update::add>(n, x, incx, y, incy, alpha);
 }
@@ -43,7 +52,7 @@ void scal(Index n, Coefficient<T> alpha, T* x, Index incx) {
 /// y = x.
 template <Scalar T>
 void copy(Index n, const T* x, Index incx, T* y, Index incy) {
-  if (!detail::has_elements("copy", n, x, y)) return;
+  if (!detail::has_pairs("copy", n, x, incx, y, incy)) return;
   if (incx != 0 && incy != 0 && LLAS_TRY_CBLAS(T, copy, n, x, incx, y, incy)) return;
   detail::update_vector<detail::Update::copy>(n, x, incx, y, incy);
 }
@@ -51,7 +60,7 @@ void copy(Index n, const T* x, Index incx, T* y, Index incy) {
 /// Exchanges x and y.
 template <Scalar T>
 void swap(Index n, T* x, Index incx, T* y, Index incy) {
-  if (!detail::has_elements("swap", n, x, y)) return;
+  if (!detail::has_pairs("swap", n, x, incx, y, incy)) return;
   if (incx != 0 && incy != 0 && LLAS_TRY_CBLAS(T, swap, n, x, incx, y, incy)) return;
   detail::update_vector<detail::Update::swap>(n, x, incx, y, incy);
 }
@@ -59,7 +68,7 @@ void swap(Index n, T* x, Index incx, T* y, Index incy) {
 /// Rotates each point: x, y = c·x + s·y, c·y - s·x.
 template <std::floating_point T>
 void rot(Index n, T* x, Index incx, T* y, Index incy, Coefficient<T> c, Coefficient<T> s) {
-  if (!detail::has_elements("rot", n, x, y)) return;
+  if (!detail::has_pairs("rot", n, x, incx, y, incy)) return;
   if (incx != 0 && incy != 0 && LLAS_TRY_CBLAS(T, rot, n, x, incx, y, incy, c, s)) return;
   detail::update_vector<detail::Update::rotate>(n, x, incx, y, incy, c, s);
 }

@@ -59,12 +59,14 @@ void gemv(bool trans, Index m, Index n, Coefficient<T> alpha, const T* a, Index 
   detail::check_level2("gemv", m, n, lda, incx, incy);
   if (m == 0 || n == 0) return;
   detail::check_not_null("gemv", a, x, y);
-  if (alpha != T{0} &&
-      LLAS_TRY_CBLAS(T, gemv, CblasRowMajor, trans, m, n, alpha, a, lda, x, incx, beta, y, incy)) {
-    return;
-  }
   const Index inputs = trans ? m : n;
   const Index outputs = trans ? n : m;
+  if (alpha != T{0}) {
+    const detail::Footprint result = detail::footprint(y, outputs, incy);
+    detail::check_apart("gemv", "y and A", result, detail::footprint(a, m, n, lda));
+    detail::check_apart("gemv", "y and x", result, detail::footprint(x, inputs, incx));
+    if (LLAS_TRY_CBLAS(T, gemv, CblasRowMajor, trans, m, n, alpha, a, lda, x, incx, beta, y, incy)) return;
+  }
   const auto b = detail::view_of(!trans, a, lda);
   if (incx == 1 && incy == 1) {
     detail::multiply_views<T>({1, outputs, inputs, alpha, {x, inputs, 1}, beta, y, outputs}, b);
@@ -81,6 +83,9 @@ void ger(Index m, Index n, Coefficient<T> alpha, const T* x, Index incx, const T
   detail::check_level2("ger", m, n, lda, incx, incy);
   if (m == 0 || n == 0 || alpha == T{0}) return;
   detail::check_not_null("ger", a, x, y);
+  const detail::Footprint result = detail::footprint(a, m, n, lda);
+  detail::check_apart("ger", "A and x", result, detail::footprint(x, m, incx));
+  detail::check_apart("ger", "A and y", result, detail::footprint(y, n, incy));
   if (LLAS_TRY_CBLAS(T, ger, CblasRowMajor, m, n, alpha, x, incx, y, incy, a, lda)) return;
   x = detail::first_element(x, m, incx);
   y = detail::first_element(y, n, incy);

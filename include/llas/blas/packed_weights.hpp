@@ -40,20 +40,20 @@ class PackedWeights {
   PackedWeights(Index outputs, Index inputs, const T* weights, Index ld)
       : outputs_(outputs), inputs_(inputs), panels_(true, inputs, outputs, weights, ld) {}
 
-  /// Weights that are 16-bit or quantised stay in their own memory, unless `precision` needs
+  /// Weights that are 16-bit or quantised, and have an owner, stay in their memory, unless `precision` needs
   /// another type: BFloat16 for bf16, and for int8 any quantised one, by default q8_0.
   explicit PackedWeights(const WeightMatrix& weights, Precision precision = Precision::f32)
     requires std::same_as<T, float>
       : outputs_(weights.rows()), inputs_(weights.cols()), precision_(precision) {
     const WeightType type = weights.type();
     if (precision == Precision::int8) {
-      stored_ = is_quantized(type) ? weights : weights.astype(WeightType::q8_0);
+      stored_ = weights.owned_as(is_quantized(type) ? type : WeightType::q8_0);
     } else if (precision == Precision::bf16 && has_bf16_arithmetic()) {
       pack_pairs(weights);
     } else if (precision == Precision::bf16) {
-      stored_ = type == WeightType::bf16 ? weights : weights.astype(WeightType::bf16);
+      stored_ = weights.owned_as(WeightType::bf16);
     } else if (type != WeightType::f32) {
-      stored_ = weights;
+      stored_ = weights.owned_as(type);
     } else {
       // Packing a transposed matrix reads it as bytes, so it need not be aligned.
       panels_ = {true, inputs_, outputs_, reinterpret_cast<const T*>(weights.data()), inputs_};

@@ -79,15 +79,23 @@ inline void dequantize_block(const BlockFormat& format, const std::byte* from, I
 
 }  // namespace detail
 
-/// Stores `count` floats as `row_bytes(type, count)` bytes, at any address. Throws if the type is
-/// quantised and a value is not finite, or so large that its scale is not.
+/// Stores `count` floats as `row_bytes(type, count)` bytes, at any address. Throws for a value that
+/// is too large for the type, and for a quantised type also for one that is not finite.
 inline void quantize(WeightType type, Index count, const float* from, void* to) {
   if (!detail::has_elements("quantize", count, from, to)) return;
   auto* bytes = static_cast<std::byte*>(to);
+  detail::check_apart("quantize", "the floats and the stored row", detail::footprint(from, count, 1),
+                      detail::footprint(bytes, row_bytes(type, count), 1));
   if (type == WeightType::f32) {
     std::memcpy(to, from, static_cast<std::size_t>(count) * sizeof(float));
   } else if (type == WeightType::f16) {
-    for (Index i = 0; i < count; ++i) detail::write_unaligned(bytes + 2 * i, Float16(from[i]));
+    for (Index i = 0; i < count; ++i) {
+      const Float16 value(from[i]);
+      if (__builtin_isinf(static_cast<float>(value)) && __builtin_isfinite(from[i])) {
+        detail::fail("quantize: the weight ", from[i], " is too large for f16");
+      }
+      detail::write_unaligned(bytes + 2 * i, value);
+    }
   } else if (type == WeightType::bf16) {
     for (Index i = 0; i < count; ++i) detail::write_unaligned(bytes + 2 * i, BFloat16(from[i]));
   } else {
@@ -103,6 +111,8 @@ inline void quantize(WeightType type, Index count, const float* from, void* to) 
 inline void dequantize(WeightType type, Index count, const void* from, float* to) {
   if (!detail::has_elements("dequantize", count, from, to)) return;
   const auto* bytes = static_cast<const std::byte*>(from);
+  detail::check_apart("dequantize", "the floats and the stored row", detail::footprint(to, count, 1),
+                      detail::footprint(bytes, row_bytes(type, count), 1));
   if (type == WeightType::f32) {
     std::memcpy(to, from, static_cast<std::size_t>(count) * sizeof(float));
   } else if (type == WeightType::f16) {

@@ -139,6 +139,8 @@ void syrk(Uplo uplo, bool trans, Index n, Index k, Coefficient<T> alpha, const T
           Coefficient<T> beta, T* c, Index ldc) {
   if (!detail::begin_update<T>("syrk", uplo, trans, n, k, alpha, lda, beta, c, ldc)) return;
   detail::check_not_null("syrk", a);
+  const detail::TriangleFootprint result{detail::footprint(c, n, n, ldc), uplo == Uplo::lower};
+  detail::check_apart("syrk", "C and A", result, detail::footprint(trans, a, n, k, lda));
   if (LLAS_TRY_CBLAS(T, syrk, CblasRowMajor, uplo, trans, n, k, alpha, a, lda, beta, c, ldc))
     return;
   const auto view = detail::view_of(trans, a, lda);
@@ -153,6 +155,9 @@ void syr2k(Uplo uplo, bool trans, Index n, Index k, Coefficient<T> alpha, const 
   detail::check_leading("syr2k", "ldb", ldb, trans ? n : k);
   if (!detail::begin_update<T>("syr2k", uplo, trans, n, k, alpha, lda, beta, c, ldc)) return;
   detail::check_not_null("syr2k", a, b);
+  const detail::TriangleFootprint result{detail::footprint(c, n, n, ldc), uplo == Uplo::lower};
+  detail::check_apart("syr2k", "C and A", result, detail::footprint(trans, a, n, k, lda));
+  detail::check_apart("syr2k", "C and B", result, detail::footprint(trans, b, n, k, ldb));
   if (LLAS_TRY_CBLAS(T, syr2k, CblasRowMajor, uplo, trans, n, k, alpha, a, lda, b, ldb, beta, c,
                      ldc)) {
     return;

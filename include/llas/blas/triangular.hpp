@@ -90,11 +90,12 @@ struct TriangularProblem {
 
 /// Checks the arguments, and finishes if A plays no part. Says whether work remains.
 template <class T>
-bool begin_triangular(const char* routine, Side side, Index m, Index n, T alpha, const T* a,
+bool begin_triangular(const char* routine, Side side, Uplo uplo, Diag diag, Index m, Index n, T alpha, const T* a,
                       Index lda, T* b, Index ldb) {
   check_size(routine, "m", m);
   check_size(routine, "n", n);
-  check_leading(routine, "lda", lda, side == Side::left ? m : n);
+  const Index order = side == Side::left ? m : n;
+  check_leading(routine, "lda", lda, order);
   check_leading(routine, "ldb", ldb, n);
   if (m == 0 || n == 0) return false;
   check_not_null(routine, b);
@@ -103,6 +104,8 @@ bool begin_triangular(const char* routine, Side side, Index m, Index n, T alpha,
     return false;
   }
   check_not_null(routine, a);
+  const TriangleFootprint stored{footprint(a, order, order, lda), uplo == Uplo::lower, diag == Diag::non_unit};
+  check_apart(routine, "B and A", stored, footprint(b, m, n, ldb));
   return true;
 }
 
@@ -127,7 +130,7 @@ void apply_triangular(Side side, Uplo uplo, bool trans, Diag diag, Index m, Inde
 template <Scalar T>
 void trmm(Side side, Uplo uplo, bool trans, Diag diag, Index m, Index n, Coefficient<T> alpha,
           const T* a, Index lda, T* b, Index ldb) {
-  if (!detail::begin_triangular<T>("trmm", side, m, n, alpha, a, lda, b, ldb) ||
+  if (!detail::begin_triangular<T>("trmm", side, uplo, diag, m, n, alpha, a, lda, b, ldb) ||
       LLAS_TRY_CBLAS(T, trmm, CblasRowMajor, side, uplo, trans, diag, m, n, alpha, a, lda, b,
                      ldb)) {
     return;
@@ -142,7 +145,7 @@ template <Scalar T>
   requires(!std::integral<T>)
 void trsm(Side side, Uplo uplo, bool trans, Diag diag, Index m, Index n, Coefficient<T> alpha,
           const T* a, Index lda, T* b, Index ldb) {
-  if (!detail::begin_triangular<T>("trsm", side, m, n, alpha, a, lda, b, ldb) ||
+  if (!detail::begin_triangular<T>("trsm", side, uplo, diag, m, n, alpha, a, lda, b, ldb) ||
       LLAS_TRY_CBLAS(T, trsm, CblasRowMajor, side, uplo, trans, diag, m, n, alpha, a, lda, b,
                      ldb)) {
     return;

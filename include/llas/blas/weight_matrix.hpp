@@ -17,8 +17,8 @@ class WeightMatrix {
   /// A matrix with no rows or columns.
   WeightMatrix() = default;
 
-  /// A view of `rows` rows of `row_bytes(type, cols)` bytes each, at any address. The matrix and
-  /// whatever is made from it hold `owner`; without one, the memory must outlive them.
+  /// A view of `rows` rows of `row_bytes(type, cols)` bytes each, at any address. The matrix
+  /// holds `owner`. Without one it borrows the memory, and layers that are made from it take a copy.
   WeightMatrix(WeightType type, Index rows, Index cols, const void* data,
                std::shared_ptr<const void> owner = nullptr)
       : type_(type),
@@ -41,6 +41,11 @@ class WeightMatrix {
   }
   /// The size of the stored data.
   [[nodiscard]] Index bytes() const { return rows_ * row_bytes(type_, cols_); }
+
+  /// This matrix as `type`, in memory that it keeps alive; a copy only if it must be.
+  [[nodiscard]] WeightMatrix owned_as(WeightType type) const {
+    return type == type_ && owner_ != nullptr ? *this : astype(type);
+  }
 
   /// A copy in new memory, as `type`.
   [[nodiscard]] WeightMatrix astype(WeightType type) const {

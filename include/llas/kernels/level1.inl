@@ -108,8 +108,8 @@ LLAS_INLINE void update_first(Index count, T* x, T* y, T a, T b) {
   Vec<T> xs = load_first(x, count);
   Vec<T> ys = load_first(y, count);
   update<Kind>(xs, ys, a, b);
-  if constexpr (writes_x<Kind>) store_first(x, xs, count);
   store_first(y, ys, count);
+  if constexpr (writes_x<Kind>) store_first(x, xs, count);
 }
 
 template <Update Kind, int Vectors, class T>
@@ -128,8 +128,8 @@ LLAS_INLINE void update_whole(T* x, T* y, T a, T b) {
   }
   LLAS_UNROLL
   for (Index j = 0; j < Vectors; ++j) {
-    if constexpr (writes_x<Kind>) store(x + j * lanes<T>, xs[j]);
     store(y + j * lanes<T>, ys[j]);
+    if constexpr (writes_x<Kind>) store(x + j * lanes<T>, xs[j]);
   }
 }
 
