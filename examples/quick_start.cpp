@@ -5,7 +5,7 @@
 
 int main() {
   const llas::Tensor<float> a{{1, 2, 3}, {4, 5, 6}};
-  const auto b = llas::arange(12).reshape({3, 4});
+  const auto b = llas::arange<float>(12).reshape({3, 4});
   auto c = llas::matmul(a, b) / 2;
   std::cout << c.set_name("c") << '\n';
 

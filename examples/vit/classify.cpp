@@ -136,7 +136,8 @@ class Classifier {
     for (Index i = 0; i < count; ++i) {
       try {
         imaging::Image image = imaging::load(pictures[i].path);
-        preprocess(image, checkpoint_.preprocessing, pixels.select(0, i).span());
+        Tensor planes = pixels.select(0, i);
+        preprocess(image, checkpoint_.preprocessing, planes.span());
         if (!options_.attention_path.empty()) pictures[i].image = std::move(image);
       } catch (const std::exception& error) {
         pictures[i].error = error.what();
@@ -217,7 +218,7 @@ class Classifier {
                             path.extension().string());
     }
     save_png(path,
-             overlay_heat_map(std::move(image), weights.slice(0, model_.prefix.shape(0)).span(),
+             overlay_heat_map(std::move(image), weights.span().subspan(model_.prefix.shape(0)),
                               {input.width / patch, input.height / patch}, window));
   }
 

@@ -78,6 +78,43 @@ TEST_CASE_TEMPLATE("convolution equals the direct sum", T, float, double) {
   }
 }
 
+TEST_CASE("an outlier moves only the outputs whose windows hold it") {
+  Random random(5);
+  const auto w = any_view<float>({32, 32, 3, 3}, random).clone();
+  w.select(1, 7).zero_();  // a pruned channel
+  const auto clean = any_view<float>({1, 32, 11, 14}, random);
+  const ConvOptions options{.padding = 1};
+  const llas::nn::Conv2d layer(w, {}, options);
+  const auto exact = direct_conv(clean.astype<double>(), w.astype<double>(), options);
+  const double usual_error = llas::max(llas::abs(layer(clean) - exact));
+  // Ordinary data must still take the transform, whose roundings are not those of the direct sum.
+  const auto direct =
+      llas::nn::conv2d<float>(clean, w, {}, {.padding = 1, .winograd = llas::nn::Winograd::never});
+  CHECK(llas::mean(layer(clean) == direct) < 0.2);
+
+  for (const float outlier : {10.F, 30.F, 1e2F, 1e3F, 1e6F, 1e37F, -3e38F, INFINITY, NAN}) {
+    for (const Index channel : {3, 7, 31}) {
+      const Index row = random.between(0, 10);
+      const Index col = random.between(0, 13);
+      INFO(outlier, " at ", channel, ", ", row, ", ", col);
+      auto x = clean.clone();
+      x(0, channel, row, col) = outlier;
+      const auto y = layer(x);
+      const auto holds = (llas::abs(llas::arange(11) - row) <= 1).unsqueeze(1) &
+                         (llas::abs(llas::arange(14) - col) <= 1);
+      CHECK(llas::max(llas::where(holds, 0, llas::abs(y - exact))) <= 4 * usual_error);
+      const auto expected = direct_conv(x.astype<double>(), w.astype<double>(), options);
+      require_values(llas::where(holds, y, 0), llas::where(holds, expected, 0), 1e-4);
+    }
+  }
+}
+
+TEST_CASE("the mean of a large window keeps its digits") {
+  auto x = llas::full({1, 2, 224, 224}, -1000.1F);
+  x(0, 1, 3, 3) = INFINITY;
+  require_values(llas::nn::avg_pool2d(x, {.kernel = {224}}).flatten(), {-1000.1F, INFINITY}, 5e-7);
+}
+
 TEST_CASE("transposed convolution is the adjoint of convolution") {
   Random random(2);
   for (int round = 0; round < 16; ++round) {
@@ -112,7 +149,7 @@ TEST_CASE("integer convolution is exact, with zero points") {
 }
 
 TEST_CASE("rows are convolved and pooled as ONNX defines") {
-  const auto x = llas::arange(1, 5).reshape({1, 1, 4});
+  const auto x = llas::arange<float>(1, 5).reshape({1, 1, 4});
   const auto ones = llas::ones({1, 1, 2});
   require_values(llas::nn::conv2d<float>(x, ones, {}, {.padding = {0, 0, 0, 1}}), {{{3, 5, 7, 4}}});
   llas::nn::PoolOptions options{.kernel = {3}, .stride = {2}, .padding = 1, .ceil_mode = true};

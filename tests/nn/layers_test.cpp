@@ -1,17 +1,7 @@
-#include "support/tensors.hpp"
+#include "nn/support.hpp"
 
 namespace testing {
 namespace {
-
-namespace nn = llas::nn;
-
-template <class T>
-constexpr double tolerance = 40 * std::numeric_limits<T>::epsilon();
-
-template <class T>
-Tensor<double> wide(const Tensor<T>& x) {
-  return x.template astype<double>();
-}
 
 TEST_CASE_TEMPLATE("activations follow their definitions", T, float, double) {
   const auto x = llas::linspace<T>(-15, 15, 1001);
@@ -77,68 +67,34 @@ TEST_CASE_TEMPLATE("linear layers take any views, and fuse", T, float, double) {
                     "linear: shape (2, 4) does not end in the layer's 3 inputs");
 }
 
-TEST_CASE("linear layers in reduced precision stay close") {
+TEST_CASE("linear layers in reduced precision have that precision's error") {
   Random random(3);
   const auto x = any_view<float>({7, 100}, random);
   const auto weight = any_view<float>({50, 100}, random);
-  for (const auto precision : {llas::Precision::bf16, llas::Precision::int8}) {
-    const double error = llas::mae(nn::Linear(weight, {}, precision)(x), nn::linear(x, weight));
-    CHECK(error > 1e-4);
-    CHECK(error < 0.02);
-  }
-}
-
-TEST_CASE_TEMPLATE("attention follows its definition", T, float, double) {
-  Random random(4);
-  for (int round = 0; round < 40; ++round) {
-    const Index queries = random.between(1, 60);
-    const Index keys = random.between(1, 80);
-    const Index width = random.between(1, 20);
-    const auto q = any_view<T>({2, 2, queries, width}, random);
-    const auto k = any_view<T>({2, 1, keys, width}, random);
-    const auto v = any_view<T>({2, keys, random.between(1, 20)}, random);
-    const auto bias = any_view<T>({keys}, random);
-    const auto mask = (any_view<T>({queries, keys}, random) > 0) | (llas::arange(keys) == 0);
-    Tensor<T> weights;
-    const nn::AttentionOptions<T> options{.mask = random.coin() ? &mask : nullptr,
-                                          .bias = random.coin() ? &bias : nullptr,
-                                          .causal = random.coin(),
-                                          .weights = &weights};
-    auto scores = llas::matmul(wide(q), wide(k).transpose(-1, -2)) / std::sqrt(width);
-    if (options.bias != nullptr) scores += bias;
-    if (options.mask != nullptr) scores = llas::where(mask, scores, -INFINITY);
-    if (options.causal) {
-      scores =
-          llas::where(llas::arange(keys) <= llas::arange(queries).unsqueeze(1), scores, -INFINITY);
-    }
-    require_values(nn::attention(q, k, v, options), llas::matmul(llas::softmax(scores), wide(v)),
-                   tolerance<T>);
-    require_values(weights, llas::softmax(scores), tolerance<T>);
-  }
-}
-
-TEST_CASE("a query that sees no key gives zeros") {
-  const auto x = llas::ones({2, 3});
-  const Tensor<bool> mask{{false}, {true}};
-  require_values(nn::attention(x, x, x, {.mask = &mask}), {{0, 0, 0}, {1, 1, 1}});
-  require_values(nn::attention(x, x.slice(0, 0, 0), x.slice(0, 0, 0)), Tensor<double>(2, 3));
-  CHECK_THROWS_WITH(nn::attention(x, x.transpose(), x),
-                    "attention: shapes (2, 3), (3, 2) and (2, 3) do not align");
-}
-
-TEST_CASE("heads attend apart") {
-  Random random(5);
-  const auto q = any_view<float>({2, 3, 8}, random);
-  const auto kv = any_view<float>({2, 5, 8}, random);
-  const auto head = [&](Index first) {
-    const auto part = kv.slice(2, first, first + 4);
-    return wide(nn::attention(q.slice(2, first, first + 4), part, part));
+  const auto error_in = [&](llas::Precision precision) {
+    return llas::mae(nn::Linear(weight, {}, precision)(x), nn::linear(x, weight));
   };
-  const auto expected = llas::concat({head(0), head(4)}, 2);
-  require_values(nn::multi_head_attention(q, kv, kv, 2), expected, tolerance<float>);
-  nn::multi_head_attention(q, kv, kv, 2, q, {});
-  require_values(q, expected, tolerance<float>);
-  CHECK_THROWS_AS(nn::multi_head_attention(q, kv, kv, 3), llas::Error);
+  // Rounding one operand to bf16 gives about 0.003, and both 0.005. int8 gives about 0.013.
+  CHECK(error_in(llas::Precision::bf16) > 0.002);
+  CHECK(error_in(llas::Precision::bf16) < 0.007);
+  CHECK(error_in(llas::Precision::int8) > 0.008);
+  CHECK(error_in(llas::Precision::int8) < 0.018);
+}
+
+TEST_CASE("a layer does not depend on memory that its weights only borrowed") {
+  auto halves = llas::ones<llas::Float16>({2, 32});
+  const nn::Linear layer(llas::WeightMatrix(llas::WeightType::f16, 2, 32, halves.data()));
+  halves.zero_();
+  require_values(layer(llas::ones({32})), {32, 32});
+}
+
+TEST_CASE("layer norm keeps its digits on a long row") {
+  Random random(8);
+  auto x = llas::where(any_view<float>({200000}, random) > -0.9, -1000.1F,
+                       any_view<float>({200000}, random));
+  x(0) = 1e4;
+  require_values(nn::layer_norm(x),
+                 (wide(x) - llas::mean(wide(x))) / std::sqrt(llas::var(wide(x)) + 1e-5), 5e-7);
 }
 
 TEST_CASE("patch embedding equals a strided convolution") {
@@ -160,16 +116,14 @@ TEST_CASE("patch embedding equals a strided convolution") {
       tolerance<float>);
 }
 
-TEST_CASE("attention's weights may replace an operand") {
+TEST_CASE("patch embedding may write over its images") {
   Random random(7);
-  auto x = any_view<float>({5, 8}, random).clone();
-  const auto expected = nn::attention(x, x, x);
-  CHECK(llas::array_equal(nn::attention(x, x, x, {.weights = &x}), expected));
-  CHECK(x.shape() == Shape{5, 5});
-
-  const Tensor<float> out(5, 5);
-  nn::multi_head_attention(x, x, x, 1, out);
-  CHECK(llas::array_equal(out, nn::multi_head_attention(x, x, x, 1, {})));
+  const auto images = any_view<float>({2, 1, 4, 4}, random).clone();
+  const nn::PatchEmbedding layer(any_view<float>({4, 1, 2, 2}, random));
+  const auto expected = layer(images);
+  const auto out = images.reshape({2, 4, 4}).flip(0);
+  layer.forward(images, out);
+  CHECK(llas::array_equal(out, expected));
 }
 
 }  // namespace

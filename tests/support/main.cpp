@@ -6,6 +6,7 @@
 #include <iostream>
 #include <string_view>
 
+#include "llas/core/contention.hpp"
 #include "llas/simd/isa.hpp"
 
 int main(int argc, char** argv) {
@@ -16,5 +17,7 @@ int main(int argc, char** argv) {
     constexpr int skip_status = 77;
     return skip_status;
   }
+  // On a busy machine, tests of several threads would otherwise pass on one.
+  llas::detail::ThreadGovernor::instance().set_enabled(false);
   return doctest::Context(argc, argv).run();
 }

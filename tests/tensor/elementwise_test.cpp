@@ -17,7 +17,8 @@ TEST_CASE_TEMPLATE("arithmetic broadcasts over any views", T, float, double, std
     expect(a + b, [](T x, T y) { return x + y; });
     expect(b - a, [](T x, T y) { return y - x; });
     expect(3 * a, [](T x, T /*y*/) { return 3 * x; });
-    expect(a / (b + 7), [](T x, T y) { return x / (y + 7); });
+    expect(a / (b + 7),
+           [](T x, T y) { return x / std::conditional_t<llas::Real<T>, T, double>(y + 7); });
     expect(llas::minimum(a, b), [](T x, T y) { return std::min(x, y); });
     expect(a >= b, [](T x, T y) { return x >= y; });
     expect(llas::where(a < b, b, 2), [](T x, T y) { return x < y ? y : T{2}; });
@@ -50,10 +51,43 @@ TEST_CASE("mixed types are promoted") {
   CHECK_THROWS_WITH(bytes + 300, "add: 300 does not fit the tensor's element type");
 }
 
+TEST_CASE("division follows NumPy") {
+  const Tensor<std::uint8_t> bytes{0, 128, 255};
+  require_values(bytes / 255, {0, 128.0 / 255, 1});
+  require_values(1 / bytes, {INFINITY, 1.0 / 128, 1.0 / 255});
+  static_assert(std::same_as<decltype(bytes / 255.F), Tensor<float>>);
+  static_assert(std::same_as<decltype(bytes * 0.5), Tensor<double>>);
+  const Tensor<int> a{7, -7, 7, -7, 6};
+  const Tensor<int> b{2, 2, -2, -2, -3};
+  require_values(llas::floor_divide(a, b), {3, -4, -4, 3, -2});
+  require_values(llas::trunc_divide(a, b), {3, -3, -3, 3, -2});
+  require_values(a % b, {1, 1, -1, -1, 0});
+  const Tensor<double> x{1, -5.5, 5.5, 1, -1, INFINITY};
+  const Tensor<double> y{0.1, 2, -2, 0, INFINITY, 2};
+  require_values(llas::floor_divide(x, y), {9, -3, -3, INFINITY, -1, NAN});
+  require_values(x % y, {0.09999999999999995, 0.5, -0.5, NAN, INFINITY, NAN});
+}
+
+TEST_CASE("a bound beyond an integer type's range binds nothing") {
+  const Tensor<std::uint8_t> bytes{0, 9, 255};
+  require_values(llas::clamp(bytes, 5, 4000), {5, 9, 255});
+  require_values(llas::clamp(bytes, -1, 10), {0, 9, 10});
+  require_values(llas::minimum(Index{1} << 40, bytes), {0, 9, 255});
+  CHECK_THROWS_WITH(llas::clamp(bytes, 300, 400),
+                    "clamp: 300 does not fit the tensor's element type");
+}
+
+TEST_CASE("integers are compared with floats exactly") {
+  const Tensor<int> x{16777216, 16777217};
+  require_values(x > 16777216.F, {0, 1});
+  require_values(x == Tensor<float>{16777216}, {1, 0});
+}
+
 TEST_CASE("integers never trap") {
   Tensor<int> x{std::numeric_limits<int>::min(), -7};
-  CHECK_THROWS_WITH_AS(x.div_(Tensor<int>{1, 0}), "div_: integer division by zero", llas::Error);
-  require_values(x / Tensor<int>{-1, 2}, {-2147483648.0, -3});
+  CHECK_THROWS_WITH_AS(x % 0, "remainder: integer division by zero", llas::Error);
+  require_values(llas::floor_divide(x, Tensor<int>{-1, 2}), {-2147483648.0, -4});
+  require_values(llas::trunc_divide(x, Tensor<int>{-1, 2}), {-2147483648.0, -3});
   require_values(llas::abs(x), {-2147483648.0, 7});
   require_values(llas::pow(Tensor<int>{2, -3}, 3), {8, -27});
   CHECK_THROWS_AS(llas::pow(x, -1), llas::Error);
@@ -122,6 +156,13 @@ TEST_CASE("a temporary outlives its in-place methods") {
   const auto& kept = x.clone().sqrt_().add_(1).set_name("kept");
   require_values(kept, {3, 4});
   static_assert(std::same_as<decltype(x.clone().zero_()), Tensor<float>>);
+  static_assert(std::same_as<decltype(x.clone() += 1), Tensor<float>>);
+  static_assert(std::same_as<decltype(x.clone().shape()), Shape>);
+  constexpr auto span_of = [](auto&& y) -> decltype(std::forward<decltype(y)>(y).span()) {
+    return y.span();
+  };
+  static_assert(std::invocable<decltype(span_of), Tensor<float>&>);
+  static_assert(!std::invocable<decltype(span_of), Tensor<float>>);
 }
 
 TEST_CASE("single values are rounded once, and never wrap around") {

@@ -43,7 +43,7 @@ TEST_CASE("matmul follows NumPy's rules") {
   require_values(product.flatten(), {10, 20, 30, 20, 40, 60});
   const Tensor<float> v{1, 2};
   require_values(llas::matmul(v, v), llas::full(Shape(), 5.0));
-  require_values(llas::matmul(v, llas::arange(4).reshape({2, 2, 1})), {{2}, {8}});
+  require_values(llas::matmul(v, llas::arange<float>(4).reshape({2, 2, 1})), {{2}, {8}});
   require_values(llas::matmul(v.expand({3, 2}), v), {5, 5, 5});
   require_values(llas::matmul(Tensor<float>(2, 0), Tensor<float>(0, 3)), Tensor<double>(2, 3));
   CHECK_THROWS_WITH(llas::matmul(Tensor<float>(2, 3), Tensor<float>(4, 5)),

@@ -1,3 +1,6 @@
+#include <sys/resource.h>
+#include <sys/wait.h>
+
 #include <numeric>
 
 #include "support/tensors.hpp"
@@ -76,9 +79,64 @@ TEST_CASE("long float sums stay exact along every axis") {
   require_values(llas::sum(ones, 0), {n, n});
 }
 
+TEST_CASE("no long sum loses digits") {
+  const Index n = 3'000'000;
+  const float value = -1000.1F;
+  const auto tall = llas::full({n, 3}, value);
+  const auto exact = llas::full<double>({3}, value);
+  for (const auto& [x, axis] :
+       {std::pair(tall, 0), {tall.transpose().clone(), 1}, {tall.flip(1), 0}}) {
+    require_values(llas::mean(x, axis), exact, 3e-7);
+    require_values(llas::asum(x, axis), -n * exact, 3e-7);
+    require_values(llas::norm(x, axis), -std::sqrt(n) * exact, 1e-6);
+    CHECK(llas::max(llas::var(x, axis)) < 1e-7);
+  }
+  const auto ones = llas::ones({n});
+  require_values(llas::matmul(ones, tall), n * exact, 1e-5);
+  require_values(llas::matmul(tall.transpose().clone(), ones), n * exact, 1e-5);
+}
+
+/// The most memory that the process has held so far, in the system's unit.
+long peak_memory() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_maxrss;
+}
+
+TEST_CASE("no reduction copies its operand") {
+  // In a process of its own, whose peak starts afresh.
+  const pid_t child = fork();
+  if (child == 0) {
+    const long empty = peak_memory();
+    const auto bytes = llas::full<std::uint8_t>({3000, 2000}, 3).transpose();
+    const long loaded = peak_memory();
+    const auto halves = llas::ones<llas::Float16>({1, 1}).expand({2000, 3000});
+    const bool right =
+        llas::sum(bytes) == 18'000'000 && llas::mean(bytes, 0)(1) == 3 && llas::var(bytes) == 0 &&
+        llas::asum(bytes, 1)(1) == 9000 && llas::norm(bytes) > 7348 && llas::argmax(halves) == 0 &&
+        llas::max(halves) == 1 && llas::mse(bytes, halves) == 4 && llas::allclose(bytes, 3) &&
+        !llas::array_equal(bytes, halves) && llas::all(bytes) && llas::any(halves) &&
+        llas::dot(bytes.transpose().flatten(), halves.flatten()) == 18'000'000;
+    _exit(!right ? 1 : peak_memory() - loaded > 2 * (loaded - empty) ? 2 : 0);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  CHECK(status == 0);
+}
+
+TEST_CASE("a search finds the first extreme across blocks and segments") {
+  auto x = llas::zeros({400, 1000});
+  x(300, 2) = x(399, 1) = 5;
+  CHECK(llas::argmax(x) == 300'002);
+  CHECK(llas::argmax(x.transpose()) == 799);
+  x(350, 0) = x(390, 0) = NAN;
+  CHECK(llas::argmin(x) == 350'000);
+  CHECK(llas::argmax(llas::full({70000}, -INFINITY)) == 0);
+}
+
 TEST_CASE("NaN wins every search") {
   for (Index place = 0; place < 70; ++place) {
-    auto x = llas::arange(70);
+    auto x = llas::arange<float>(70);
     x(place) = NAN;
     CHECK(std::isnan(llas::max(x)));
     CHECK(std::isnan(llas::min(x.reshape({35, 2}), 0)(place % 2)));
@@ -117,14 +175,17 @@ TEST_CASE_TEMPLATE("softmax follows its definition along any axis", T, float, do
     const Shape shape = round < 2 ? Shape{3, 700} : any_shape(random, 1, 3);
     const Index axis = round < 2 ? round : random.between(-shape.rank(), -1);
     const Tensor<T> x = any_view<T>(shape, random).mul_(8);
+    const Tensor<T> result = llas::softmax(x, axis);
+    // Each element is held to its own size. Rounding a difference of up to 16 costs up to 4 ε.
     require_elements(
-        llas::softmax(x, axis), shape,
+        llas::ones<T>(shape), result.shape(),
         [&](Shape index) {
-          const double own = element(x, index);
-          double sum = 0;
+          const long double own = element(x, index);
+          const long double actual = element(result, index);
+          long double sum = 0;
           for (index[axis] = 0; index[axis] < shape[axis]; ++index[axis])
             sum += std::exp(element(x, index) - own);
-          return 1 / sum;
+          return actual * sum;
         },
         8 * std::numeric_limits<T>::epsilon());
   }

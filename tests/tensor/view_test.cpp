@@ -22,6 +22,23 @@ TEST_CASE("tensors are made as NumPy makes them") {
   CHECK_THROWS_AS(Tensor<float>(-1), llas::Error);
 }
 
+TEST_CASE("ranges have NumPy's lengths, types and roundings") {
+  static_assert(std::same_as<decltype(llas::arange(3)), Tensor<Index>>);
+  static_assert(std::same_as<decltype(llas::arange(0, 1, 0.5)), Tensor<float>>);
+  CHECK(llas::arange(0.F, 1.F, 0.01F).size() == 100);
+  CHECK(llas::arange(0.0, 1.0, 0.01F).size() == 100);
+  CHECK(llas::arange(0, 0.3F, 0.1F).size() == 3);
+  require_values(llas::arange<double>(1, 1.3, 0.1),
+                 {1, 1.1, 1.2000000000000002, 1.3000000000000003});
+  require_values(llas::arange(2.0, 3.0, INFINITY), {2});
+  require_values(llas::arange(3U, -3, -2), {3, 1, -1});
+  CHECK(llas::arange(16777216, 16777218)(1) == 16777217);
+  require_values(llas::linspace<int>(-3, 3, 5), {-3, -2, 0, 1, 3});
+  CHECK_THROWS_WITH(llas::arange<std::uint8_t>(300),
+                    "arange: 256 does not fit the tensor's element type");
+  CHECK_THROWS_AS(llas::linspace<std::uint8_t>(0, 256, 3), llas::Error);
+}
+
 TEST_CASE("copies of the object share data, and clones do not") {
   std::vector<float> memory{1, 2, 3, 4};
   Tensor<float> shared = llas::wrap(memory.data(), {2, 2});
@@ -34,7 +51,7 @@ TEST_CASE("copies of the object share data, and clones do not") {
   require_values(clone.resize({5}), {1, 2, 3, 4, 0});
   CHECK_THROWS_WITH(shared.at(2, 0), "at: index 2 is out of range for axis 0 of shape (2, 2)");
   CHECK_THROWS_AS(static_cast<void>(shared.item()), llas::Error);
-  CHECK_THROWS_AS(static_cast<void>(shared.transpose().span()), llas::Error);
+  CHECK_THROWS_AS(static_cast<void>(shared.transpose_().span()), llas::Error);
 }
 
 TEST_CASE("slices follow Python") {
@@ -78,6 +95,7 @@ TEST_CASE("an overlapping source is read as if copied first") {
   x.slice(0, 1).copy_(x.slice(0, 0, -1));
   require_values(x, {0, 0, 1, 2, 3});
   CHECK_THROWS_AS(x.expand({2, 5}).fill_(1), llas::Error);
+  CHECK_THROWS_AS(llas::wrap(a.data(), {3, 2}, {1, 1}).add_(1), llas::Error);
 }
 
 TEST_CASE("tensors are joined, cut, picked from, padded and tiled") {

@@ -34,7 +34,10 @@ Value activation(Call& call) {
 Value sum_of(const Value& a, const Value& b) { return wrapped(STEP((a, b), a + b)); }
 Value difference(const Value& a, const Value& b) { return wrapped(STEP((a, b), a - b)); }
 Value product_of(const Value& a, const Value& b) { return wrapped(STEP((a, b), a * b)); }
-Value quotient(const Value& a, const Value& b) { return wrapped(STEP((a, b), a / b)); }
+Value quotient(const Value& a, const Value& b) {
+  return is_real(a.type) ? REAL_STEP((a, b), a / b)
+                         : wrapped(INTEGER_STEP((a, b), llas::trunc_divide(a, b)));
+}
 Value larger(const Value& a, const Value& b) { return STEP((a, b), llas::maximum(a, b)); }
 Value smaller(const Value& a, const Value& b) { return STEP((a, b), llas::minimum(a, b)); }
 Value is_equal(const Value& a, const Value& b) { return STEP((a, b), a == b); }
@@ -57,7 +60,7 @@ Value power(const Value& base, const Value& exponent) {
 
 /// With the dividend's sign.
 Value truncated_remainder(const Value& a, const Value& b) {
-  if (!is_real(a.type)) return INTEGER_STEP((a, b), a - a / b * b);
+  if (!is_real(a.type)) return INTEGER_STEP((a, b), a - llas::trunc_divide(a, b) * b);
   return REAL_STEP((a, b), llas::map(a, b, [](auto p, auto q) { return std::fmod(p, q); }));
 }
 

@@ -60,12 +60,12 @@ class Shape {
     return has_zero ? 0 : product;
   }
 
-  /// The entry for an axis, unchecked. Negative axes count from the end.
-  constexpr Index operator[](Index axis) const { return values_[axis < 0 ? axis + rank_ : axis]; }
+  /// The entry for an axis, which only an unoptimised build checks. Negative axes count from the end.
+  [[gnu::always_inline]] constexpr Index operator[](Index axis) const { return values_[place_of(axis)]; }
   /// The entry for an axis, to assign to.
-  constexpr Index& operator[](Index axis) { return values_[axis < 0 ? axis + rank_ : axis]; }
+  [[gnu::always_inline]] constexpr Index& operator[](Index axis) { return values_[place_of(axis)]; }
   /// The last entry.
-  [[nodiscard]] constexpr Index back() const { return values_[rank_ - 1]; }
+  [[nodiscard, gnu::always_inline]] constexpr Index back() const { return (*this)[-1]; }
 
   /// @{
   /// The entries as a range.
@@ -116,6 +116,13 @@ class Shape {
   }
 
  private:
+  [[nodiscard, gnu::always_inline]] constexpr Index place_of(Index axis) const {
+#ifndef __OPTIMIZE__
+    if (axis < -rank_ || axis >= rank_) detail::fail("axis ", axis, " is out of range for shape ", *this);
+#endif
+    return axis < 0 ? axis + rank_ : axis;
+  }
+
   Index values_[max_rank]{};
   int rank_ = 0;
 };

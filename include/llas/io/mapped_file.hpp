@@ -40,13 +40,19 @@ class MappedFile : public InputFile {
   }
 
   /// The contents. They stay at one address when the object is moved.
-  [[nodiscard]] std::span<const std::byte> bytes() const {
+  [[nodiscard]] std::span<const std::byte> bytes() const& {
     if (mapping_) return {mapping_.get(), mapping_.get_deleter().size};
     return copy_;
   }
 
   /// The contents as characters.
-  [[nodiscard]] std::string_view text() const { return detail::as_text(bytes()); }
+  [[nodiscard]] std::string_view text() const& { return detail::as_text(bytes()); }
+
+  /// @{
+  /// A temporary's contents die with it.
+  void bytes() const&& = delete;
+  void text() const&& = delete;
+  /// @}
 
   /// Maps the pages of `part` in one step, which is cheaper than a fault for every few pages.
   void prefetch([[maybe_unused]] std::span<const std::byte> part) const {

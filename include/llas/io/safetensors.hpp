@@ -33,19 +33,24 @@ class SafetensorsFile {
       : file_(std::make_shared<const MappedFile>(std::move(file))) {
     try {
       header_ = detail::parse_safetensors_header(*file_);
+      for (SafetensorsEntry& entry : header_.entries) entry.owner = file_;
     } catch (const Error& error) {
       file_->reject("a safetensors file", error);
     }
   }
 
-  /// The mapping. Holding it keeps the entries' bytes alive; it also releases their pages.
-  [[nodiscard]] const std::shared_ptr<const MappedFile>& file() const { return file_; }
+  /// The open file and its mapping.
+  [[nodiscard]] std::shared_ptr<const MappedFile> file() const { return file_; }
 
   /// The file's `__metadata__`.
-  [[nodiscard]] const SafetensorsMetadata& metadata() const { return header_.metadata; }
+  [[nodiscard]] const SafetensorsMetadata& metadata() const& { return header_.metadata; }
+  /// Of a temporary, a copy.
+  [[nodiscard]] SafetensorsMetadata metadata() const&& { return header_.metadata; }
 
   /// Every tensor, sorted by name.
-  [[nodiscard]] const std::vector<SafetensorsEntry>& entries() const { return header_.entries; }
+  [[nodiscard]] const std::vector<SafetensorsEntry>& entries() const& { return header_.entries; }
+  /// Of a temporary, a copy.
+  [[nodiscard]] std::vector<SafetensorsEntry> entries() const&& { return header_.entries; }
 
   /// The entry of that name, or null.
   [[nodiscard]] const SafetensorsEntry* find(std::string_view name) const {
@@ -58,13 +63,15 @@ class SafetensorsFile {
   [[nodiscard]] bool contains(std::string_view name) const { return find(name) != nullptr; }
 
   /// The entry of that name. Throws if there is none.
-  [[nodiscard]] const SafetensorsEntry& entry(std::string_view name) const {
+  [[nodiscard]] const SafetensorsEntry& entry(std::string_view name) const& {
     const SafetensorsEntry* found = find(name);
     if (found == nullptr) {
       detail::fail(detail::quote(file_->path()), " has no tensor ", detail::quote(name));
     }
     return *found;
   }
+  /// Of a temporary, a copy.
+  [[nodiscard]] SafetensorsEntry entry(std::string_view name) const&& { return entry(name); }
 
   /// A named copy that no longer depends on the file, converted as load_npy() converts.
   template <Element T = float>

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -30,6 +31,7 @@ struct SafetensorsEntry {
   std::span<const std::byte>
       bytes;  ///< In the file's mapping: row-major and little-endian, at any alignment.
   std::size_t offset = 0;  ///< Where those bytes start in the file.
+  std::shared_ptr<const void> owner{};  ///< Keeps `bytes` alive.
 
   /// Whether the stored type is T.
   template <Element T>

@@ -28,7 +28,7 @@ class SafetensorsItem {
     const auto dense = std::make_shared<const Tensor<T>>(x.contiguous());
     entry_ = {std::move(name), std::string(detail::element_type<T>.safetensors), x.shape(),
               detail::element_bytes(*dense)};
-    owner_ = dense;
+    entry_.owner = dense;
   }
 
   /// What the file will hold.
@@ -36,7 +36,6 @@ class SafetensorsItem {
 
  private:
   SafetensorsEntry entry_;
-  std::shared_ptr<const void> owner_;
 };
 
 namespace detail {

@@ -1,6 +1,6 @@
 // Binary operations on vectors, tiles, rows and columns.
 
-/// For vectors and single values alike. Integers wrap; their divisor must not be 0.
+/// For vectors and single values alike. Integers wrap, and are never divided.
 template <BinaryOp Op, class V>
 LLAS_INLINE V combine(V a, V b) {
   if constexpr (Op == BinaryOp::minimum) {
@@ -8,10 +8,7 @@ LLAS_INLINE V combine(V a, V b) {
   } else if constexpr (Op == BinaryOp::maximum) {
     return a != a ? a : max(a, b);
   } else if constexpr (Op == BinaryOp::divide) {
-    if constexpr (std::signed_integral<V>) {
-      if (b == -1) return combine<BinaryOp::subtract>(V{0}, a);  // the least integer would trap
-    }
-    return static_cast<V>(a / b);
+    return a / b;
   } else if constexpr (std::integral<V> && !std::same_as<V, std::uint64_t>) {
     return static_cast<V>(combine<Op, std::uint64_t>(a, b));
   } else if constexpr (Op == BinaryOp::add) {
@@ -64,50 +61,85 @@ void combine_tile(const OperandTile& shared_tile) {
   }
 }
 
-/// The fold of `n` elements, of which there must be some.
+/// Folds each row of a matrix into its element of `out`. Sums of reals go to total_rows instead.
 template <BinaryOp Op, class T>
-LLAS_INLINE T fold_run(Index n, const T* x) {
-  if constexpr (Op == BinaryOp::add && Real<T>) {
-    return sum_terms<Term::value>(n, x, x);
-  } else {
-    T result = x[0];
-    Index i = 1;
+void fold_rows(Index rows, Index cols, const T* x, Index ldx, T* out) {
+  for (Index row = 0; row < rows; ++row) {
+    const T* run = x + row * ldx;
+    T result = out[row];
+    Index i = 0;
     if constexpr (Real<T>) {
-      if (n >= 2 * lanes<T>) {  // an extreme does not mind that the last vector overlaps
-        Vec<T> best = load(x + n - lanes<T>);
-        for (i = 0; i + lanes<T> < n; i += lanes<T>) best = combine<Op>(load(x + i), best);
+      if (cols >= 2 * lanes<T>) {  // an extreme does not mind that the last vector overlaps
+        Vec<T> best = load(run + cols - lanes<T>);
+        for (; i + lanes<T> < cols; i += lanes<T>) best = combine<Op>(load(run + i), best);
         for (int lane = 0; lane < lanes<T>; ++lane) result = combine<Op, T>(result, best[lane]);
-        return result;
+        i = cols;
       }
     }
-    for (; i < n; ++i) result = combine<Op>(result, x[i]);
-    return result;
+    for (; i < cols; ++i) result = combine<Op>(result, run[i]);
+    out[row] = result;
   }
 }
 
-/// Folds each row of a dense matrix.
-template <BinaryOp Op, class T>
-void fold_rows(Index rows, Index cols, const T* x, T* out) {
-  for (Index row = 0; row < rows; ++row) out[row] = fold_run<Op>(cols, x + row * cols);
-}
+/// As many rows as the prefetcher follows well.
+inline constexpr Index rows_folded_at_once = 8;
 
-/// Folds each column of a matrix with at least one row.
+/// Folds each column of a matrix into its element of `out`.
 template <BinaryOp Op, class T>
 void fold_columns(Index rows, Index cols, const T* x, Index ldx, T* out) {
-  constexpr Index rows_at_once = 8;  // as many streams as the prefetcher follows well
-  const T* so_far = x;
-  Index first = 1;
-  do {
-    const Index end = at_most(first + rows_at_once, rows);
+  for (Index first = 0; first < rows; first += rows_folded_at_once) {
+    const Index end = at_most(first + rows_folded_at_once, rows);
     for (Index col = 0; col < cols; col += lanes<T>) {
       const Index count = at_most(cols - col, lanes<T>);
-      Vec<T> value = load_first(so_far + col, count);
+      Vec<T> value = load_first(out + col, count);
       for (Index row = first; row < end; ++row) {
         value = combine<Op>(value, load_first(x + row * ldx + col, count));
       }
       store_first(out + col, value, count);
     }
-    so_far = out;
-    first = end;
-  } while (first < rows);
+  }
+}
+
+/// Adds the terms of each row to its total. Only a few terms a lane are added as T.
+template <Term Kind, Real T>
+void total_rows(Index rows, Index cols, const T* x, Index ldx, double* totals) {
+  constexpr Index most_terms = Index{128} * lanes<T>;
+  for (Index row = 0; row < rows; ++row) {
+    for (Index first = 0; first < cols; first += most_terms) {
+      const T* run = x + row * ldx + first;
+      totals[row] += sum_terms<Kind>(at_most(cols - first, most_terms), run, run);
+    }
+  }
+}
+
+template <Term Kind, Real T>
+LLAS_INLINE void total_vector(Index rows, Index count, const T* x, Index ldx, double* totals) {
+  Vec<T> sum{};
+  for (Index row = 0; row < rows; ++row) {
+    const Vec<T> value = count == lanes<T> ? load(x + row * ldx) : load_first(x + row * ldx, count);
+    sum = add_term<Kind, T>(sum, value, value);
+  }
+  if (count < lanes<T>) {
+    for (Index lane = 0; lane < count; ++lane) totals[lane] += sum[lane];
+  } else if constexpr (std::same_as<T, double>) {
+    store(totals, load(totals) + sum);
+  } else {
+    const auto wide = __builtin_convertvector(sum, Vector<double, 2 * vector_bytes>);
+    Vec<double> halves[2];
+    __builtin_memcpy(halves, &wide, sizeof wide);
+    store(totals, load(totals) + halves[0]);
+    store(totals + lanes<double>, load(totals + lanes<double>) + halves[1]);
+  }
+}
+
+/// Adds the terms of each column to its total.
+template <Term Kind, Real T>
+void total_columns(Index rows, Index cols, const T* x, Index ldx, double* totals) {
+  for (Index first = 0; first < rows; first += rows_folded_at_once) {
+    const Index height = at_most(rows - first, rows_folded_at_once);
+    const T* from = x + first * ldx;
+    Index col = 0;
+    for (; col + lanes<T> <= cols; col += lanes<T>) total_vector<Kind>(height, lanes<T>, from + col, ldx, totals + col);
+    if (col < cols) total_vector<Kind>(height, cols - col, from + col, ldx, totals + col);
+  }
 }

@@ -1,86 +1,112 @@
 // Layer normalisation and attention weights, a row at a time.
 
-template <Real T>
-LLAS_INLINE Vec<T> centred(Vec<T> x, T first, T shift) {
-  return as_rounded(x - first) - shift;
-}
+/// The sums of x - centre, and of its squares.
+struct Moments {
+  double sum;
+  double squares;
+};
 
-/// The mean of the centred values, or of their squares.
-template <bool Squared, Real T>
-LLAS_INLINE T moment(Index n, const T* x, T first, T shift) {
+template <bool WithSquares, Real T>
+LLAS_INLINE Moments moments_about(Index n, const T* x, T centre) {
   constexpr int chains = 4;
   constexpr Index step = Index{chains} * lanes<T>;
-  Vec<T> sums[chains]{};
-  Index i = 0;
-  for (; i + step <= n; i += step) {
-    LLAS_UNROLL
-    for (Index j = 0; j < chains; ++j) {
-      const Vec<T> value = centred(load(x + i + j * lanes<T>), first, shift);
-      sums[j] = Squared ? fma(value, value, sums[j]) : sums[j] + value;
+  Moments total{};
+  for (Index i = 0; i < n;) {
+    const Index end = at_most(i + 32 * step, n);  // few enough terms a lane to add up as T
+    Vec<T> sums[chains]{};
+    Vec<T> squares[chains]{};
+    for (; i + step <= end; i += step) {
+      LLAS_UNROLL
+      for (Index j = 0; j < chains; ++j) {
+        const Vec<T> value = as_rounded(load(x + i + j * lanes<T>) - centre);
+        sums[j] += value;
+        if constexpr (WithSquares) squares[j] = fma(value, value, squares[j]);
+      }
     }
+    for (; i < end; i += lanes<T>) {
+      const Index count = at_most(end - i, lanes<T>);
+      const Vec<T> value = keep_first<T>(as_rounded(load_first(x + i, count) - centre), count, 0);
+      sums[0] += value;
+      if constexpr (WithSquares) squares[0] = fma(value, value, squares[0]);
+    }
+    total.sum += sum_lanes<T>((sums[0] + sums[1]) + (sums[2] + sums[3]));
+    if constexpr (WithSquares) total.squares += sum_lanes<T>((squares[0] + squares[1]) + (squares[2] + squares[3]));
   }
-  for (; i < n; i += lanes<T>) {
-    const Index count = at_most(n - i, lanes<T>);
-    const Vec<T> value = keep_first<T>(centred(load_first(x + i, count), first, shift), count, 0);
-    sums[0] = Squared ? fma(value, value, sums[0]) : sums[0] + value;
-  }
-  return sum_lanes<T>((sums[0] + sums[1]) + (sums[2] + sums[3])) / static_cast<T>(n);
+  return total;
 }
 
-/// y = (x - mean) / √(variance + epsilon) · weight + bias, where `y` may be `x`. Measuring from the
-/// first element keeps a large offset from costing digits, and makes a constant row exact.
+/// y = (x - mean) / √(variance + epsilon) · weight + bias, where `y` may be `x`. The mean is a rough
+/// centre and a small shift from it, so a large offset costs no digits and a constant row is exact.
 template <Real T>
 void normalize_row(Index n, const T* x, const T* weight, const T* bias, T epsilon, T* y) {
-  const T first = x[0];
-  const T shift = moment<false>(n, x, first, T{0});
-  const Vec<T> factor = 1 / sqrt(broadcast(moment<true>(n, x, first, shift) + epsilon));
+  const double share = 1 / static_cast<double>(n);
+  const auto centre = static_cast<T>(x[0] + moments_about<false>(n, x, x[0]).sum * share);
+  const Moments moments = moments_about<true>(n, x, centre);
+  const auto shift = static_cast<T>(moments.sum * share);
+  const auto variance = static_cast<T>((moments.squares - moments.sum * moments.sum * share) * share);
+  const Vec<T> factor = 1 / sqrt(max(Vec<T>{}, broadcast(variance)) + epsilon);
   Index i = 0;
   for (; i + lanes<T> <= n; i += lanes<T>) {
-    store(y + i,
-          fma(centred(load(x + i), first, shift) * factor, load(weight + i), load(bias + i)));
+    const Vec<T> unit = (as_rounded(load(x + i) - centre) - shift) * factor;
+    store(y + i, fma(unit, load(weight + i), load(bias + i)));
   }
   if (const Index rest = n - i; rest > 0) {
-    const Vec<T> unit = centred(load_first(x + i, rest), first, shift) * factor;
+    const Vec<T> unit = (as_rounded(load_first(x + i, rest) - centre) - shift) * factor;
     store_first(y + i, fma(unit, load_first(weight + i, rest), load_first(bias + i, rest)), rest);
   }
 }
 
-/// Replaces base-2 scores by their powers relative to the largest in the row, and gives the factor
-/// that would make each row add up to 1, or 0 if all its scores are -∞. Rows are padded to whole
-/// vectors.
+/// 2^exponent for exponents up to 0, and 0 where products with it could be subnormal and slow.
 template <Real T>
-void weigh_scores(Index rows, Index cols, T* scores, Index ld, T* factors) {
-  constexpr T negligible = -100;  // dropped, as the products with it could be subnormal and slow
+LLAS_INLINE Vec<T> weight_of(Vec<T> exponent) {
+  constexpr T negligible = sizeof(T) == 4 ? -100 : -900;
+  return exponent < negligible ? Vec<T>{} : exp2_normal<T>(max(broadcast(negligible), exponent));
+}
+
+/// Replaces base-2 scores by their powers relative to each row's largest so far, and adds them to
+/// its `running` softmax. `factors` get what the row's earlier powers shrink by. Rows are padded to
+/// whole vectors.
+template <Real T>
+void weigh_scores(Index rows, Index cols, T* scores, Index ld, RunningSoftmax<T>* running, T* factors) {
   const Index last = (cols - 1) / lanes<T> * lanes<T>;
   for (Index row = 0; row < rows; ++row) {
     T* x = scores + row * ld;
     store(x + last, keep_first<T>(load(x + last), cols - last, -infinity<T>));
-    const T largest = largest_of(last + lanes<T>, x);
-    factors[row] = largest == -infinity<T> ? 0 : largest;
+    const T before = running[row].largest;
+    running[row].largest = max(largest_of(last + lanes<T>, x), before);
+    factors[row] = before == -infinity<T> ? 1 : weight_of<T>(broadcast(before - running[row].largest))[0];
   }
   for (Index row = 0; row < rows; ++row) {
     T* x = scores + row * ld;
-    const T largest = factors[row];
+    const T largest = running[row].largest == -infinity<T> ? 0 : running[row].largest;
     Vec<T> sums{};
     for (Index j = 0; j <= last; j += lanes<T>) {
-      const Vec<T> exponent = load(x + j) - largest;
-      const Vec<T> power =
-          exponent < negligible ? Vec<T>{} : exp2_normal<T>(max(broadcast(negligible), exponent));
+      const Vec<T> power = weight_of<T>(load(x + j) - largest);
       store(x + j, power);
       sums += power;
     }
-    const T sum = sum_lanes<T>(sums);
-    factors[row] = sum == 0 ? 0 : 1 / sum;
+    running[row].sum = running[row].sum * factors[row] + sum_lanes<T>(sums);
   }
 }
 
-/// Multiplies each row of `x` by its factor, into `y`.
+/// Replaces all of a query's base-2 scores by their softmax.
 template <Real T>
-void scale_rows(Index rows, Index cols, const T* x, Index ldx, const T* factors, T* y, Index ldy) {
+void scores_to_weights(Index n, T* scores, const RunningSoftmax<T>& softmax) {
+  const T largest = softmax.largest == -infinity<T> ? 0 : softmax.largest;
+  const T factor = softmax.reciprocal();
+  for (Index j = 0; j < n; j += lanes<T>) {
+    const Index count = at_most(n - j, lanes<T>);
+    store_first(scores + j, weight_of<T>(load_first(scores + j, count) - largest) * factor, count);
+  }
+}
+
+/// Multiplies each row by its factor.
+template <Real T>
+void scale_rows(Index rows, Index cols, const T* factors, T* x, Index ldx) {
   for (Index row = 0; row < rows; ++row) {
     for (Index j = 0; j < cols; j += lanes<T>) {
       const Index count = at_most(cols - j, lanes<T>);
-      store_first(y + row * ldy + j, load_first(x + row * ldx + j, count) * factors[row], count);
+      store_first(x + row * ldx + j, load_first(x + row * ldx + j, count) * factors[row], count);
     }
   }
 }

@@ -7,7 +7,15 @@ LLAS_INLINE void reduce_vector(const TapRun<T>& run, Index pixel, Index channel,
   LLAS_UNROLL
   for (Vec<T>& value : values)
     value = broadcast(Op == TapOp::maximum ? -std::numeric_limits<T>::infinity() : 0);
+  constexpr Index plain_taps = 32;  // a mean adds runs of this many to a compensated total
+  CompensatedSum<T> totals[Pixels]{};
   for (Index tap = 0; tap < run.tap_count; ++tap) {
+    if (Op == TapOp::mean && tap > 0 && tap % plain_taps == 0) {
+      for (int i = 0; i < Pixels; ++i) {
+        accumulate<T>(totals[i], values[i]);
+        values[i] = Vec<T>{};
+      }
+    }
     const T* x = run.taps[tap].x + pixel * run.x_step + channel;
     Vec<T> weight{};
     if constexpr (Op == TapOp::weighted_sum)
@@ -22,7 +30,7 @@ LLAS_INLINE void reduce_vector(const TapRun<T>& run, Index pixel, Index channel,
   }
   LLAS_UNROLL
   for (int i = 0; i < Pixels; ++i) {
-    if constexpr (Op == TapOp::mean) values[i] /= run.divisor;
+    if constexpr (Op == TapOp::mean) values[i] = (totals[i].sum + values[i]) / run.divisor;
     store_first(run.out + (pixel + i) * run.channels + channel, values[i], count);
   }
 }

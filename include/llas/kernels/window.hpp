@@ -4,6 +4,7 @@
 #pragma once
 
 #include "llas/kernels/binary.hpp"
+#include "llas/kernels/softmax.hpp"
 
 namespace llas::detail {
 

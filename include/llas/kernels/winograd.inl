@@ -30,6 +30,26 @@ LLAS_INLINE void transform_products(const Vec<T> (&m)[winograd_inputs],
   y[3] = odd_at_1 + 8 * odd_at_2 + m[5];
 }
 
+/// The sum of the squares of each of a tile's pixels, with each channel times its scale.
+template <Real T>
+void winograd_energies(Index channels, const T* const* pixels, const T* scales, T* energies) {
+  constexpr int side = winograd_inputs;
+  for (int first = 0; first < winograd_points; first += side) {
+    Vec<T> sums[side]{};
+    for (Index channel = 0; channel < channels; channel += lanes<T>) {
+      const Index count = at_most(channels - channel, lanes<T>);
+      const Vec<T> scale = load_first(scales + channel, count);
+      LLAS_UNROLL
+      for (int i = 0; i < side; ++i) {
+        const Vec<T> value = load_first(pixels[first + i] + channel, count) * scale;
+        sums[i] = fma(value, value, sums[i]);
+      }
+    }
+    LLAS_UNROLL
+    for (int i = 0; i < side; ++i) energies[first + i] = sum_lanes<T>(sums[i]);
+  }
+}
+
 /// From a tile's 36 pixels to 36 rows, `stride` apart and padded to whole vectors.
 template <Real T>
 void winograd_forward(Index channels, const T* const* pixels, T* to, Index stride) {

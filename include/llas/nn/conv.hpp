@@ -12,8 +12,7 @@ namespace llas {
 namespace nn {
 
 /// Whether 3 × 3 filters of stride 1 go through Winograd's transform. It does a quarter of the
-/// products, but keeps four times the weights, has 10 to 20 times the rounding error, and
-/// spreads a NaN or ∞ over a 4 × 4 tile.
+/// products, but keeps five times the weights and has 10 to 20 times the rounding error.
 enum class Winograd {
   automatic,  ///< From 16 to 256 channels, where it pays on images of the usual sizes.
   always,     ///< Wherever it applies.

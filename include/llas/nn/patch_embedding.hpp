@@ -33,10 +33,14 @@ class PatchEmbedding {
     return out;
   }
 
-  /// The same, into `out`, which must not overlap `images`.
+  /// The same, into `out`.
   void forward(const Tensor<T>& images, const Tensor<T>& out,
                const Tensor<T>* positions = nullptr) const {
     detail::check_shape("patch_embedding", "the output", out.shape(), output_shape(images));
+    if (detail::overlap(out, images) || (positions != nullptr && detail::overlap(out, *positions))) {
+      Tensor<T>(out).copy_((*this)(images, positions));
+      return;
+    }
     const Index down = images.shape(2) / patch_;
     const Index across = images.shape(3) / patch_;
     const Index channels = images.shape(1);

@@ -4,7 +4,8 @@
 
 #include <vector>
 
-#include "llas/tensor/fold.hpp"
+#include "llas/blas/vector_sums.hpp"
+#include "llas/tensor/tensor.hpp"
 
 namespace llas {
 namespace nn {
@@ -81,32 +82,32 @@ namespace nn {
 /// `x` with `size` samples along `axis`.
 template <Real T>
 Tensor<T> resize(const Tensor<T>& x, Index axis, Index size, const ResizeOptions& options = {}) {
-  const detail::FoldPlan plan("resize", x.shape(), axis, true);
+  const Index length = x.shape(detail::checked_axis("resize", axis, x.rank()));
   Shape shape = x.shape();
   shape[axis] = size;
   Tensor<T> result(shape);
   if (result.empty()) return result;
-  plan.require_elements("resize", x.shape());
+  if (length == 0) detail::fail("resize: shape ", x.shape(), " has no samples along axis ", axis);
   if (!(options.widening >= 1 && options.widening < 0x1p30))
     detail::fail("resize: the widening is ", options.widening);
   const SampleGrid grid = options.grid.value_or(
-      SampleGrid{0.5, static_cast<double>(plan.length), static_cast<double>(size), -0.5});
+      SampleGrid{0.5, static_cast<double>(length), static_cast<double>(size), -0.5});
   std::vector<std::vector<std::pair<Index, double>>> taps(size);
   for (Index i = 0; i < size; ++i) {
     const double position =
         (static_cast<double>(i) + grid.shift) * grid.numerator / grid.denominator + grid.offset;
-    taps[i] = detail::resize_taps(position, plan.length, options);
+    taps[i] = detail::resize_taps(position, length, options);
   }
 
   const Tensor<T> dense = x.contiguous();
-  const Index inner = plan.inner;
+  const Index inner = result.stride(axis);
   const auto add = LLAS_DISPATCH(update_vectors<detail::Update::add, T>);
   detail::parallel_ranges(
-      plan.outer * size, 1, detail::threads_for_bytes(result.size() * detail::bytes_of<T>),
+      result.size() / inner, 1, detail::threads_for_bytes(result.size() * detail::bytes_of<T>),
       [&](detail::Range rows) {
         for (Index row = rows.begin; row < rows.end; ++row) {
           T* to = result.data() + row * inner;
-          const T* from = dense.data() + row / size * plan.length * inner;
+          const T* from = dense.data() + row / size * length * inner;
           const auto& sources = taps[row % size];
           if (sources.empty())
             detail::fill_run(to, inner, static_cast<T>(options.outside.value_or(0)));

@@ -1,9 +1,11 @@
 /// @file
-/// 3 × 3 convolution of stride 1 by Winograd's transform.
+/// 3 × 3 convolution of stride 1 by Winograd's transform. The transform mixes the rounding errors
+/// of a whole tile, so tiles in which one pixel dwarfs another's window are summed directly.
 #pragma once
 
-#include "llas/blas/gemm.hpp"
+#include "llas/blas/packed_matrix.hpp"
 #include "llas/nn/window.hpp"
+#include "llas/tensor/reduce.hpp"
 
 namespace llas::detail {
 
@@ -15,7 +17,9 @@ class WinogradFilters {
       : inputs_(filters.shape(2)),
         outputs_(filters.shape(3)),
         point_size_(round_up(gemm_kernels<T>().packed_size(inputs_, outputs_), line_elements<T>)),
-        packed_(allocate_aligned<T>(winograd_points * point_size_)) {
+        packed_(allocate_aligned<T>(winograd_points * point_size_)),
+        direct_(false, 9 * inputs_, outputs_, filters.data(), outputs_),
+        channel_scales_(maximum(max(abs(filters), {0, 1, 3}), 1e-10)) {
     constexpr double g[winograd_inputs][3] = {{1. / 4, 0, 0},
                                               {-1. / 6, -1. / 6, -1. / 6},
                                               {-1. / 6, 1. / 6, -1. / 6},
@@ -69,7 +73,37 @@ class WinogradFilters {
             tile % tiles_along(geometry.across) * winograd_outputs};
   }
 
-  void transform_tile(const WindowGeometry& geometry, Corner corner, const T* x, const T* zeros,
+  /// The rows and columns of a tile's outputs that lie in the image.
+  static nn::Extent2d outputs_of(const WindowGeometry& geometry, Corner corner) {
+    return {at_most(geometry.down.outputs - corner.row, winograd_outputs),
+            at_most(geometry.across.outputs - corner.col, winograd_outputs)};
+  }
+
+  /// Whether every output's window holds a pixel within an eighth of the size of the tile's
+  /// largest.
+  static bool is_even(const T (&energies)[winograd_points], nn::Extent2d outputs) {
+    const auto larger = [](T a, T b) { return a > b ? a : b; };
+    T total = 0;
+    T largest = 0;
+    T triples[winograd_inputs][winograd_outputs];  // the largest of three neighbours in a row
+    for (int i = 0; i < winograd_inputs; ++i) {
+      const T* row = energies + i * winograd_inputs;
+      total += (row[0] + row[1]) + (row[2] + row[3]) + (row[4] + row[5]);
+      for (int j = 0; j < winograd_outputs; ++j)
+        triples[i][j] = larger(larger(row[j], row[j + 1]), row[j + 2]);
+      largest = larger(largest, larger(triples[i][0], triples[i][3]));
+    }
+    bool even = __builtin_isfinite(total);
+    for (Index i = 0; i < outputs.height; ++i) {
+      for (Index j = 0; j < outputs.width; ++j) {
+        even &= largest / 64 <= larger(larger(triples[i][j], triples[i + 1][j]), triples[i + 2][j]);
+      }
+    }
+    return even;
+  }
+
+  /// Says whether the transform will be accurate.
+  bool transform_tile(const WindowGeometry& geometry, Corner corner, const T* x, const T* zeros,
                       T* to, Index stride) const {
     const T* pixels[winograd_points];
     for (int i = 0; i < winograd_inputs; ++i) {
@@ -83,16 +117,42 @@ class WinogradFilters {
       }
     }
     LLAS_DISPATCH(winograd_forward<T>)(inputs_, pixels, to, stride);
+    T energies[winograd_points];
+    LLAS_DISPATCH(winograd_energies<T>)(inputs_, pixels, channel_scales_.data(), energies);
+    return is_even(energies, outputs_of(geometry, corner));
   }
 
-  void finish_tile(const WindowGeometry& geometry, Corner corner, const T* products, Index stride,
-                   T* out, const Epilogue<T>& epilogue) const {
+  /// Sums each window of the tile whose first output pixel is `first`.
+  void sum_windows(const WindowGeometry& geometry, Index first, nn::Extent2d outputs, const T* x,
+                   T* out) const {
+    const auto [rows, cols] = outputs;
+    const Index k = direct_.rows();
+    const Scratch<T> windows(rows * cols * k);
+    const Scratch<T> sums(rows * cols * outputs_);
+    for (Index i = 0; i < rows; ++i) {
+      gather_windows<T>(geometry, x, inputs_, 0,
+                        Range{0, cols}.shifted(first + i * geometry.across.outputs), {0, k},
+                        windows.data() + i * cols * k, k);
+    }
+    multiply_packed<T>(
+        {rows * cols, outputs_, k, 1, {windows.data(), k, 1}, 0, sums.data(), outputs_}, direct_,
+        {});
+    gemm_kernels<T>().copy_block(rows, cols * outputs_, {sums.data(), cols * outputs_, 1},
+                                 out + first * outputs_, geometry.across.outputs * outputs_);
+  }
+
+  /// Writes a tile's outputs from its `products`, or from `x` if those are null.
+  void finish_tile(const WindowGeometry& geometry, Corner corner, const T* x, const T* products,
+                   Index stride, T* out, const Epilogue<T>& epilogue) const {
     const Index width = geometry.across.outputs;
-    const Index rows = at_most(geometry.down.outputs - corner.row, winograd_outputs);
-    const Index cols = at_most(width - corner.col, winograd_outputs);
+    const auto [rows, cols] = outputs_of(geometry, corner);
     const Index first = (corner.image * geometry.down.outputs + corner.row) * width + corner.col;
-    LLAS_DISPATCH(winograd_inverse<T>)(outputs_, products, stride, rows, cols,
-                                       out + first * outputs_, width * outputs_);
+    if (products == nullptr) {
+      sum_windows(geometry, first, {rows, cols}, x, out);
+    } else {
+      LLAS_DISPATCH(winograd_inverse<T>)(outputs_, products, stride, rows, cols,
+                                         out + first * outputs_, width * outputs_);
+    }
     for (Index i = 0; i < rows; ++i) {
       apply_epilogue(epilogue, Range{0, cols}.shifted(first + i * width), {0, outputs_}, out,
                      outputs_);
@@ -111,12 +171,13 @@ class WinogradFilters {
     const Scratch<T> transformed(winograd_points * a_stride);
     const Scratch<T> products(winograd_points * c_stride);
     const Scratch<T> zeros(inputs_);
+    const Scratch<bool> accurate(count);
     fill_run(zeros.data(), inputs_, T{0});
     const int threads = threads_for_product<T>(winograd_points * count, outputs_, inputs_);
 
     parallel_for(count, threads, [&](Index i) {
-      transform_tile(geometry, corner_of(geometry, tiles.begin + i), x, zeros.data(),
-                     transformed.data() + i * lda, a_stride);
+      accurate.data()[i] = transform_tile(geometry, corner_of(geometry, tiles.begin + i), x,
+                                          zeros.data(), transformed.data() + i * lda, a_stride);
     });
     parallel_for(winograd_points, threads, [&](Index point) {
       Panels<T> filters = kernels.packed(inputs_, outputs_, packed_.get() + point * point_size_);
@@ -135,8 +196,9 @@ class WinogradFilters {
                              filters, {});
     });
     parallel_for(count, threads, [&](Index i) {
-      finish_tile(geometry, corner_of(geometry, tiles.begin + i), products.data() + i * ldc,
-                  c_stride, out, epilogue);
+      finish_tile(geometry, corner_of(geometry, tiles.begin + i), x,
+                  accurate.data()[i] ? products.data() + i * ldc : nullptr, c_stride, out,
+                  epilogue);
     });
   }
 
@@ -144,6 +206,9 @@ class WinogradFilters {
   Index outputs_;
   Index point_size_;
   std::shared_ptr<T> packed_;
+  PackedMatrix<T> direct_;
+  /// The largest weight on each input channel; never 0, which would hide a value that overflows.
+  Tensor<T> channel_scales_;
 };
 
 }  // namespace llas::detail

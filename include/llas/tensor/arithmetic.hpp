@@ -24,35 +24,33 @@ void combine_strided(OperandTile tile) {
   LLAS_DISPATCH_FOR(T, combine_tile<Op, T>)(tile);
 }
 
-template <class T>
-void check_divisor(const char* operation, const LoopOperand& divisor) {
-  const auto check = [&](const OperandTile& tile) {
-    const TileOperand& values = tile.operands[0];
-    for (Index row = 0; row < tile.rows; ++row) {
-      for (Index col = 0; col < tile.cols; ++col) {
-        if (values.row<T>(row)[col * values.col_stride] == 0) {
-          fail(operation, ": integer division by zero");
-        }
-      }
-    }
-  };
-  for_each_tile({divisor}, check, false);
-}
-
 template <BinaryOp Op, class T>
-void combine_into(const char* operation, const LoopOperand& out, const LoopOperand& a,
-                  const LoopOperand& b) {
-  if constexpr (Op == BinaryOp::divide && std::integral<T>) check_divisor<T>(operation, b);
+void combine_into(const LoopOperand& out, const LoopOperand& a, const LoopOperand& b) {
   for_each_tile({out, a, b}, [](const OperandTile& tile) { combine_strided<Op, T>(tile); });
 }
 
+/// An operand of a minimum or maximum in type T. An integer that lies beyond T's range, on the side
+/// where it never wins, does what T's own limit does.
+template <BinaryOp Op, class T, Operand A>
+decltype(auto) within_range(const A& operand) {
+  if constexpr (Integer<T> && Integer<A> && (Op == BinaryOp::minimum || Op == BinaryOp::maximum)) {
+    using Limits = std::numeric_limits<T>;
+    if (Op == BinaryOp::minimum && std::cmp_greater(+operand, +Limits::max())) return static_cast<A>(Limits::max());
+    if (Op == BinaryOp::maximum && std::cmp_less(+operand, +Limits::min())) return static_cast<A>(Limits::min());
+    return A{operand};
+  } else {
+    return operand;
+  }
+}
+
 template <BinaryOp Op, class A, class B>
-Tensor<Promoted<A, B>> combined(const char* operation, const A& a, const B& b) {
-  using T = Promoted<A, B>;
-  const Input<T> first(operation, a);
-  const Input<T> second(operation, b);
+auto combined(const char* operation, const A& a, const B& b) {
+  using T = std::conditional_t<Op == BinaryOp::divide, Fractional<Promoted<A, B>>, Promoted<A, B>>;
+  static_assert(Op != BinaryOp::subtract || !std::same_as<T, bool>, "masks cannot be negated or subtracted; use ~ or ^, or convert them with astype");
+  const Input<T> first(operation, within_range<Op, T>(a));
+  const Input<T> second(operation, within_range<Op, T>(b));
   Tensor<T> result = empty<T>(broadcast_shapes(operation, first.shape(), second.shape()));
-  combine_into<Op, T>(operation, loop_operand(result), first.operand(), second.operand());
+  combine_into<Op, T>(loop_operand(result), first.operand(), second.operand());
   return result;
 }
 
@@ -61,17 +59,18 @@ Tensor<T>& combine_in_place(const char* operation, Tensor<T>& x, const Other& ot
   using Result = Promoted<Tensor<T>, Other>;
   static_assert(std::integral<Result> == std::integral<T>,
                 "no integer holds both a signed type and uint64; convert the operand with astype");
+  static_assert(Op != BinaryOp::divide || !std::integral<T>, "a quotient does not fit a tensor of integers; use floor_divide, or x = x / y on floats");
   const LoopOperand target = loop_operand(x);
   const Input<Result> input(operation, other);
   check_assignable(operation, *target.layout, input.shape());
   if constexpr (std::same_as<Result, T>) {
     if (!may_overlap(target, input.operand()) || same_elements(target, input.operand())) {
-      combine_into<Op, T>(operation, target, target, input.operand());
+      combine_into<Op, T>(target, target, input.operand());
       return x;
     }
   }
   Tensor<Result> result = x.template astype<Result>();
-  combine_into<Op, Result>(operation, loop_operand(result), loop_operand(result), input.operand());
+  combine_into<Op, Result>(loop_operand(result), loop_operand(result), input.operand());
   return x.copy_(result);
 }
 
@@ -98,7 +97,7 @@ auto operator*(const A& a, const B& b) {
   return detail::combined<detail::BinaryOp::multiply>("multiply", a, b);
 }
 
-/// The element-wise quotient. Integers divide as in C++, toward zero, and throw for a zero divisor.
+/// The element-wise quotient. That of two integers is a double; see also floor_divide().
 template <class A, class B>
   requires Operands<A, B>
 auto operator/(const A& a, const B& b) {

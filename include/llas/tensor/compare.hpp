@@ -7,20 +7,42 @@
 namespace llas {
 namespace detail {
 
+/// How two operands are compared: integers by value, whatever their signs, and a tensor of integers
+/// with a real as doubles, since a float could not tell neighbours apart.
+template <Operand A, Operand B>
+struct Comparison {
+  static constexpr bool whole = std::integral<ElementOf<A>> && std::integral<ElementOf<B>>;
+  static constexpr bool has_integers =
+      (AnyTensor<A> && Integer<ElementOf<A>>) || (AnyTensor<B> && Integer<ElementOf<B>>);
+  using Common = std::conditional_t<has_integers, double, Promoted<A, B>>;
+  using First = std::conditional_t<whole, ElementOf<A>, Common>;
+  using Second = std::conditional_t<whole, ElementOf<B>, Common>;
+
+  static constexpr auto less = [](First x, Second y) {
+    if constexpr (whole) {
+      return std::cmp_less(+x, +y);
+    } else {
+      return x < y;
+    }
+  };
+  static constexpr auto equal = [](First x, Second y) {
+    if constexpr (whole) {
+      return std::cmp_equal(+x, +y);
+    } else {
+      return x == y;
+    }
+  };
+};
+
 /// A mask of `test(is_less, is_equal)`; with a NaN, neither holds.
 template <class A, class B, std::predicate<bool, bool> Test>
 Tensor<bool> compared(const char* operation, const A& a, const B& b, Test test) {
-  using First = ElementOf<A>;
-  using Second = ElementOf<B>;
-  if constexpr (std::integral<First> && std::integral<Second>) {  // by value, whatever their signs
-    return map_inputs(
-        operation, true,
-        [=](First x, Second y) { return test(std::cmp_less(+x, +y), std::cmp_equal(+x, +y)); },
-        Input<First>(operation, a), Input<Second>(operation, b));
-  } else {
-    using T = Promoted<A, B>;
-    return map_as<T>(operation, [=](T x, T y) { return test(x < y, x == y); }, a, b);
-  }
+  using Pair = Comparison<A, B>;
+  using First = typename Pair::First;
+  using Second = typename Pair::Second;
+  return map_inputs(
+      operation, true, [=](First x, Second y) { return test(Pair::less(x, y), Pair::equal(x, y)); },
+      Input<First>(operation, a), Input<Second>(operation, b));
 }
 
 }  // namespace detail

@@ -76,6 +76,17 @@ inline Index checked_index(const char* operation, Index index, int axis, const S
   return index < 0 ? index + shape[axis] : index;
 }
 
+/// Throws unless the `count` indices name an element, counting from the front.
+inline void check_position(const Shape& shape, const Index* indices, int count) {
+  if (count != shape.rank()) fail("x(...): ", count, " indices given for shape ", shape);
+  const Index* extents = shape.begin();
+  for (int axis = 0; axis < count; ++axis) {
+    if (indices[axis] >= 0 && indices[axis] < extents[axis]) continue;
+    fail("x(...): index ", indices[axis], " is out of range for axis ", axis, " of shape ", shape,
+         indices[axis] < 0 ? "; at() takes negative indices" : "");
+  }
+}
+
 inline Index checked_offset(const Layout& layout, const Shape& indices) {
   if (indices.rank() != layout.rank()) {
     fail("at: ", indices.rank(), " indices given for shape ", layout.shape);

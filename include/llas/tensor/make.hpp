@@ -2,7 +2,7 @@
 /// Functions that make tensors. The element type is float unless it is named or deduced.
 #pragma once
 
-#include "llas/tensor/promotion.hpp"
+#include "llas/tensor/ranges.hpp"
 
 namespace llas {
 
@@ -48,41 +48,6 @@ Tensor<T> ones_like(const Tensor<T>& x) {
 template <Element T, Element Value>
 Tensor<T> full_like(const Tensor<T>& x, Value value) {
   return full(x.shape(), detail::checked_element<T>("full_like", value));
-}
-
-/// start, start + step, ... up to but without `stop`.
-template <Element T = float, Number Start, Number Stop, Number Step = int>
-Tensor<T> arange(Start start, Stop stop, Step step = 1) {
-  if (step == 0) detail::fail("arange: the step is 0");
-  constexpr bool whole = std::integral<Start> && std::integral<Stop> && std::integral<Step>;
-  using Wide = std::conditional_t<whole, long double, double>;  // to keep all of an int64
-  const Wide steps = (static_cast<Wide>(stop) - static_cast<Wide>(start)) / static_cast<Wide>(step);
-  if (!(steps < 0x1p62)) detail::fail("arange: the range is not finite, or too long");
-  Tensor<T> result = empty<T>({steps > 0 ? static_cast<Index>(__builtin_ceill(steps)) : 0});
-  using Value = std::conditional_t<whole, Index, double>;
-  for (Index i = 0; i < result.size(); ++i) {
-    result(i) = detail::convert_element<T>(static_cast<Value>(start) +
-                                           static_cast<Value>(i) * static_cast<Value>(step));
-  }
-  return result;
-}
-
-/// 0, 1, ... up to but without `stop`.
-template <Element T = float, Number Stop>
-Tensor<T> arange(Stop stop) {
-  return arange<T>(0, stop);
-}
-
-/// `count` evenly spaced values from `first` to `last`, both included.
-template <Element T = float>
-Tensor<T> linspace(double first, double last, Index count) {
-  Tensor<T> result = empty<T>({count});
-  const double step = count > 1 ? (last - first) / static_cast<double>(count - 1) : 0;
-  for (Index i = 0; i < count; ++i) {
-    const bool is_last = i > 0 && i == count - 1;
-    result(i) = detail::convert_element<T>(is_last ? last : first + static_cast<double>(i) * step);
-  }
-  return result;
 }
 
 /// Ones on the diagonal and zeros elsewhere; square unless `cols` is given.

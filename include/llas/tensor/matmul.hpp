@@ -5,6 +5,7 @@
 #include "llas/blas/gemm.hpp"
 #include "llas/blas/level1_updates.hpp"
 #include "llas/tensor/arithmetic.hpp"
+#include "llas/tensor/fold.hpp"
 
 namespace llas {
 
@@ -221,10 +222,13 @@ auto dot(const Tensor<A>& a, const Tensor<B>& b) {
     detail::fail("dot: shapes ", a.shape(), " and ", b.shape(),
                  " are not vectors of one length; use matmul, or flatten them");
   }
-  const Tensor<T>& x = detail::as_type<T>(a);
-  const Tensor<T>& y = detail::as_type<T>(b);
-  return static_cast<T>(detail::sum_vector<detail::Term::product>(
-      x.size(), detail::wrapping(x.data()), x.stride(0), detail::wrapping(y.data()), y.stride(0)));
+  if constexpr (std::same_as<A, T> && std::same_as<B, T>) {
+    return static_cast<T>(detail::sum_vector<detail::Term::product>(
+        a.size(), detail::wrapping(a.data()), a.stride(0), detail::wrapping(b.data()), b.stride(0)));
+  } else {
+    const auto product = [](T x, T y) { return detail::portable::combine<detail::BinaryOp::multiply>(x, y); };
+    return detail::reduce_pairs<T, T>("dot", a, b, product, detail::SumReducer<T>{});
+  }
 }
 
 /// The matrix of a[i]·b[j] for the flattened tensors.

@@ -33,12 +33,21 @@ inline bool same_elements(const LoopOperand& a, const LoopOperand& b) {
          a.layout->shape == b.layout->shape && a.layout->strides == b.layout->strides;
 }
 
-/// Throws if the elements are not distinct, as after `expand`: writes to them would collide.
+/// Throws if elements may coincide, as after `expand` or in overlapping windows: writes to them
+/// would collide. Each axis must step over all that the finer ones span.
 inline void check_writable(const char* operation, const Layout& layout) {
+  const auto& [shape, strides] = layout;
   for (int axis = 0; axis < layout.rank(); ++axis) {
-    if (layout.strides[axis] == 0 && layout.shape[axis] > 1 && layout.shape.numel() > 0) {
-      fail(operation, ": cannot write to an expanded view (axis ", axis, " of shape ", layout.shape,
-           " repeats one element); clone it first");
+    if (shape[axis] <= 1) continue;
+    const Index step = magnitude(strides[axis]);
+    Index spanned = 0;
+    for (int other = 0; other < layout.rank(); ++other) {
+      const Index finer = magnitude(strides[other]);
+      if (other != axis && finer <= step) spanned += finer * (shape[other] - 1);
+    }
+    if (step <= spanned && shape.numel() > 0) {
+      fail(operation, ": cannot write to a view whose elements may repeat (axis ", axis, " of shape ",
+           shape, " with strides ", strides, "); clone it first");
     }
   }
 }

@@ -48,7 +48,7 @@ consteval auto common_element() {
   }
 }
 
-/// A single value takes the tensor's type unless it is of a higher kind.
+/// A single value takes the tensor's type, unless it is of a higher kind and so keeps its own.
 template <Operand A, Operand B>
 consteval auto promoted_element() {
   using First = Widened<ElementOf<A>>;
@@ -58,7 +58,7 @@ consteval auto promoted_element() {
   } else if constexpr (AnyTensor<B>) {
     return promoted_element<B, A>();
   } else if constexpr (Real<Second>) {
-    return Fractional<First>{};
+    return std::conditional_t<Real<First>, First, Second>{};
   } else {
     return std::conditional_t<std::same_as<First, bool>, Second, First>{};
   }

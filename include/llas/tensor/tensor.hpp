@@ -137,13 +137,17 @@ class Tensor {
   /// @{
 
   /// The extents.
-  [[nodiscard]] const Shape& shape() const { return layout_.shape; }
+  [[nodiscard]] const Shape& shape() const& { return layout_.shape; }
+  /// Of a temporary, a copy.
+  [[nodiscard]] Shape shape() const&& { return layout_.shape; }
   /// The extent of one axis.
-  [[nodiscard]] Index shape(Index axis) const {
+  [[nodiscard]] Index shape(Index axis) const& {
     return layout_.shape[detail::checked_axis("shape", axis, rank())];
   }
   /// The strides, in elements.
-  [[nodiscard]] const Strides& strides() const { return layout_.strides; }
+  [[nodiscard]] const Strides& strides() const& { return layout_.strides; }
+  /// Of a temporary, a copy.
+  [[nodiscard]] Strides strides() const&& { return layout_.strides; }
   /// The stride of one axis, in elements.
   [[nodiscard]] Index stride(Index axis) const {
     return layout_.strides[detail::checked_axis("stride", axis, rank())];
@@ -157,7 +161,9 @@ class Tensor {
   /// Whether data() is a dense row-major array.
   [[nodiscard]] bool is_contiguous() const { return empty() || detail::is_row_major(layout_); }
   /// The name that printing and JSON keep; empty unless set. Views have none.
-  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::string& name() const& { return name_; }
+  /// Of a temporary, a copy.
+  [[nodiscard]] std::string name() const&& { return name_; }
   /// Names this object.
   Tensor& set_name(std::string name) & {
     name_ = std::move(name);
@@ -175,14 +181,14 @@ class Tensor {
   /// @copydoc data()
   [[nodiscard]] const Dtype* data() const { return data_; }
 
-  /// An element, unchecked: one index for each axis, none negative.
+  /// An element: one index for each axis, none negative. Only an unoptimised build checks them.
   template <Integer... Indices>
-  Dtype& operator()(Indices... indices) {
+  [[gnu::always_inline]] Dtype& operator()(Indices... indices) {
     return data_[offset_of(indices...)];
   }
-  /// An element to read, unchecked.
+  /// An element to read.
   template <Integer... Indices>
-  const Dtype& operator()(Indices... indices) const {
+  [[gnu::always_inline]] const Dtype& operator()(Indices... indices) const {
     return data_[offset_of(indices...)];
   }
 
@@ -203,11 +209,12 @@ class Tensor {
     return *data_;
   }
 
-  /// The elements as a span, which like data() does not keep them alive. Throws unless the tensor
-  /// is contiguous.
-  [[nodiscard]] std::span<Dtype> span() { return {data_, span_size()}; }
+  /// The elements as a span. Throws unless the tensor is contiguous.
+  [[nodiscard]] std::span<Dtype> span() & { return {data_, span_size()}; }
   /// @copydoc span()
-  [[nodiscard]] std::span<const Dtype> span() const { return {data_, span_size()}; }
+  [[nodiscard]] std::span<const Dtype> span() const& { return {data_, span_size()}; }
+  /// A temporary's elements may die with it. Keep it in a variable, or loop over the tensor itself.
+  void span() const&& = delete;
 
   /// The start of the elements in row-major order, whatever the strides.
   detail::ElementIterator<Dtype> begin() { return {data_, layout_, 0}; }
@@ -352,13 +359,13 @@ class Tensor {
     requires Real<Dtype>;
 
   /// add_()
-  Tensor& operator+=(const OperandFor<Dtype> auto& other) { return add_(other); }
+  Tensor& operator+=(const OperandFor<Dtype> auto& other) & { return add_(other); }
   /// sub_()
-  Tensor& operator-=(const OperandFor<Dtype> auto& other) { return sub_(other); }
+  Tensor& operator-=(const OperandFor<Dtype> auto& other) & { return sub_(other); }
   /// mul_()
-  Tensor& operator*=(const OperandFor<Dtype> auto& other) { return mul_(other); }
+  Tensor& operator*=(const OperandFor<Dtype> auto& other) & { return mul_(other); }
   /// div_()
-  Tensor& operator/=(const OperandFor<Dtype> auto& other) { return div_(other); }
+  Tensor& operator/=(const OperandFor<Dtype> auto& other) & { return div_(other); }
 
   /// Fills with uniform values from [0, 1).
   Tensor& rand_(Generator& generator) &;
@@ -386,6 +393,10 @@ class Tensor {
   Tensor sub_(const OperandFor<Dtype> auto& other) && { return std::move(sub_(other)); }
   Tensor mul_(const OperandFor<Dtype> auto& other) && { return std::move(mul_(other)); }
   Tensor div_(const OperandFor<Dtype> auto& other) && { return std::move(div_(other)); }
+  Tensor operator+=(const OperandFor<Dtype> auto& other) && { return std::move(add_(other)); }
+  Tensor operator-=(const OperandFor<Dtype> auto& other) && { return std::move(sub_(other)); }
+  Tensor operator*=(const OperandFor<Dtype> auto& other) && { return std::move(mul_(other)); }
+  Tensor operator/=(const OperandFor<Dtype> auto& other) && { return std::move(div_(other)); }
   template <Element Factor>
     requires OperandFor<Factor, Dtype>
   Tensor scal_(Factor factor) && {
@@ -434,8 +445,12 @@ class Tensor {
   [[nodiscard]] detail::LoopOperand operand() const { return {data_, &layout_, sizeof(Dtype)}; }
 
   template <Integer... Indices>
-  [[nodiscard]] Index offset_of(Indices... indices) const {
+  [[nodiscard, gnu::always_inline]] Index offset_of(Indices... indices) const {
     static_assert(sizeof...(Indices) <= max_rank);
+#ifndef __OPTIMIZE__  // always inlined, so that the linker cannot pick another file's choice
+    const Index given[] = {static_cast<Index>(indices)..., 0};
+    detail::check_position(layout_.shape, given, sizeof...(Indices));
+#endif
     [[maybe_unused]] const Index* stride = layout_.strides.begin();
     Index offset = 0;
     ((offset += static_cast<Index>(indices) * *stride++), ...);

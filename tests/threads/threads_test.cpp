@@ -3,61 +3,15 @@
 #include <thread>
 
 #include "blas/matrix.hpp"
+#include "threads/every_routine.hpp"
 
 namespace testing {
 namespace {
 
 constexpr bool has_openmp = llas::detail::has_threads;
 
-/// The results of every routine, on operands large enough for threads.
-std::vector<float> run_every_routine() {
-  using llas::Diag, llas::Side, llas::Uplo;
-  constexpr Index size = 260;
-  constexpr Index count = 300000;
-  Random random(1);
-  const auto a = random.values<float>(count);
-  const auto b = random.values<float>(count);
-  std::vector<float> results;
-  const auto record = [&](const auto& routine) {
-    std::vector<float> c = a;
-    routine(c.data());
-    results.insert(results.end(), c.begin(), c.end());
-  };
-  const auto gemm = [&](bool trans_a, bool trans_b, Index m, Index n, Index k) {
-    record([&](float* c) {
-      llas::gemm(trans_a, trans_b, m, n, k, 2, a.data(), trans_a ? m : k, b.data(), trans_b ? k : n,
-                 3, c, n, {.bias = b.data(), .activation = llas::Activation::gelu});
-    });
-  };
-  gemm(false, false, 300, 70, 800);
-  gemm(true, true, 100, 300, 200);
-  gemm(false, true, 3, 500, 600);
-  gemm(false, false, 5, 500, 600);
-  gemm(false, false, 500, 2, 600);
-  gemm(false, false, 90, 65, 70);
-  record([&](float* c) {
-    llas::gemm(false, 90, 1, a.data(), 800, llas::PackedMatrix(true, 800, 200, b.data(), 800), 0, c,
-               200);
-  });
-  record([&](float* c) {
-    llas::symm(Side::left, Uplo::upper, size, 90, 1, a.data(), size, b.data(), size, 2, c, size);
-  });
-  record(
-      [&](float* c) { llas::syrk(Uplo::lower, true, size, 150, 1, a.data(), size, 2, c, size); });
-  record([&](float* c) {
-    llas::trmm(Side::right, Uplo::lower, false, Diag::unit, size, size, 2, b.data(), size, c, size);
-  });
-  record([&](float* c) {
-    llas::rot(count / 2 - 1, c + 1, 1, c + count / 2, 1, 0.6F, 0.8F);
-    llas::axpy(count, 0.3F, b.data(), 1, c, 1);
-    c[0] = llas::dot(count, a.data(), 1, b.data(), 1);
-    c[1] = llas::nrm2(count, a.data(), 1);
-  });
-  return results;
-}
-
-const std::vector<float>& serial_results() {
-  static const std::vector<float> results = [] {
+const std::vector<std::byte>& serial_results() {
+  static const std::vector<std::byte> results = [] {
     const llas::ThreadLimit one(1);
     return run_every_routine();
   }();
@@ -74,7 +28,7 @@ TEST_CASE("the bits do not depend on the thread count" * doctest::skip(!has_open
 }
 
 TEST_CASE("eight threads may call at once") {
-  std::vector<std::vector<float>> results(8);
+  std::vector<std::vector<std::byte>> results(8);
   {
     std::vector<std::jthread> callers;
     callers.reserve(results.size());
@@ -85,7 +39,7 @@ TEST_CASE("eight threads may call at once") {
 
 #ifdef _OPENMP
 TEST_CASE("a call may come from the caller's parallel region") {
-  std::vector<float> results[2];
+  std::vector<std::byte> results[2];
 #pragma omp parallel for num_threads(2)
   for (auto& result : results) result = run_every_routine();
   for (const auto& result : results) CHECK(same_bits(result, serial_results()));
@@ -115,7 +69,7 @@ TEST_CASE("thread limits nest") {
 #endif
 
 TEST_CASE("a forked child gets the serial result") {
-  const std::vector<float>& expected = serial_results();
+  const std::vector<std::byte>& expected = serial_results();
   run_every_routine();  // starts the parent's team
   const pid_t child = fork();
   if (child == 0) {
