@@ -55,10 +55,11 @@ const Keys heeded_processor_keys{"crop_pct",
                                  "use_square_size"};
 
 /// Records, the layout of arrays, and what concerns segmentation maps. Pictures are always RGB.
-const Keys harmless_processor_keys{"_processor_class", "_valid_processor_keys", "data_format",
-                                   "device",           "disable_grouping",      "do_convert_rgb",
-                                   "do_reduce_labels", "image_seq_length",      "input_data_format",
-                                   "processor_class",  "reduce_labels",         "return_tensors"};
+const Keys harmless_processor_keys{
+    "_processor_class", "_valid_kwargs_names", "_valid_processor_keys", "data_format",
+    "device",           "disable_grouping",    "do_convert_rgb",        "do_reduce_labels",
+    "image_seq_length", "input_data_format",   "processor_class",       "reduce_labels",
+    "return_tensors"};
 
 /// The class that `key` names, under any of the names that it has had.
 const Processor& named_processor(const Settings& settings, const std::string& key) {

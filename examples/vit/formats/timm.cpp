@@ -26,6 +26,9 @@ struct Name {
     }
   }
 
+  /// InternViT takes any size of input, and has no final norm.
+  [[nodiscard]] bool is_intern() const { return size == "intern300m"; }
+
   /// The number of attention heads, or 0 for a model that is built differently.
   [[nodiscard]] int heads() const {
     static const std::set<std::string> families{"vit", "deit", "deit3", "flexivit"};
@@ -59,23 +62,17 @@ const Keys training_arguments{"attn_drop_rate",  "drop_path_rate", "drop_rate", 
                               "patch_drop_rate", "pos_drop_rate",  "proj_drop_rate", "weight_init"};
 
 /// Of `pretrained_cfg`. Old files have these at the top, and newer ones repeat some there.
-const Keys heeded_data_keys{"crop_mode",
-                            "crop_pct",
-                            "input_size",
-                            "interpolation",
-                            "label_descriptions",
-                            "label_names",
-                            "label_offset",
-                            "mean",
-                            "num_classes",
-                            "std"};
+const Keys heeded_data_keys{"crop_mode",          "crop_pct",    "input_size",   "interpolation",
+                            "label_descriptions", "label_names", "label_offset", "mean",
+                            "num_classes",        "std"};
 
 /// Records, and a larger test size that timm uses only on request.
-const Keys harmless_data_keys{
-    "architecture",    "classifier",     "custom_load", "description",    "file",  "first_conv", "fixed_input_size",
-    "hf_hub_filename", "hf_hub_id",      "license",     "min_input_size", "notes", "origin_url",
-    "paper_ids",       "paper_name",     "pool_size",   "source",         "tag",   "test_crop_pct",
-    "test_input_size", "test_pool_size", "url"};
+const Keys harmless_data_keys{"architecture",   "classifier", "custom_load",      "description",
+                              "file",           "first_conv", "fixed_input_size", "hf_hub_filename",
+                              "hf_hub_id",      "license",    "min_input_size",   "notes",
+                              "origin_url",     "paper_ids",  "paper_name",       "pool_size",
+                              "source",         "tag",        "test_crop_pct",    "test_input_size",
+                              "test_pool_size", "url"};
 
 /// timm does not pass `img_size` and `dynamic_img_size` on from here; some files record them.
 const Keys top_level_keys{"do_pooling", "dynamic_img_size", "global_pool",
@@ -85,6 +82,7 @@ const Keys top_level_keys{"do_pooling", "dynamic_img_size", "global_pool",
 /// The parts of a config.json.
 struct TimmConfig {
   Settings top;
+  Name name{top.text("architecture", "")};
   Settings arguments = top.child("model_args");
   Settings data = top.has("pretrained_cfg") ? top.child("pretrained_cfg") : top;
 
@@ -106,7 +104,9 @@ struct TimmConfig {
     return top.has(key) ? top : data;
   }
 
-  [[nodiscard]] bool resizes_positions() const { return arguments.flag("dynamic_img_size", false); }
+  [[nodiscard]] bool resizes_positions() const {
+    return arguments.flag("dynamic_img_size", name.is_intern());
+  }
 
   [[nodiscard]] imaging::Size trained_size() const {
     return arguments.size("img_size", stated_input_size());
@@ -123,9 +123,9 @@ struct TimmConfig {
   }
 };
 
-Pooling read_pooling(const Checkpoint& checkpoint, const TimmConfig& config, const Name& name) {
+Pooling read_pooling(const Checkpoint& checkpoint, const TimmConfig& config) {
   const bool seems_averaged =
-      name.traits.contains("gap") || !checkpoint.has("cls_token") ||
+      config.name.traits.contains("gap") || !checkpoint.has("cls_token") ||
       (checkpoint.has("fc_norm.weight") && !config.arguments.has("fc_norm"));
   const std::map<std::string, bool> averages{{"token", false}, {"avg", true}};
   // At the top, the key records how the model was saved, but timm does not read it back.
@@ -143,9 +143,9 @@ Pooling read_pooling(const Checkpoint& checkpoint, const TimmConfig& config, con
   return Pooling::patch_mean;
 }
 
-Architecture read_architecture(const Checkpoint& checkpoint, const TimmConfig& config,
-                               const Name& name) {
+Architecture read_architecture(const Checkpoint& checkpoint, const TimmConfig& config) {
   const Settings& arguments = config.arguments;
+  const Name& name = config.name;
   Index depth = 0;
   while (checkpoint.has("blocks." + std::to_string(depth) + ".norm1.weight")) ++depth;
   const Shape patches = checkpoint.tensor("patch_embed.proj.weight", {-1, 3, -1, -1}).shape;
@@ -177,8 +177,8 @@ Architecture read_architecture(const Checkpoint& checkpoint, const TimmConfig& c
                                           {"silu", silu},
                                           {"swish", silu}}),
           .gated_mlp = gated,
-          .final_norm = arguments.flag("final_norm", name.size != "intern300m"),
-          .pooling = read_pooling(checkpoint, config, name)};
+          .final_norm = arguments.flag("final_norm", !name.is_intern()),
+          .pooling = read_pooling(checkpoint, config)};
 }
 
 imaging::Preprocessing read_data_config(const Settings& data, imaging::Size size) {
@@ -230,17 +230,15 @@ void remove_wrapper_prefix(Checkpoint& checkpoint) {
 }  // namespace
 
 void configure_timm(Checkpoint& checkpoint, const Settings& settings) {
-  const std::string architecture = settings.text("architecture", "");
-  const Name name(architecture);
-  if (name.heads() == 0) {
-    checkpoint.refuse("its architecture is \"" + architecture +
+  const TimmConfig config{settings};
+  if (config.name.heads() == 0) {
+    checkpoint.refuse("its architecture is \"" + settings.text("architecture", "") +
                           "\", which is not one of the ViTs that llas-vit runs",
                       llas::ErrorKind::unsupported);
   }
-  const TimmConfig config{settings};
   config.refuse_unknown();
   remove_wrapper_prefix(checkpoint);
-  checkpoint.architecture = read_architecture(checkpoint, config, name);
+  checkpoint.architecture = read_architecture(checkpoint, config);
   checkpoint.preprocessing = read_data_config(config.data, config.input_size());
   read_classes(checkpoint, config);
 }

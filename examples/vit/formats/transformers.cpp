@@ -88,10 +88,10 @@ const Keys harmless_config_keys{
 const Keys common_transformers_keys{
     // Records, and how the library is to compute.
     "_attn_implementation", "_attn_implementation_autoset", "_attn_implementation_internal",
-    "_commit_hash", "_name_or_path", "_num_labels", "architectures", "attn_implementation",
-    "chunk_size_feed_forward", "dtype", "finetuning_task", "gradient_checkpointing",
-    "initializer_range", "label2id", "model_type", "name_or_path", "num_labels",
-    "output_attentions", "output_hidden_states", "problem_type", "return_dict",
+    "_commit_hash", "_name_or_path", "_num_labels", "_output_attentions", "architectures",
+    "attn_implementation", "chunk_size_feed_forward", "dtype", "finetuning_task",
+    "gradient_checkpointing", "initializer_range", "label2id", "model_type", "name_or_path",
+    "num_labels", "output_attentions", "output_hidden_states", "problem_type", "return_dict",
     "task_specific_params", "tf_legacy_loss", "torch_dtype", "torchscript",
     "transformers.js_config", "transformers_version", "use_bfloat16",
     // Text, which version 4 described for the encoder of a captioning model too.
