@@ -61,6 +61,8 @@ TEST_CASE("a process that starts on a busy machine starts small") {
 TEST_CASE("a thread that loses its core makes the next team smaller") {
   ThreadGovernor& governor = ThreadGovernor::instance();
   governor.set_enabled(true);
+  const auto much_later = [] { return llas::detail::read_clock() + 10000 * millisecond; };
+  REQUIRE(governor.allow(2, much_later) == 2);
   llas::detail::parallel_for(2, 2, [](llas::Index task) { usleep(task == 1 ? 100000 : 0); });
   CHECK(governor.allow(2, [] { return Nanoseconds{0}; }) == 1);
   governor.set_enabled(false);
