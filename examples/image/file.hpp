@@ -11,16 +11,18 @@
 
 namespace imaging {
 
-/// Decodes JPEG, PNG, WebP, BMP, GIF or PNM, recognised by content, to upright RGB: what Pillow's
-/// `exif_transpose` and `convert("RGB")` give, except that 16-bit grey is scaled, not clipped.
-/// An animation gives its first frame. Safe to call from several threads.
+/// Decodes JPEG, PNG, WebP, AVIF, HEIC, TIFF, BMP, GIF or PNM, recognised by content, to upright
+/// RGB: what Pillow's `exif_transpose` and `convert("RGB")` give, except that grey of more than 8
+/// bits is scaled, not clipped. An animation gives its first frame. Safe to call from several
+/// threads.
 Image decode(std::span<const std::uint8_t> bytes);
 
-/// Decodes a file or a pipe. An error names the file and the cause.
+/// Decodes a file or a pipe. An error names the file and the cause, even if that is a lack of
+/// memory.
 Image load(const std::string& path);
 
-/// Whether the file begins like an image, in a format that `load` reads or one that it refuses by
-/// name (TIFF, HEIC, AVIF, JPEG XL). For picking the pictures out of a folder.
+/// Whether the file begins like an image, in a format that `load` reads or in JPEG XL, which it
+/// refuses by name. For picking the pictures out of a folder.
 bool looks_like_image(const std::string& path);
 
 /// Whether the name ends as those of the formats that `load` reads do, in any case.

@@ -8,9 +8,10 @@ namespace imaging {
 
 Size checked_size(std::int64_t width, std::int64_t height) {
   if (width < 1 || height < 1 || width > max_pixels / height) {
-    throw llas::Error("a picture of " + std::to_string(width) + " x " + std::to_string(height) +
-                      " pixels is not supported: it must have from 1 to " +
-                      std::to_string(max_pixels));
+    throw llas::Error(
+        "a picture of " + std::to_string(width) + " x " + std::to_string(height) +
+            " pixels is not supported: it must have from 1 to " + std::to_string(max_pixels),
+        width < 1 || height < 1 ? llas::ErrorKind::invalid_argument : llas::ErrorKind::limit);
   }
   return {static_cast<int>(width), static_cast<int>(height)};
 }

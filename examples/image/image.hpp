@@ -4,7 +4,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
+
+#include "image/zeroed_bytes.hpp"
 
 /// Decoding and preprocessing for the example programs. Failures throw llas::Error.
 namespace imaging {
@@ -57,7 +58,7 @@ class Image {
 
  private:
   Size size_;
-  std::vector<std::uint8_t> bytes_;
+  ZeroedBytes bytes_;
 };
 
 }  // namespace imaging

@@ -6,6 +6,7 @@
 #include <llas/io/npy.hpp>
 #include <llas/io/safetensors.hpp>
 
+#include "image/file.hpp"
 #include "onnx/model.hpp"
 #include "vit/model.hpp"
 
@@ -116,12 +117,22 @@ void onnx(std::string_view input) {
   model.run(inputs);  // by the plan that the first run made
 }
 
+/// A few valid bytes can make a huge picture, so ./run has large allocations fail for this target.
+void picture(std::string_view input) {
+  try {
+    imaging::decode({reinterpret_cast<const std::uint8_t*>(input.data()), input.size()});
+  } catch (const std::bad_alloc&) {
+    return;
+  }
+}
+
 }  // namespace
 
 const std::map<std::string, Target>& targets() {
-  static const std::map<std::string, Target> all{{"npy", npy},       {"safetensors", safetensors},
-                                                 {"json", json},     {"ggml", ggml},
-                                                 {"config", config}, {"onnx", onnx}};
+  static const std::map<std::string, Target> all{{"npy", npy},        {"safetensors", safetensors},
+                                                 {"json", json},      {"ggml", ggml},
+                                                 {"config", config},  {"onnx", onnx},
+                                                 {"picture", picture}};
   return all;
 }
 

@@ -1,2 +1,2 @@
-llas_add_test(image SOURCES image_test.cpp LIBRARIES llas_image llas::io)
+llas_add_test(image SOURCES decode_test.cpp image_test.cpp LIBRARIES llas_image llas::io)
 target_compile_definitions(test_image PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")

@@ -18,7 +18,7 @@ picture() { refuses "$1" "$vit" -m "$tests/vit/fixtures/vit" -i claim; }
 too_short='too short for its 16000 x 16000 pixels'
 printf 'P6 16385 16384 255 ' >claim && picture 'from 1 to 268435456'
 printf 'P6 16000 16000 255 ' >claim && picture "$too_short"
-printf '\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x3e\x80\0\0\x3e\x80\x08\x02\0\0\0\xce\x1c\x48\x89' >claim && picture "$too_short"
+printf '\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x3e\x80\0\0\x3e\x80\x08\x02\0\0\0\xce\x1c\x48\x89\0\0\0\0IDAT' >claim && picture "$too_short"
 overwrite "$tests/image/fixtures/animated.gif" 6 '\x80\x3e\x80\x3e' && picture "$too_short"
 overwrite "$tests/image/fixtures/rgb.bmp" 18 '\x80\x3e\0\0\x80\x3e' && picture "$too_short"
 overwrite "$tests/image/fixtures/grey.jpg" 94 '\x3e\x80\x3e\x80' && picture "$too_short"
