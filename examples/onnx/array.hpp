@@ -9,6 +9,7 @@
 /// An interpreter of ONNX models. Failures throw llas::Error.
 namespace llas_onnx {
 
+using llas::ErrorKind;
 using llas::Index;
 using llas::Shape;
 using llas::Tensor;

@@ -31,7 +31,8 @@ Type Initializer::type() const {
 
 Type Port::type() const {
   if (const auto type = type_numbered(type_number)) return *type;
-  throw llas::Error(name + " is of the unsupported type " + name_of_type(type_number));
+  throw llas::Error(name + " is of the unsupported type " + name_of_type(type_number),
+                    ErrorKind::unsupported);
 }
 
 std::string Port::describe() const {

@@ -71,7 +71,7 @@ struct Node {
     const auto found = attributes.find(attribute);
     if (found == attributes.end()) return fallback;
     if (const T* value = std::get_if<T>(&found->second)) return *value;
-    throw llas::Error("the attribute " + attribute + " is of the wrong kind");
+    throw llas::Error("the attribute " + attribute + " is of the wrong kind", ErrorKind::bad_file);
   }
 };
 
@@ -92,7 +92,8 @@ struct Graph {
   std::vector<Port> inputs;
   std::vector<Port> outputs;
   std::map<std::string, Initializer> initializers;
-  std::vector<Node> nodes;  ///< Each comes after those that make its inputs.
+  std::vector<Node> nodes;         ///< Each comes after those that make its inputs.
+  std::vector<std::string> files;  ///< The model's own, and those of its external data.
 };
 
 /// Reads a model, and checks that each value is made once and before its use.

@@ -11,7 +11,7 @@ void in_node(const Node& node, const auto& action) {
   try {
     action();
   } catch (const llas::Error& error) {
-    throw llas::Error(node.title() + ": " + error.what());
+    throw llas::Error(node.title() + ": " + error.what(), error.kind());
   }
 }
 
@@ -139,7 +139,7 @@ void require_supported(const Graph& graph, const std::string& path) {
   if (lines.size() > most_listed)
     list += "; and " + std::to_string(lines.size() - most_listed) +
             " more, which `llas-onnx info` lists";
-  require(lines.empty(), "cannot run '" + path + "': " + list);
+  require(lines.empty(), "cannot run '" + path + "': " + list, ErrorKind::unsupported);
 }
 
 bool fits(const Port& port, const Array& array) {

@@ -129,8 +129,8 @@ std::vector<Index> Call::list(const std::string& attribute, std::size_t index) c
   return has_input(index) ? integers(index) : node.get<std::vector<Index>>(attribute, {});
 }
 
-void require(bool condition, const std::string& reason) {
-  if (!condition) throw llas::Error(reason);
+void require(bool condition, const std::string& reason, ErrorKind kind) {
+  if (!condition) throw llas::Error(reason, kind);
 }
 
 std::vector<Index> axis_range(Index first, Index rank) {

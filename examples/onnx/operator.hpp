@@ -80,7 +80,8 @@ std::vector<Operator> shape_operators();
 const std::map<std::string, Operator>& operators();
 
 /// Throws `reason` unless the condition holds.
-void require(bool condition, const std::string& reason);
+void require(bool condition, const std::string& reason,
+             ErrorKind kind = ErrorKind::invalid_argument);
 /// `axis` counted from the front.
 int normalized(Index axis, int rank);
 

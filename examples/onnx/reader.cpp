@@ -42,7 +42,8 @@ class Field {
         values.push_back(value);
     } else {
       const std::string_view packed = bytes();
-      if (packed.size() % sizeof(T) != 0) throw llas::Error("a list of numbers is cut short");
+      if (packed.size() % sizeof(T) != 0)
+        throw llas::Error("a list of numbers is cut short", ErrorKind::bad_file);
       for (const char* at = packed.begin(); at != packed.end(); at += sizeof(T)) {
         std::memcpy(&values.emplace_back(), at, sizeof(T));
       }
@@ -51,7 +52,8 @@ class Field {
 
  private:
   protozero::pbf_reader& take(Wire wire) {
-    if (reader_.wire_type() != wire) throw llas::Error("a field is of the wrong kind");
+    if (reader_.wire_type() != wire)
+      throw llas::Error("a field is of the wrong kind", ErrorKind::bad_file);
     pending_ = false;
     return reader_;
   }
@@ -69,7 +71,8 @@ void check_size(std::string_view graph) {
     const unsigned number = field.number();  // node, initializer, input, output
     if ((number == 1 || number == 5 || number == 11 || number == 12) && ++entries > most_entries) {
       throw llas::Error("its graph has more than " + std::to_string(most_entries) +
-                        " nodes, initializers, inputs and outputs");
+                            " nodes, initializers, inputs and outputs",
+                        ErrorKind::limit);
     }
   }
 }
@@ -88,7 +91,8 @@ Tensor<T> typed_values(const Initializer& tensor) {
   const Index count = tensor.shape.numel();
   const auto require = [&](std::size_t have, std::size_t size_of_one) {
     if (have / size_of_one == static_cast<std::size_t>(count) && have % size_of_one == 0) return;
-    throw llas::Error("the data of a tensor does not fit its shape " + to_string(tensor.shape));
+    throw llas::Error("the data of a tensor does not fit its shape " + to_string(tensor.shape),
+                      ErrorKind::bad_file);
   };
   if (tensor.raw) {
     require(tensor.raw->size(), sizeof(T));
@@ -136,8 +140,10 @@ class Reader {
       file_->reject(expected, "it is cut short");
     } catch (const protozero::exception&) {
       file_->reject(expected, "it is not a protobuf");
-    } catch (const std::runtime_error& error) {
-      file_->reject(expected, error.what());
+    } catch (const llas::Error& error) {
+      file_->reject(expected, error);
+    } catch (const std::filesystem::filesystem_error& error) {
+      file_->reject(expected, error.what(), ErrorKind::system);
     }
   }
 
@@ -175,6 +181,8 @@ class Reader {
       }
     }
     check_order(result);
+    result.files = {file_->path()};
+    for (const auto& [location, file] : external_files_) result.files.push_back(file->path());
     return result;
   }
 
@@ -281,7 +289,8 @@ class Reader {
       if (field.number() == 1) result.nodes.push_back(node(field.bytes()));
       if (field.number() == 11) result.inputs.push_back(port(field.bytes()));
       if (field.number() == 12) result.outputs.push_back(port(field.bytes()));
-      if (field.number() == 15) throw llas::Error("sparse initializers are not supported");
+      if (field.number() == 15)
+        throw llas::Error("sparse initializers are not supported", ErrorKind::unsupported);
       if (field.number() == 5) {
         const std::string_view entry = field.bytes();
         result.initializers[std::string(find_field(entry, 8).value_or(""))] = tensor(entry);
@@ -337,7 +346,7 @@ Stored Initializer::load() const {
         return to_stored(typed_values<std::uint8_t>(*this).astype<bool>());
     }
   } catch (const protozero::exception&) {
-    throw llas::Error("the data of a tensor is damaged");
+    throw llas::Error("the data of a tensor is damaged", ErrorKind::bad_file);
   }
 }
 

@@ -150,7 +150,8 @@ Value record(const char* names, const char* text, const auto& expression, const 
     });
   };
   (attempt(T{}), ...);
-  if (!result) throw llas::Error("it does not take " + to_string(recording.type()));
+  if (!result)
+    throw llas::Error("it does not take " + to_string(recording.type()), ErrorKind::unsupported);
   return *result;
 }
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Usage: node_tests.py LLAS_ONNX. Runs the node tests of the installed onnx package.
 
-Of those that use only supported operators and types, training mode aside, 97% must pass. Of all, none
-may give a wrong answer."""
+Each that uses only supported operators and types must pass, or be refused and listed in
+expected_refusals.txt. The others must pass or be refused as unsupported."""
 
 import subprocess
 import sys
@@ -21,8 +21,7 @@ TYPES = {getattr(TensorProto, name) for name in "FLOAT DOUBLE INT8 UINT8 INT32 I
 def is_eligible(case, operators):
     graph = case.model.graph
     return (all(node.op_type in operators and not node.domain for node in graph.node)
-            and all(port.type.tensor_type.elem_type in TYPES for port in [*graph.input, *graph.output])
-            and "training" not in case.name)
+            and all(port.type.tensor_type.elem_type in TYPES for port in [*graph.input, *graph.output]))
 
 
 def save(case, folder):
@@ -39,6 +38,11 @@ def save(case, folder):
                     onnx.save_tensor(value, data / f"{stem}_{index}.pb")
 
 
+def listed(name):
+    lines = Path(__file__).with_name(name).read_text().splitlines()
+    return {line for line in lines if line and not line.startswith("#")}
+
+
 program = sys.argv[1]
 operators = set(subprocess.check_output([program, "ops"], text=True).split())
 with warnings.catch_warnings(action="ignore"), TemporaryDirectory() as root:
@@ -51,9 +55,18 @@ with warnings.catch_warnings(action="ignore"), TemporaryDirectory() as root:
 
 verdicts = {line.split()[1].rstrip(":"): line for line in lines}
 eligible = {case.name for case in cases if is_eligible(case, operators)}
+expected_refusals = listed("expected_refusals.txt")
+faults = [f"{name} is listed, but is no eligible test" for name in expected_refusals - eligible]
+faults += [f"{name} is in only one of `ops` and operators.txt" for name in operators ^ listed("operators.txt")]
+for case in cases:
+    if case.name in expected_refusals:
+        allowed = ("refused",)
+    else:
+        allowed = ("passed",) if case.name in eligible else ("passed", "refused")
+    if not verdicts[case.name].startswith(allowed):
+        faults.append(f"expected {' or '.join(allowed)}: {verdicts[case.name][:200]}")
+for fault in sorted(faults):
+    print(fault)
 passed = {name for name in eligible if verdicts[name].startswith("passed")}
-wrong = {name for name, line in verdicts.items() if line.startswith("wrong")}
-for name in sorted(eligible - passed | wrong):
-    print(verdicts[name][:200])
-print(f"onnx {onnx.__version__}: {len(passed)} of {len(eligible)} pass; {len(wrong)} of all {len(verdicts)} are wrong")
-sys.exit(bool(wrong) or len(passed) < 0.97 * len(eligible))
+print(f"onnx {onnx.__version__}: {len(passed)} of {len(eligible)} pass; {len(faults)} of all {len(verdicts)} are not as expected")
+sys.exit(bool(faults))

@@ -10,6 +10,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// A dangling link counts, so that reading it gives an error and it is not passed over.
+bool is_listed(const fs::path& path) { return fs::exists(fs::symlink_status(path)); }
+
 /// |actual - expected|, where equal infinities and two NaN count as equal and one NaN as infinitely
 /// far.
 Tensor<double> distances(const Tensor<double>& actual, const Tensor<double>& expected) {
@@ -44,8 +47,8 @@ std::string fault_of(const Array& output, const Initializer& wanted, const Optio
 std::string fault_in_folder(const fs::path& folder, const Options& options) {
   const Model model(folder / "model.onnx");
   const std::vector<Port> ports = model.required_inputs();
-  require(fs::exists(folder / "test_data_set_0"), "it has no test_data_set_0");
-  for (int set = 0; fs::exists(folder / ("test_data_set_" + std::to_string(set))); ++set) {
+  require(is_listed(folder / "test_data_set_0"), "it has no test_data_set_0");
+  for (int set = 0; is_listed(folder / ("test_data_set_" + std::to_string(set))); ++set) {
     const auto tensor = [&](const std::string& stem, std::size_t index) {
       return read_tensor_file(folder / ("test_data_set_" + std::to_string(set)) /
                               (stem + std::to_string(index) + ".pb"));
@@ -68,11 +71,11 @@ std::string fault_in_folder(const fs::path& folder, const Options& options) {
 
 /// The folder itself if it is one test, or else the tests in it.
 std::set<fs::path> tests_in(const fs::path& folder) {
-  if (fs::exists(folder / "model.onnx")) return {folder};
+  if (is_listed(folder / "model.onnx")) return {folder};
   require(fs::is_directory(folder), "'" + folder.string() + "' is not a folder");
   std::set<fs::path> tests;
   for (const fs::path& entry : fs::directory_iterator(folder)) {
-    if (fs::exists(entry / "model.onnx")) tests.insert(entry);
+    if (is_listed(entry / "model.onnx") || !fs::exists(entry)) tests.insert(entry);
   }
   require(!tests.empty(), "'" + folder.string() + "' holds no model.onnx");
   return tests;
@@ -91,7 +94,7 @@ int check_command(const Options& options) {
         verdict = detail.empty() ? "passed" : "wrong";
       } catch (const llas::Error& error) {
         detail = error.what();
-        verdict = "refused";
+        verdict = error.kind() == ErrorKind::unsupported ? "refused" : "failed";
       }
       ++counts[verdict];
       std::cout << verdict << ' '
@@ -99,8 +102,10 @@ int check_command(const Options& options) {
     }
   }
   std::cout << counts["passed"] << " passed, " << counts["refused"] << " refused, "
-            << counts["wrong"] << " wrong\n";
-  return counts["refused"] + counts["wrong"] == 0 ? 0 : 1;
+            << counts["wrong"] << " wrong"
+            << (counts["failed"] > 0 ? ", " + std::to_string(counts["failed"]) + " failed" : "")
+            << '\n';
+  return counts["refused"] + counts["wrong"] + counts["failed"] == 0 ? 0 : 1;
 }
 
 int diff_command(const Options& options) {
@@ -109,7 +114,7 @@ int diff_command(const Options& options) {
   std::string first_difference;
   const auto compare = [&](const Node& node, const std::string& name, const Array& value) {
     const fs::path file = fs::path(options.reference_folder) / file_name_of(name);
-    if (!first_difference.empty() || !fs::exists(file)) return;
+    if (!first_difference.empty() || !is_listed(file)) return;
     ++compared;
     const Tensor<double> actual = to_doubles(to_stored(value));
     const Tensor<double> expected = to_doubles(to_stored(load_array(file, type_of(value))));

@@ -24,7 +24,8 @@ class Emitter {
       : model_(model), inputs_(inputs), plan_(model.trace(inputs)) {
     if (plan_.depends_on_data) {
       throw llas::Error(model.graph().nodes[*plan_.depends_on_data].title() +
-                        " cannot be emitted: its shape depends on the inputs' values");
+                            " cannot be emitted: its shape depends on the inputs' values",
+                        ErrorKind::unsupported);
     }
   }
 

@@ -87,7 +87,7 @@ Inputs sample_inputs(const Model& model, const Options& options) {
     if (inputs.contains(port.name)) continue;
     const Shape shape = declared_shape(port, 1);  // which costs the file nothing to claim
     require(shape.numel() <= Index{1} << 28,
-            "the input '" + port.name + "' has more than 2^28 elements");
+            "the input '" + port.name + "' has more than 2^28 elements", ErrorKind::limit);
     add_zeros(port, shape);
   }
   return inputs;

@@ -153,7 +153,7 @@ Value cast_to(Call& call) {
 
 Value dropout(Call& call) {
   require(!call.has_input(2) || call.integers(2) == std::vector<Index>{0},
-          "training mode is not supported");
+          "training mode is not supported", ErrorKind::unsupported);
   if (call.node.outputs.size() > 1) {
     const Value mask = call.constant(llas::ones<Index>(call.input(0).shape()), Type::boolean);
     call.more_outputs = {call.opset < 10 ? cast(mask, call.stored(0).type) : mask};

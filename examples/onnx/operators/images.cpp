@@ -84,7 +84,7 @@ struct Convolution {
         w(std::move(weights)),
         bias(given_bias.value_or(call.constant(zeros(x.type, {0}), x.type))) {
     require(w.rank() == 3 || w.rank() == 4,
-            "only convolution in one or two dimensions is supported");
+            "only convolution in one or two dimensions is supported", ErrorKind::unsupported);
     axes = window_axes(call, graph_shape(x), {w.shape().begin() + 2, w.shape().end()});
     if (is_row) axes.insert(axes.begin(), WindowAxis());
     x = as_image(x);

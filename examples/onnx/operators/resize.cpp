@@ -82,7 +82,7 @@ llas::nn::Filter filter_of(const Call& call, bool shrinks) {
 Value resize(Call& call) {
   const Value& input = call.stored(0);
   require(is_real(input.type) || call.text("mode", "nearest") == "nearest",
-          "interpolating integers is not supported");
+          "interpolating integers is not supported", ErrorKind::unsupported);
   const std::string mode =
       call.text("coordinate_transformation_mode", call.opset < 11 ? "asymmetric" : "half_pixel");
   const bool crops = mode == "tf_crop_and_resize";
@@ -95,7 +95,8 @@ Value resize(Call& call) {
     require(mode != "align_corners" ||
                 std::abs(stretch.length * stretch.to / stretch.from - stretch.size) < 1e-3 ||
                 stretch.from != 1,
-            "align_corners with a scale that gives no whole size is not supported; give sizes");
+            "align_corners with a scale that gives no whole size is not supported; give sizes",
+            ErrorKind::unsupported);
     const bool shrinks = stretch.to < stretch.from;
     const llas::nn::ResizeOptions options{
         filter_of(call, shrinks),
