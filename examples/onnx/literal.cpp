@@ -26,10 +26,11 @@ std::string literal(const llas::nn::PoolOptions& options) {
 
 std::string literal(const llas::nn::ResizeOptions& options) {
   const auto& [filter, grid, cubic_a, widening, exclude_outside, outside] = options;
-  const std::string grid_text =
-      grid ? "llas::nn::SampleGrid{" +
-                 listed(grid->shift, grid->numerator, grid->denominator, grid->offset) + "}"
-           : "{}";
+  const std::string grid_text = grid ? "llas::nn::SampleGrid{" +
+                                           listed(grid->shift, grid->numerator, grid->denominator,
+                                                  grid->offset, grid->in_float, grid->tolerance) +
+                                           "}"
+                                     : "{}";
   return "{" + literal(filter) + ", " + grid_text + ", " +
          listed(cubic_a, widening, exclude_outside) + ", " + (outside ? literal(*outside) : "{}") +
          "}";

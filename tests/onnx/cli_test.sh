@@ -5,7 +5,7 @@ onnx=$1 fixtures=$here/fixtures
 network=$fixtures/models/network/model.onnx x=x=$fixtures/x.npy
 source "$here/../support/cli.sh"
 
-succeeds '^8 passed, 0 refused, 0 wrong$' "$onnx" check "$fixtures/models" --tolerance 1e-5 --absolute 1e-5
+succeeds '^9 passed, 0 refused, 0 wrong$' "$onnx" check "$fixtures/models" --tolerance 1e-5 --absolute 1e-5
 cp -r "$fixtures/models/network" spoiled
 cp "$fixtures/changed.onnx" spoiled/model.onnx
 "$onnx" check spoiled >out 2>err

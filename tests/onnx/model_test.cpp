@@ -30,4 +30,12 @@ TEST_CASE("callers on several threads, at several batch sizes, get what a fresh 
   }
 }
 
+TEST_CASE("a float's third picks the samples that a true third does") {
+  const auto outputs =
+      llas_onnx::Model(FIXTURES "/thirds.onnx").run({{"x", llas::arange<float>(9)}});
+  CHECK(llas::array_equal(std::get<Tensor<float>>(outputs[0]), Tensor<float>{0, 3, 6}));
+  CHECK(llas::array_equal(std::get<Tensor<float>>(outputs[1]), Tensor<float>{1, 4, 7}));
+  CHECK(llas::array_equal(std::get<Tensor<float>>(outputs[2]), Tensor<float>{2, 4}));
+}
+
 }  // namespace

@@ -13,6 +13,7 @@ struct Stretch {
   double from = 1;
   double roi_start = 0;
   double roi_end = 1;
+  bool has_float_scale = false;
 };
 
 std::vector<Stretch> stretches(const Call& call, const Shape& shape) {
@@ -33,6 +34,7 @@ std::vector<Stretch> stretches(const Call& call, const Shape& shape) {
     stretch.length = static_cast<double>(shape[stretch.axis]);
     stretch.to = sizes.empty() ? scales[i] : sizes[i];
     stretch.from = sizes.empty() ? 1 : stretch.length;
+    stretch.has_float_scale = sizes.empty();
     // In float, as the scale is one: 0.7 times 10 must give 7.
     stretch.size =
         sizes.empty() ? std::floor(static_cast<float>(scales[i] * stretch.length)) : sizes[i];
@@ -67,6 +69,21 @@ llas::nn::SampleGrid grid_of(const std::string& mode, const Stretch& s) {
   return {0, (s.roi_end - s.roi_start) * span, s.size - 1, s.roi_start * span};
 }
 
+/// Scales and regions are floats. The float of 1/3 is a little too large, so a step of exactly its
+/// inverse would fall short of every third sample, and take the one before.
+llas::nn::SampleGrid allowing_for_floats(llas::nn::SampleGrid grid, const std::string& mode,
+                                         const Stretch& s, llas::nn::Filter filter) {
+  using enum llas::nn::Filter;
+  if (mode == "tf_crop_and_resize" || (mode == "half_pixel_symmetric" && s.has_float_scale)) {
+    grid.tolerance = std::min(s.length * std::numeric_limits<float>::epsilon(), 1e-3);
+  } else if (s.has_float_scale && mode != "align_corners" && filter != linear && filter != cubic) {
+    // As ONNX Runtime works it out, with its margin for ties.
+    grid.in_float = true;
+    grid.tolerance = filter == nearest || filter == nearest_up ? 1e-6 : 0;
+  }
+  return grid;
+}
+
 llas::nn::Filter filter_of(const Call& call, bool shrinks) {
   using enum llas::nn::Filter;
   const std::string mode = call.text("mode", "nearest");
@@ -86,8 +103,12 @@ Value resize(Call& call) {
   const std::string mode =
       call.text("coordinate_transformation_mode", call.opset < 11 ? "asymmetric" : "half_pixel");
   const bool crops = mode == "tf_crop_and_resize";
+  const std::vector<Stretch> all = stretches(call, graph_shape(input));
+  // PyTorch and ONNX Runtime both ignore scales that are too close to 1 to change the shape.
+  if (!crops && std::ranges::all_of(all, [](const Stretch& s) { return s.size == s.length; }))
+    return input;
   Value x = cast(input, is_real(input.type) ? input.type : Type::f64);
-  for (const Stretch& stretch : stretches(call, graph_shape(input))) {
+  for (const Stretch& stretch : all) {
     require(stretch.to > 0 && stretch.size < 0x1p40, "a scale or a size is out of range");
     if (stretch.to == stretch.from && (!crops || (stretch.roi_start == 0 && stretch.roi_end == 1)))
       continue;
@@ -98,9 +119,10 @@ Value resize(Call& call) {
             "align_corners with a scale that gives no whole size is not supported; give sizes",
             ErrorKind::unsupported);
     const bool shrinks = stretch.to < stretch.from;
+    const llas::nn::Filter filter = filter_of(call, shrinks);
     const llas::nn::ResizeOptions options{
-        filter_of(call, shrinks),
-        grid_of(mode, stretch),
+        filter,
+        allowing_for_floats(grid_of(mode, stretch), mode, stretch, filter),
         call.real("cubic_coeff_a", -0.75F),
         shrinks && call.integer("antialias", 0) != 0 ? stretch.from / stretch.to : 1,
         call.integer("exclude_outside", 0) != 0,

@@ -22,10 +22,12 @@ enum class Filter {
 
 /// Output i lies at the input's position (i + `shift`)·`numerator`/`denominator` + `offset`.
 struct SampleGrid {
-  double shift;        ///< Added to the output's index.
-  double numerator;    ///< Of the step.
-  double denominator;  ///< Of the step; apart from it, so that whole positions are exact.
-  double offset;       ///< Added last.
+  double shift;           ///< Added to the output's index.
+  double numerator;       ///< Of the step.
+  double denominator;     ///< Of the step; apart from it, so that whole positions are exact.
+  double offset;          ///< Added last.
+  bool in_float = false;  ///< Whether the quotient and the sum are rounded to float.
+  double tolerance = 0;  ///< A position this close to a sample, or to midway between two, is there.
 };
 
 /// The options of resize(). The defaults are PyTorch's, without `align_corners`.
@@ -42,9 +44,21 @@ struct ResizeOptions {
 
 namespace detail {
 
-/// The samples that make one output. None means that it lies outside.
-inline std::vector<std::pair<Index, double>> resize_taps(double position, Index length,
-                                                         const nn::ResizeOptions& options) {
+/// The index and the weight of each sample that makes one output.
+using ResizeTaps = std::vector<std::pair<Index, double>>;
+
+inline double sample_position(const nn::SampleGrid& grid, Index output) {
+  const auto rounded = [&](double value) {
+    return grid.in_float ? static_cast<float>(value) : value;
+  };
+  const double scaled = (static_cast<double>(output) + grid.shift) * grid.numerator;
+  const double position = rounded(rounded(scaled / grid.denominator) + grid.offset);
+  const double half = __builtin_round(2 * position) / 2;
+  return magnitude(position - half) <= grid.tolerance ? half : position;
+}
+
+/// None if the output lies outside.
+inline ResizeTaps resize_taps(double position, Index length, const nn::ResizeOptions& options) {
   using enum nn::Filter;
   const auto last = static_cast<double>(length - 1);
   const auto clamped = [&](double index) {
@@ -59,7 +73,7 @@ inline std::vector<std::pair<Index, double>> resize_taps(double position, Index 
 
   const double a = options.cubic_a;
   const double radius = (options.filter == linear ? 1 : 2) * options.widening;
-  std::vector<std::pair<Index, double>> taps;
+  ResizeTaps taps;
   double total = 0;
   for (auto i = static_cast<Index>(__builtin_floor(position - radius)) + 1;
        static_cast<double>(i) < position + radius; ++i) {
@@ -73,6 +87,20 @@ inline std::vector<std::pair<Index, double>> resize_taps(double position, Index 
   }
   for (auto& tap : taps) tap.second /= total;
   return taps;
+}
+
+/// Sums the rows of `from`, which are `width` long, in double.
+template <Real T>
+void sum_many_taps(const ResizeTaps& taps, const T* from, Index width, T* to) {
+  constexpr Index block = 64;
+  for (Index first = 0; first < width; first += block) {
+    const Index count = at_most(width - first, block);
+    double sums[block] = {};
+    for (const auto& [index, weight] : taps) {
+      for (Index i = 0; i < count; ++i) sums[i] += weight * from[index * width + first + i];
+    }
+    for (Index i = 0; i < count; ++i) to[first + i] = static_cast<T>(sums[i]);
+  }
 }
 
 }  // namespace detail
@@ -92,13 +120,11 @@ Tensor<T> resize(const Tensor<T>& x, Index axis, Index size, const ResizeOptions
     detail::fail("resize: the widening is ", options.widening);
   const SampleGrid grid = options.grid.value_or(
       SampleGrid{0.5, static_cast<double>(length), static_cast<double>(size), -0.5});
-  std::vector<std::vector<std::pair<Index, double>>> taps(size);
-  for (Index i = 0; i < size; ++i) {
-    const double position =
-        (static_cast<double>(i) + grid.shift) * grid.numerator / grid.denominator + grid.offset;
-    taps[i] = detail::resize_taps(position, length, options);
-  }
+  std::vector<detail::ResizeTaps> taps(size);
+  for (Index i = 0; i < size; ++i)
+    taps[i] = detail::resize_taps(detail::sample_position(grid, i), length, options);
 
+  constexpr std::size_t most_taps_in_float = 32;  // a longer sum would lose digits
   const Tensor<T> dense = x.contiguous();
   const Index inner = result.stride(axis);
   const auto add = LLAS_DISPATCH(update_vectors<detail::Update::add, T>);
@@ -109,6 +135,10 @@ Tensor<T> resize(const Tensor<T>& x, Index axis, Index size, const ResizeOptions
           T* to = result.data() + row * inner;
           const T* from = dense.data() + row / size * length * inner;
           const auto& sources = taps[row % size];
+          if (sources.size() > most_taps_in_float) {
+            detail::sum_many_taps(sources, from, inner, to);
+            continue;
+          }
           if (sources.empty())
             detail::fill_run(to, inner, static_cast<T>(options.outside.value_or(0)));
           for (const auto& [index, weight] : sources) {
