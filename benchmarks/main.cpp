@@ -4,6 +4,7 @@
 #include <llas/core/threads.hpp>
 #include <llas/io/atomic_file.hpp>
 
+#include "cli/file_uses.hpp"
 #include "cli/program.hpp"
 #include "commands.hpp"
 #include "harness/report.hpp"
@@ -74,6 +75,7 @@ int main(int argc, char** argv) {
   add_command("tensor", "Tensor expressions", bench::run_tensor, "Numbers of elements");
 
   return cli::run(app, argc, argv, [&] {
+    cli::FileUses().writes("--plot", plot);
     if (options.threads.empty()) {
       options.threads = {1};
       if (llas::num_threads() > 1) options.threads.push_back(llas::num_threads());

@@ -9,6 +9,8 @@
 #include <llas/io/text.hpp>
 #include <string>
 
+#include "cli/arguments.hpp"
+
 namespace cli {
 
 inline constexpr int failure_status = 1;
@@ -30,7 +32,7 @@ inline CLI::Validator at_least(int least) { return CLI::Range(least, 1 << 30).de
 inline int run(CLI::App& app, int argc, char** argv, const std::function<int()>& body) {
   std::signal(SIGPIPE, SIG_IGN);
   try {
-    app.parse(argc, argv);
+    parse(app, argc, argv);
     const int status = body();
     flush_output();
     return status;

@@ -9,6 +9,7 @@ target_include_directories(llas_onnx SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(llas_onnx PUBLIC llas::llas PRIVATE llas_warnings)
 
 add_executable(llas-onnx
-  commands/compare.cpp commands/emit.cpp commands/inputs.cpp commands/inspect.cpp commands/main.cpp
+  commands/classes.cpp commands/compare.cpp commands/dump.cpp commands/emit.cpp
+  commands/generated_files.cpp commands/inputs.cpp commands/inspect.cpp commands/main.cpp
   commands/run.cpp)
 target_link_libraries(llas-onnx PRIVATE llas_onnx llas::io llas_cli llas_warnings)

@@ -1,11 +1,12 @@
 // Runs pictures through a model, a batch at a time, and reports on them.
 #include <filesystem>
 #include <iomanip>
-#include <llas/io/json_file.hpp>
 #include <llas/io/npy.hpp>
 #include <set>
 
 #include "cli/download_progress.hpp"
+#include "cli/file_series.hpp"
+#include "cli/json_line.hpp"
 #include "cli/predictions.hpp"
 #include "cli/program.hpp"
 #include "cli/progress.hpp"
@@ -13,48 +14,48 @@
 #include "image/heat_map.hpp"
 #include "vit/model.hpp"
 #include "vit/options.hpp"
+#include "vit/picture_list.hpp"
 
 namespace vit {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Replaces each folder by its pictures, in the order of their names. A file that is named like a
-/// picture counts as one, so that a damaged one is reported and not passed over.
-std::vector<std::string> list_pictures(const std::vector<std::string>& inputs) {
-  const std::set<fs::path> extensions{".jpg", ".jpeg", ".png",  ".webp", ".bmp",
-                                      ".gif", ".JPG",  ".JPEG", ".PNG"};
-  std::vector<std::string> paths;
-  for (const std::string& input : inputs) {
-    std::error_code unreadable;  // loading it will say why
-    if (!fs::is_directory(input, unreadable)) {
-      paths.push_back(input);
-      continue;
-    }
-    const auto first = std::ssize(paths);
-    for (const fs::directory_entry& entry : fs::directory_iterator(input)) {
-      const fs::path& path = entry.path();
-      const bool named =
-          extensions.contains(path.extension()) && !path.filename().string().starts_with('.');
-      if (entry.is_regular_file(unreadable) && (named || imaging::looks_like_image(path)))
-        paths.push_back(path);
-    }
-    if (std::ssize(paths) == first)
-      throw llas::Error("the folder '" + input + "' holds no pictures");
-    std::sort(paths.begin() + first, paths.end());
+/// The files of --attention: the one that was named, or a numbered one for each picture.
+class AttentionFiles {
+ public:
+  AttentionFiles(const fs::path& path, std::size_t pictures, cli::FileUses& uses)
+      : name_(path.filename()),
+        numbered_{path.stem().string() + "-", path.extension()},
+        is_numbered_(pictures > 1),
+        files_(path.parent_path(), name_) {
+    if (path.empty()) return;
+    if (!path.has_filename()) uses.writes("--attention", path);  // which refuses a folder
+    files_.declare(
+        uses, "--attention", is_numbered_ ? numbered_.first(pictures) : std::set{name_},
+        [&](const std::string& name) { return is_numbered_ && numbered_.contains(name); });
   }
-  return paths;
-}
 
-/// One line of ASCII, which cannot send control codes to a terminal.
-void print_json(const Json::Value& object) {
-  Json::StreamWriterBuilder builder;
-  builder["indentation"] = "";
-  builder["precision"] = 9;
-  std::string line = Json::writeString(builder, object);
-  for (std::size_t at = 0; (at = line.find('\x7f', at)) != line.npos;)
-    line.replace(at, 1, "\\u007f");
-  std::cout << line << '\n';
+  void save(Index number, const imaging::Image& image) {
+    files_.save(is_numbered_ ? numbered_[number] : name_,
+                [&](const std::string& path) { save_png(path, image); });
+  }
+
+ private:
+  std::string name_;
+  cli::NumberedNames numbered_;
+  bool is_numbered_;
+  cli::FileSeries files_;
+};
+
+cli::FileUses declare_files(const ClassifyOptions& options,
+                            const std::vector<std::string>& pictures) {
+  cli::FileUses uses;
+  for (const std::string& path : pictures) uses.reads(path);
+  uses.writes("--logits", options.logits_path);
+  uses.writes("--features", options.features_path);
+  uses.writes("--pixels", options.pixels_path);
+  return uses;
 }
 
 llas::Precision choose_precision(const std::string& name, const Checkpoint& checkpoint) {
@@ -65,8 +66,9 @@ llas::Precision choose_precision(const std::string& name, const Checkpoint& chec
   return llas::Precision::bf16;
 }
 
-Checkpoint load_with_options(const ClassifyOptions& options) {
+Checkpoint load_with_options(const ClassifyOptions& options, cli::FileUses& uses) {
   Checkpoint checkpoint = load_checkpoint(options.model, cli::DownloadProgress());
+  for (const std::string& path : checkpoint.files) uses.reads(path);
   if (options.epsilon) checkpoint.architecture.epsilon = *options.epsilon;
   options.preprocessing.apply_to(checkpoint.preprocessing);
   if (!options.logits_path.empty() && !checkpoint.has("head.weight")) {
@@ -80,8 +82,8 @@ struct SavedRows {
   std::string path;
   std::vector<Tensor> parts{};
 
-  void add(const Tensor& rows) {
-    if (!path.empty()) parts.push_back(rows.clone());
+  void add(const Tensor& batch, Index row) {
+    if (!path.empty()) parts.push_back(batch.slice(0, row, row + 1).clone());
   }
   void save() const {
     if (!parts.empty()) llas::save_npy(path, llas::concat(parts));
@@ -98,7 +100,7 @@ class Classifier {
  public:
   explicit Classifier(const ClassifyOptions& options) : options_(options) {}
 
-  /// Gives the number of pictures that could not be read.
+  /// Gives the number of pictures that got no answer.
   Index run() {
     const double load_time = watch_.lap();
     cli::Progress progress("classifying");
@@ -160,24 +162,38 @@ class Classifier {
       outputs = model_.forward(pixels, work_, !options_.attention_path.empty());
       inference_time_ += watch_.lap();
       if (first_pixels_.empty()) first_pixels_ = pixels;
-      logits_.add(outputs.logits);
-      features_.add(outputs.features);
-      pixels_.add(pixels);
     }
     progress.clear();
-    Index row = 0;
+    Index next_row = 0;
     for (Picture& picture : pictures) {
+      const Index row = next_row;
+      if (picture.error.empty()) {
+        ++next_row;
+        if (!is_answer(outputs, row))
+          picture.error = "the model gives NaN or an infinity for '" + picture.path + "'";
+      }
       if (!picture.error.empty()) {
         cli::print_error("llas-vit", picture.error);
         continue;
       }
       report(picture.path, outputs, row);
+      logits_.add(outputs.logits, row);
+      features_.add(outputs.features, row);
+      pixels_.add(pixels, row);
       if (picture.image)
         draw_attention(std::move(*picture.image), outputs.attention.select(0, row));
-      ++row;
       ++done_;
     }
     cli::flush_output();
+  }
+
+  /// A logit may be infinite as long as the scores are numbers, as for a class that is masked out.
+  [[nodiscard]] bool is_answer(const Outputs& outputs, Index row) const {
+    const auto is_finite = [](float value) { return std::isfinite(value); };
+    return std::ranges::all_of(outputs.features.select(0, row), is_finite) &&
+           (!model_.head ||
+            std::ranges::all_of(scores(outputs.logits.select(0, row), checkpoint_.scoring),
+                                is_finite));
   }
 
   void report(const std::string& path, const Outputs& outputs, Index row) const {
@@ -205,21 +221,16 @@ class Classifier {
     if (!model_.head) {
       for (const float value : outputs.features.select(0, row)) object["features"].append(value);
     }
-    print_json(object);
+    std::cout << cli::json_line(object);
   }
 
-  void draw_attention(imaging::Image image, const Tensor& weights) const {
+  void draw_attention(imaging::Image image, const Tensor& weights) {
     const imaging::Size input = checkpoint_.preprocessing.output;
     const auto patch = static_cast<int>(model_.architecture.patch);
     const imaging::Window window = visible_window(image.size(), checkpoint_.preprocessing);
-    fs::path path = options_.attention_path;
-    if (paths_.size() > 1) {
-      path.replace_filename(path.stem().string() + "-" + std::to_string(done_) +
-                            path.extension().string());
-    }
-    save_png(path,
-             overlay_heat_map(std::move(image), weights.span().subspan(model_.prefix.shape(0)),
-                              {input.width / patch, input.height / patch}, window));
+    attention_files_.save(
+        done_, overlay_heat_map(std::move(image), weights.span().subspan(model_.prefix.shape(0)),
+                                {input.width / patch, input.height / patch}, window));
   }
 
   /// Times a full batch, made of the first pictures.
@@ -244,7 +255,9 @@ class Classifier {
   const ClassifyOptions& options_;
   cli::Stopwatch watch_;
   std::vector<std::string> paths_ = list_pictures(options_.inputs);
-  Checkpoint checkpoint_ = load_with_options(options_);
+  cli::FileUses uses_ = declare_files(options_, paths_);
+  AttentionFiles attention_files_{options_.attention_path, paths_.size(), uses_};
+  Checkpoint checkpoint_ = load_with_options(options_, uses_);
   Model model_ = build_model(checkpoint_, choose_precision(options_.precision, checkpoint_));
   Workspace work_;
   SavedRows logits_{options_.logits_path};

@@ -68,6 +68,9 @@ int main(int argc, char** argv) {
   return cli::run(app, argc, argv, [&] {
     llas::set_num_threads(threads);
     if (quantize->parsed()) {
+      for (const CLI::Option* flag : app.parse_order()) {
+        if (flag->get_name() != "--threads") throw CLI::ExcludesError("quantize", flag->get_name());
+      }
       vit::quantize(conversion);
       return 0;
     }

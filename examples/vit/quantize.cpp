@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "cli/download_progress.hpp"
+#include "cli/file_uses.hpp"
 #include "vit/formats.hpp"
 #include "vit/model.hpp"
 #include "vit/options.hpp"
@@ -29,7 +30,10 @@ void apply_overrides(const QuantizeOptions& options, Checkpoint& source) {
 
 void quantize(const QuantizeOptions& options) {
   const llas::WeightType type = weight_type(options.type);
+  cli::FileUses uses;
+  uses.writes("quantize", options.output);
   Checkpoint source = load_checkpoint(options.input, cli::DownloadProgress());
+  for (const std::string& path : source.files) uses.reads(path);
   apply_overrides(options, source);
   build_model(source, llas::Precision::f32);  // refuses a model whose tensors do not fit together
   const bool is_gguf = options.format == "gguf";

@@ -12,6 +12,17 @@ cp "$fixtures/changed.onnx" spoiled/model.onnx
 holds test $? = 1
 holds grep -q "^wrong spoiled: 'y' is off by" out
 
+# Only what is unsupported counts as refused.
+mkdir -p kinds/{cut,unsupported}
+head -c 900 "$network" >kinds/cut/model.onnx
+cp "$fixtures/unsupported.onnx" kinds/unsupported/model.onnx
+cp -r "$fixtures/models/gemm" kinds/mismatched
+cp "$network" kinds/mismatched
+ln -s absent kinds/dangling
+"$onnx" check kinds >out 2>err
+holds test $? = 1
+holds grep -q '^0 passed, 1 refused, 0 wrong, 3 failed$' out
+
 succeeds '^normed: float32 \(1, 4, 5, 6\)$' "$onnx" run "$network" --input "$x" --output-dir results \
   --keep normed --dump values --bench 2 --profile
 holds test -s results/output_0.npy -a -s results/output_2.npy
@@ -24,9 +35,32 @@ holds grep -q "first difference at Conv 'third'" out
 succeeds '^y: ' "$onnx" run "$fixtures/paths.onnx" --input "$x" --dump values
 holds test -s values/..%2Foutside.npy -a ! -e outside.npy
 
-printf '\xef\xbb\xbfant\r\nabeille é\r\ncat\r\ndog\r\n\r\n' >labels
-succeeds '^ > abeille é : 0\.[0-9]{2}$' "$onnx" run "$network" --image "$here/../vit/fixtures/photo.png" --labels labels
-holds grep -q '^ > ant : ' out
+# The listing keeps names as text.
+succeeds '^y: ' "$onnx" run "$fixtures/names.onnx" --input "$x" --dump names
+holds test "$(cut -f 1,2 names/values.txt | sed -n 3,6p | tr '\t\n' '  ')" = \
+  "\"\"\"a\" %22a.npy '=1+1 %3D1%2B1.npy '-b ./-b.npy ''c\\x09d %27c%09d.npy "
+
+# Arguments are taken as typed.
+for name in '[2024]' '[a,b]' lr=0.1.npy x=1.npy ++ info; do
+  cp "$fixtures/x.npy" "$name"
+  succeeds '^y: ' "$onnx" run "$network" -i "$name"
+  succeeds '^y: ' "$onnx" run "$network" --input="$name"
+  succeeds '^y: ' "$onnx" run -i "x=$name" "$network" -o "out$name"
+done
+cp "$fixtures/x.npy" 1.npy
+refuses "'x=1.npy' and '1.npy' both exist" "$onnx" run "$network" -i x=1.npy
+refuses "'z=2.npy' does not start with one of the inputs" "$onnx" run "$network" -i z=2.npy
+refuses "the input 'x' is given twice" "$onnx" run "$network" -i "$x" -i 1.npy
+succeeds '^stem: ' "$onnx" run -i 1.npy "$network" --keep normed stem -t 1 -o order
+succeeds '^stem: ' "$onnx" run --keep normed stem "$network" -i 1.npy -o order
+refuses "cannot open 'absent.onnx'" "$onnx" run -i 1.npy absent.onnx -t 1
+succeeds 'x being \(2, 3, 5, 6\)' "$onnx" info --shape 2x3x5x6 "$network" -t 1
+succeeds '10 passes' "$onnx" run "$network" -i 1.npy --bench 010
+cp -r "$fixtures/models/gemm" '[gemm]'
+succeeds '^1 passed' "$onnx" check '[gemm]'
+refuses 'not a finite number' "$onnx" check '[gemm]' --tolerance nan
+refuses '--dump: the value is empty' "$onnx" run "$network" -i 1.npy --dump= --profile
+
 succeeds '^parameters: 190$' "$onnx" info "$network"
 holds grep -q '^operations in products and convolutions: 8224,' out
 succeeds 'a \\"name\\" \\\\\\\\x0a\*/ #error &amp;amp;' "$onnx" dot "$network"
@@ -46,6 +80,6 @@ refuses "is float32 \(1, 4\), not float32 \(N, 3, 5, 6\)" "$onnx" run "$network"
 refuses "no node makes a value named 'absent'" "$onnx" run "$network" --input "$x" --keep absent
 head -c 900 "$network" >cut.onnx
 refuses 'cut short' "$onnx" run cut.onnx
-refuses 'as an ONNX model' "$onnx" info labels
+refuses 'as an ONNX model' "$onnx" info values/values.txt
 refuses 'see --help' "$onnx" run "$network" --unknown
 exit $((failures > 0))

@@ -4,3 +4,5 @@ target_compile_definitions(test_vit PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR
 add_test(NAME vit.cli COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli_test.sh $<TARGET_FILE:llas-vit>)
 add_test(NAME vit.settings_cli
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/settings_cli_test.sh $<TARGET_FILE:llas-vit>)
+add_test(NAME vit.outputs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/outputs_test.sh $<TARGET_FILE:llas-vit>)
+set_tests_properties(vit.outputs PROPERTIES SKIP_RETURN_CODE 77)

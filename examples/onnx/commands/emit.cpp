@@ -1,9 +1,9 @@
 // llas-onnx emit-cpp: a plan as C++.
-#include <filesystem>
 #include <iostream>
 #include <llas/io/safetensors.hpp>
 #include <sstream>
 
+#include "onnx/commands/generated_files.hpp"
 #include "onnx/commands/inputs.hpp"
 #include "onnx/operator.hpp"
 
@@ -29,23 +29,15 @@ class Emitter {
     }
   }
 
-  void save(const std::filesystem::path& folder) {
-    const std::string header = model_header();
-    std::filesystem::create_directories(folder);
-    // The files only make sense together, so none is replaced until all are written.
-    llas::AtomicFile header_file(folder / "model.hpp");
-    llas::AtomicFile main_file(folder / "main.cpp");
-    header_file.write(header);
-    main_file.write(main_program());
-    llas::save_safetensors(folder / "weights.safetensors", weights_);
-    header_file.commit();
-    main_file.commit();
+  void save(const GeneratedFiles& files) {
+    const std::string header = model_header();  // which collects the weights
+    files.save(header, main_program(), weights_);
   }
 
  private:
   /// Adds a constant to the weights, and gives the expression that loads it.
   std::string load(const Stored& constant) {
-    const std::string name = "c" + std::to_string(weights_.size());
+    const std::string name = GeneratedFiles::weight_name(weights_.size());
     std::visit([&](const auto& tensor) { weights_.emplace_back(name, tensor); }, constant);
     return "weights.load<" + cpp_name(static_cast<Type>(constant.index())) + ">(\"" + name + "\")";
   }
@@ -53,7 +45,7 @@ class Emitter {
   /// A variable of run(), or a member that holds a constant.
   std::string name_of(const Source& source) {
     if (source.slot >= 0) return "v" + std::to_string(source.slot);
-    const std::string name = "c" + std::to_string(weights_.size());
+    const std::string name = GeneratedFiles::weight_name(weights_.size());
     add_member("llas::Tensor<" + cpp_name(static_cast<Type>(source.constant.index())) + ">", name,
                load(source.constant));
     return name;
@@ -119,7 +111,7 @@ class Emitter {
       results +=
           (results.empty() ? "" : ", ") + name_of(source) + ".astype<" + cpp_name(type) + ">()";
     }
-    return R"(// Written by llas-onnx emit-cpp.
+    return std::string(GeneratedFiles::heading) + R"(
 #pragma once
 
 #include <cmath>
@@ -152,7 +144,7 @@ class Model {
     std::string arguments;
     for (std::size_t i = 0; i < ports.size() + plan_.outputs.size(); ++i)
       usage += i < ports.size() ? " INPUT.npy" : " OUTPUT.npy";
-    text << R"(// Written by llas-onnx emit-cpp. Build it with
+    text << GeneratedFiles::heading << R"( Build it with
 //   g++ -std=c++20 -O2 -fopenmp -I LLAS/include main.cpp -ljsoncpp
 #include <iostream>
 #include <llas/io/npy.hpp>
@@ -195,10 +187,12 @@ int main(int argc, char** argv) try {
 
 int emit_command(const Options& options) {
   const Model model(options.model);
+  cli::FileUses uses = files_read(model, options);
+  const GeneratedFiles files(options.output_folder, uses);
   const Inputs inputs = sample_inputs(model, options);
   require(inputs.size() == model.required_inputs().size(),
           "an input that has a default cannot be given here");
-  Emitter(model, inputs).save(options.output_folder);
+  Emitter(model, inputs).save(files);
   for (const auto& [name, array] : inputs)
     std::cout << llas::printable(name) << " is fixed at " << shape_of(array) << '\n';
   std::cout << "wrote model.hpp, weights.safetensors and main.cpp to "

@@ -1,6 +1,7 @@
 #include "onnx/commands/inputs.hpp"
 
 #include <charconv>
+#include <filesystem>
 #include <sstream>
 
 #include "image/file.hpp"
@@ -9,16 +10,44 @@
 namespace llas_onnx {
 namespace {
 
-/// The input that NAME=TEXT is for, and the text. A model with one input needs no name.
-std::pair<Port, std::string> assignment(const Model& model, const std::string& argument) {
-  std::string names;
+using Assignment = std::pair<Port, std::string>;
+
+/// The input whose name and '=' start the argument, and the rest. A name may itself hold '='.
+std::optional<Assignment> named_assignment(const Model& model, const std::string& argument) {
+  std::optional<Assignment> longest;
   for (const Port& port : model.graph().inputs) {
-    if (argument.starts_with(port.name + "=")) return {port, argument.substr(port.name.size() + 1)};
+    if (argument.starts_with(port.name + "=") &&
+        (!longest || port.name.size() > longest->first.name.size()))
+      longest.emplace(port, argument.substr(port.name.size() + 1));
   }
+  return longest;
+}
+
+/// The input that NAME=TEXT is for, and the text. A model with one input needs no name.
+Assignment assignment(const Model& model, const std::string& argument) {
+  if (const auto named = named_assignment(model, argument)) return *named;
   const std::vector<Port> required = model.required_inputs();
   if (required.size() == 1 && argument.find('=') == argument.npos) return {required[0], argument};
+  std::string names;
   for (const Port& port : required) names += (names.empty() ? "" : ", ") + port.name;
   throw llas::Error("'" + argument + "' does not start with one of the inputs and '=': " + names);
+}
+
+bool is_path(const std::string& text) {
+  std::error_code unreadable;
+  return std::filesystem::exists(std::filesystem::symlink_status(text, unreadable));
+}
+
+/// The same for NAME=FILE, where the whole may be a file's name instead, such as lr=0.1.npy.
+Assignment file_assignment(const Model& model, const std::string& argument) {
+  const std::vector<Port> required = model.required_inputs();
+  if (required.size() != 1 || !is_path(argument)) return assignment(model, argument);
+  if (const auto named = named_assignment(model, argument); named && is_path(named->second)) {
+    throw llas::Error("'" + argument + "' and '" + named->second + "' both exist; write './" +
+                      argument + "' for the first, or '" + named->first.name + "=./" +
+                      named->second + "' for the second");
+  }
+  return {required[0], argument};
 }
 
 Shape declared_shape(const Port& port, Index symbolic) {
@@ -49,10 +78,21 @@ Array picture_for(const Port& port, const Options& options) {
 
 }  // namespace
 
+cli::FileUses files_read(const Model& model, const Options& options) {
+  cli::FileUses uses;
+  for (const std::string& path : model.graph().files) uses.reads(path);
+  for (const std::string& argument : options.inputs)
+    uses.reads(file_assignment(model, argument).second);
+  uses.reads(options.image);
+  uses.reads(options.labels);
+  return uses;
+}
+
 Inputs read_inputs(const Model& model, const Options& options) {
   Inputs inputs;
   for (const std::string& argument : options.inputs) {
-    const auto [port, path] = assignment(model, argument);
+    const auto [port, path] = file_assignment(model, argument);
+    require(!inputs.contains(port.name), "the input '" + port.name + "' is given twice");
     inputs[port.name] = load_array(path, port.type());
   }
   if (options.image.empty()) return inputs;
@@ -71,6 +111,7 @@ Inputs sample_inputs(const Model& model, const Options& options) {
   };
   for (const std::string& argument : options.shapes) {
     const auto [port, text] = assignment(model, argument);
+    require(!inputs.contains(port.name), "the shape of '" + port.name + "' is given twice");
     Shape shape;
     std::istringstream parts(text);
     for (std::string part; std::getline(parts, part, text.find(',') == text.npos ? 'x' : ',');) {
@@ -82,7 +123,11 @@ Inputs sample_inputs(const Model& model, const Options& options) {
     }
     add_zeros(port, shape);
   }
-  for (const auto& [name, array] : read_inputs(model, options)) inputs[name] = array;
+  for (const auto& [name, array] : read_inputs(model, options)) {
+    require(!inputs.contains(name) || shape_of(inputs[name]) == shape_of(array),
+            "--shape and --input disagree on the shape of '" + name + "'");
+    inputs[name] = array;
+  }
   for (const Port& port : model.required_inputs()) {
     if (inputs.contains(port.name)) continue;
     const Shape shape = declared_shape(port, 1);  // which costs the file nothing to claim

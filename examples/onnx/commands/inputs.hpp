@@ -2,10 +2,14 @@
 /// A model's inputs from the command line, and the names of files that hold its values.
 #pragma once
 
+#include "cli/file_uses.hpp"
 #include "onnx/commands/commands.hpp"
 #include "onnx/model.hpp"
 
 namespace llas_onnx {
+
+/// The files of the model, its inputs and its labels.
+cli::FileUses files_read(const Model& model, const Options& options);
 
 /// From --input and --image.
 Inputs read_inputs(const Model& model, const Options& options);

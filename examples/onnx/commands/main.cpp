@@ -51,7 +51,7 @@ int main(int argc, char** argv) {
       ->check(cli::at_least(1));
   run->add_flag("--profile", options.profile, "Print the time and rate of each node and operator");
   run->add_option("--image", options.image, "Classify this picture");
-  run->add_option("--labels", options.labels, "A text file with a line for each class");
+  run->add_option("--labels", options.labels, "The names of the classes: a line for each, or JSON");
   run->add_option("-k,--topk", options.top_k, "Classes to print")
       ->check(cli::at_least(1))
       ->capture_default_str();

@@ -1,0 +1,104 @@
+#include "cli/arguments.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace cli {
+namespace {
+
+/// CLI11 finds no syntax in a value that ends in this, which no argument can hold.
+constexpr char seal = '\0';
+
+/// Restores a sealed value. Gives what is wrong with it as a value of CLI11's `type`, or "".
+std::string unseal(std::string& value, const std::string& type) {
+  std::erase(value, seal);
+  if (value.empty()) return "the value is empty";
+  if (type.starts_with("FLOAT") && !std::isfinite(std::strtod(value.c_str(), nullptr)))
+    return "'" + value + "' is not a finite number";
+  if (type.starts_with("INT")) {
+    const std::size_t first = value[0] == '-' || value[0] == '+' ? 1 : 0;
+    if (value.find_first_not_of("0123456789", first) != value.npos)
+      return "'" + value + "' is not a whole number";
+    while (value.size() > first + 1 && value[first] == '0') value.erase(first, 1);  // not octal
+  }
+  return "";
+}
+
+void unseal_values(CLI::App& app) {
+  for (CLI::Option* option : app.get_options()) {
+    if (option->get_items_expected_min() == 0) continue;
+    const auto restore = [type = option->get_type_name()](std::string& value) {
+      return unseal(value, type);
+    };
+    option->transform(CLI::Validator(restore, ""));
+  }
+  for (CLI::App* subcommand : app.get_subcommands({})) unseal_values(*subcommand);
+}
+
+bool is_flag(const std::string& word) {
+  return word.size() > 1 && word[0] == '-' &&
+         std::isdigit(static_cast<unsigned char>(word[1])) == 0;
+}
+
+const CLI::App* find_subcommand(const CLI::App& app, const std::string& name) {
+  const auto found =
+      app.get_subcommands([&](const CLI::App* sub) { return sub->check_name(name); });
+  return found.empty() ? nullptr : found.front();
+}
+
+bool needs_positional(const CLI::App& command) {
+  return std::ranges::any_of(command.get_options(), [](const CLI::Option* option) {
+    return option->get_positional() && option->get_required();
+  });
+}
+
+/// The words with each value sealed, and a positional argument moved out of the list that it
+/// follows.
+std::vector<std::string> sealed(const CLI::App& app, std::vector<std::string> words) {
+  const CLI::App* command = &app;
+  auto command_start = words.begin();
+  bool in_list = false;
+  bool has_positional = false;
+  auto positional_in_list = words.end();  // the first that names a file, or else the last
+  bool is_file = false;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    if (is_flag(*word)) {
+      const std::string name = word->substr(0, word->starts_with("--") ? word->find('=') : 2);
+      const CLI::Option* option = command->get_option_no_throw(name);
+      const bool takes_value = option != nullptr && option->get_items_expected_min() > 0;
+      in_list = takes_value && option->get_items_expected_max() > 1;
+      if (takes_value && *word == name && ++word == words.end()) break;
+      if (takes_value) *word += seal;
+    } else if (const CLI::App* sub = find_subcommand(*command, *word); sub != nullptr && !in_list) {
+      command = sub;
+      command_start = word + 1;
+    } else {
+      has_positional = has_positional || !in_list;
+      if (in_list && !is_file) {
+        std::error_code unreadable;
+        is_file = std::filesystem::is_regular_file(*word, unreadable);
+        positional_in_list = word;
+      }
+      *word += seal;
+    }
+  }
+  if (!has_positional && positional_in_list != words.end() && needs_positional(*command))
+    std::rotate(command_start, positional_in_list, positional_in_list + 1);
+  return words;
+}
+
+}  // namespace
+
+void parse(CLI::App& app, int argc, char** argv) {
+  unseal_values(app);
+  std::vector<std::string> words = sealed(app, {argv + 1, argv + argc});
+  std::ranges::reverse(words);  // CLI11 takes them from the back
+  app.parse(words);
+}
+
+}  // namespace cli
