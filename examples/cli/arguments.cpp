@@ -4,8 +4,8 @@
 #include <cctype>
 #include <cmath>
 #include <filesystem>
+#include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 namespace cli {
@@ -57,38 +57,47 @@ bool needs_positional(const CLI::App& command) {
   });
 }
 
-/// The words with each value sealed, and a positional argument moved out of the list that it
-/// follows.
+bool is_real_numbers(const std::string& word) {
+  char* end = nullptr;
+  std::strtod(word.c_str(), &end);
+  return end != word.c_str() && (*end == '\0' || *end == ',');
+}
+
+/// The words with each value sealed, and with "--" where a list of values has to end.
 std::vector<std::string> sealed(const CLI::App& app, std::vector<std::string> words) {
   const CLI::App* command = &app;
-  auto command_start = words.begin();
-  bool in_list = false;
+  const CLI::Option* list = nullptr;  // the flag that is taking values
   bool has_positional = false;
-  auto positional_in_list = words.end();  // the first that names a file, or else the last
+  std::optional<std::ptrdiff_t>
+      positional_in_list;  // the first that names a file, or else the last
   bool is_file = false;
   for (auto word = words.begin(); word != words.end(); ++word) {
     if (is_flag(*word)) {
       const std::string name = word->substr(0, word->starts_with("--") ? word->find('=') : 2);
       const CLI::Option* option = command->get_option_no_throw(name);
       const bool takes_value = option != nullptr && option->get_items_expected_min() > 0;
-      in_list = takes_value && option->get_items_expected_max() > 1;
+      list = takes_value && option->get_items_expected_max() > 1 ? option : nullptr;
       if (takes_value && *word == name && ++word == words.end()) break;
       if (takes_value) *word += seal;
-    } else if (const CLI::App* sub = find_subcommand(*command, *word); sub != nullptr && !in_list) {
-      command = sub;
-      command_start = word + 1;
-    } else {
-      has_positional = has_positional || !in_list;
-      if (in_list && !is_file) {
-        std::error_code unreadable;
-        is_file = std::filesystem::is_regular_file(*word, unreadable);
-        positional_in_list = word;
+    } else if (list == nullptr) {
+      if (const CLI::App* subcommand = find_subcommand(*command, *word)) {
+        command = subcommand;
+      } else {
+        has_positional = true;
+        *word += seal;
       }
+    } else if (list->get_type_name().starts_with("FLOAT") && !is_real_numbers(*word)) {
+      word = words.insert(word, "--");
+      list = nullptr;
+    } else {
+      std::error_code unreadable;
+      if (!is_file) positional_in_list = word - words.begin();
+      is_file = is_file || std::filesystem::is_regular_file(*word, unreadable);
       *word += seal;
     }
   }
-  if (!has_positional && positional_in_list != words.end() && needs_positional(*command))
-    std::rotate(command_start, positional_in_list, positional_in_list + 1);
+  if (!has_positional && positional_in_list && needs_positional(*command))
+    words.insert(words.begin() + *positional_in_list, "--");
   return words;
 }
 

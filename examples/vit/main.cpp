@@ -69,7 +69,8 @@ int main(int argc, char** argv) {
     llas::set_num_threads(threads);
     if (quantize->parsed()) {
       for (const CLI::Option* flag : app.parse_order()) {
-        if (flag->get_name() != "--threads") throw CLI::ExcludesError("quantize", flag->get_name());
+        if (flag->get_name() != "--threads")
+          throw CLI::ValidationError(flag->get_name(), "has no effect before quantize");
       }
       vit::quantize(conversion);
       return 0;

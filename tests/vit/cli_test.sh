@@ -73,7 +73,8 @@ refuses 'pictures/model.safetensors' "$vit" -m pictures -i "$photo"
 refuses 'fetch config.json.*into a folder' env HF_HUB_OFFLINE=1 HF_HUB_CACHE=cache "$vit" -i "$photo"
 refuses 'no logits' "$vit" -m "$fixtures/vit_headless" -i "$photo" --logits l.npy
 refuses 'not one of' "$vit" quantize "$fixtures/vit_f16" x q3_0
-refuses 'quantize excludes --mean' "$vit" --mean 0.4 -t 1 quantize "$fixtures/vit_f16" x f32
+succeeds wrote "$vit" quantize --mean 0.4 0.5 0.6 "$fixtures/vit_f16" early.gguf f32 -e 1
+refuses '--mean: has no effect before quantize' "$vit" --mean 0.4 quantize "$fixtures/vit_f16" x f32
 refuses '--input is required' "${small[@]}"
 for flags in --unknown '-k 0' '-t many' '--precision f8' '--std 0' '--mean 1,2' '-e -1' '-e nan' '--crop nan' \
   '--logits= --json' '-k 0x2'; do
