@@ -14,25 +14,27 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// libexif wants the prefix, and reads only the 64 KB that one JPEG segment holds. So it gets a
-// block that begins with the first directory, in whose entry the orientation itself is stored.
-std::string first_directory(std::string_view exif) {
+// libexif wants the prefix, and reads only the 64 KB that one JPEG segment holds. If the first
+// directory lies far into a longer block, it is moved up: its entries hold whole numbers in place.
+std::string block_for_libexif(std::string_view exif) {
   constexpr std::size_t header_size = 8;
+  constexpr std::size_t longest = 1 << 16;
   while (exif.starts_with(exif_prefix)) exif.remove_prefix(exif_prefix.size());
   if (exif.size() < header_size) return "";
   const bool big_endian = exif.starts_with("MM");
   Reader pointer(as_bytes(exif.substr(4)));
   const std::size_t offset = big_endian ? pointer.big_endian(4) : pointer.little_endian(4);
-  return std::string(exif_prefix)
-      .append(exif.substr(0, 4))
+  std::string block(exif_prefix);
+  if (offset < longest / 2) return block.append(exif.substr(0, longest));
+  return block.append(exif.substr(0, 4))
       .append(big_endian ? "\0\0\0\x08"sv : "\x08\0\0\0"sv)
-      .append(exif.substr(std::min(offset, exif.size()), 0xFFFF));
+      .append(exif.substr(std::min(offset, exif.size()), longest));
 }
 
 }  // namespace
 
 std::optional<int> exif_orientation(std::string_view exif) {
-  const std::string block = first_directory(exif);
+  const std::string block = block_for_libexif(exif);
   if (block.empty()) return std::nullopt;
   const Owned<ExifData> data(exif_data_new_from_data(as_bytes(block).data(), block.size()),
                              exif_data_unref);
@@ -48,6 +50,12 @@ std::optional<int> exif_orientation(std::string_view exif) {
     case EXIF_FORMAT_LONG:
     case EXIF_FORMAT_SLONG:
       return exif_get_slong(entry->data, order);
+    case EXIF_FORMAT_RATIONAL: {
+      const auto [numerator, denominator] = exif_get_rational(entry->data, order);
+      return denominator > 0 && numerator % denominator == 0
+                 ? static_cast<int>(numerator / denominator)
+                 : as_stored;
+    }
     default:
       return as_stored;
   }

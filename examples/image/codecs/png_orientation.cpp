@@ -60,16 +60,20 @@ std::string decode_raw_profile(std::string_view text) {
   return bytes;
 }
 
+// A file may lack all or part of its IEND chunk, or have a stray line break in its place.
+bool is_past_last_chunk(std::string_view rest) {
+  return std::string_view("\0\0\0\0IEND", 8).starts_with(rest) || rest == "\n" || rest == "\r\n";
+}
+
 }  // namespace
 
 int png_orientation(Bytes file) {
   constexpr std::size_t signature_size = 8;
-  constexpr std::string_view end_chunk("\0\0\0\0IEND", 8);
+
   PngText exif;
   PngText raw_profile;
   PngText xmp;
-  // The file may stop between chunks, or on its way through the last one.
-  for (Reader png(file.subspan(signature_size)); !end_chunk.starts_with(as_text(png.rest()));) {
+  for (Reader png(file.subspan(signature_size)); !is_past_last_chunk(as_text(png.rest()));) {
     const std::size_t length = png.big_endian(4);
     const std::string_view type = as_text(png.take(4));
     if (type == "IEND" || type == "fdAT") break;  // fdAT is an animation's next frame
