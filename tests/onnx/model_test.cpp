@@ -38,4 +38,38 @@ TEST_CASE("a float's third picks the samples that a true third does") {
   CHECK(llas::array_equal(std::get<Tensor<float>>(outputs[2]), Tensor<float>{2, 4}));
 }
 
+TEST_CASE("long sums keep their digits") {
+  // A scan that is mostly air. With two values, every result has a closed form.
+  constexpr double air = -1000.1F;
+  constexpr double tissue = 40.3F;
+  const Tensor<float> x = llas::full({1, 1, 40, 224, 224}, static_cast<float>(air));
+  x.slice(2, 30, 40).fill_(static_cast<float>(tissue));
+  const auto count = static_cast<double>(x.size());
+  const double mean = 0.75 * air + 0.25 * tissue;
+  const double mean_square = 0.75 * air * air + 0.25 * tissue * tissue;
+  const double normalized = (tissue - mean) / std::sqrt(mean_square - mean * mean);
+  const std::map<std::string, double> last_elements{{"instance_norm", normalized},
+                                                    {"layer_norm", normalized},
+                                                    {"mean", mean},
+                                                    {"sum", count * mean},
+                                                    {"global_pool", mean},
+                                                    {"pool", mean},
+                                                    {"softmax", 4 / count},
+                                                    {"log_softmax", std::log(4 / count)},
+                                                    {"product", count * mean_square},
+                                                    {"convolution", count * mean_square},
+                                                    {"resized", (19 * air + 5 * tissue) / 24}};
+
+  const llas_onnx::Model model(FIXTURES "/sums.onnx");
+  const auto outputs = model.run({{"x", x}});
+  REQUIRE(outputs.size() == last_elements.size());
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const std::string& name = model.graph().outputs[i].name;
+    const auto& output = std::get<Tensor<float>>(outputs[i]);
+    const double tolerance = name == "product" ? 2e-5 : 3e-7;  // gemm sums each block in float
+    CAPTURE(name);
+    CHECK(std::abs(output.data()[output.size() - 1] / last_elements.at(name) - 1) < tolerance);
+  }
+}
+
 }  // namespace

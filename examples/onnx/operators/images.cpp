@@ -72,6 +72,7 @@ Value as_row(const Value& image) {
 /// The operands of any convolution, in NHWC and HWIO.
 struct Convolution {
   bool is_row;
+  Type type;
   Value x;
   Value w;
   Value bias;
@@ -80,6 +81,7 @@ struct Convolution {
   Convolution(const Call& call, const Value& input, Value weights,
               const std::optional<Value>& given_bias)
       : is_row(input.rank() == 3),
+        type(input.type),
         x(input),
         w(std::move(weights)),
         bias(given_bias.value_or(call.constant(zeros(x.type, {0}), x.type))) {
@@ -90,6 +92,10 @@ struct Convolution {
     x = as_image(x);
     w = permute(reshape(w, {w.shape()[0], w.shape()[1], axes[0].kernel, axes[1].kernel}),
                 {2, 3, 1, 0});
+    constexpr Index most_taps_in_float = 4096;  // the sum over a larger window would lose digits
+    if (type == Type::f32 && axes[0].kernel * axes[1].kernel > most_taps_in_float) {
+      for (Value* operand : {&x, &w, &bias}) *operand = cast(*operand, Type::f64);
+    }
   }
 
   [[nodiscard]] nn::ConvOptions options(const Call& call) const {
@@ -112,7 +118,8 @@ struct Convolution {
   }
 
   [[nodiscard]] Value restore(const Value& y) const {
-    return is_row ? as_row(with_layout(y, true)) : with_layout(y, true);
+    const Value image = cast(with_layout(y, true), type);
+    return is_row ? as_row(image) : image;
   }
 };
 
