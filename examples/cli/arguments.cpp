@@ -107,7 +107,13 @@ void parse(CLI::App& app, int argc, char** argv) {
   unseal_values(app);
   std::vector<std::string> words = sealed(app, {argv + 1, argv + argc});
   std::ranges::reverse(words);  // CLI11 takes them from the back
-  app.parse(words);
+  try {
+    app.parse(words);
+  } catch (const CLI::ExtrasError&) {  // its message would end at the first seal
+    std::vector<std::string> extras = app.remaining_for_passthrough(true);
+    for (std::string& word : extras) std::erase(word, seal);
+    throw CLI::ExtrasError(extras);
+  }
 }
 
 }  // namespace cli

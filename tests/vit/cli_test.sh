@@ -75,6 +75,7 @@ refuses 'no logits' "$vit" -m "$fixtures/vit_headless" -i "$photo" --logits l.np
 refuses 'not one of' "$vit" quantize "$fixtures/vit_f16" x q3_0
 succeeds wrote "$vit" quantize --mean 0.4 0.5 0.6 "$fixtures/vit_f16" early.gguf f32 -e 1
 refuses '--mean: has no effect before quantize' "$vit" --mean 0.4 quantize "$fixtures/vit_f16" x f32
+refuses 'not expected: .*--unknown.*\(see' "${small[@]}" --unknown a b
 refuses '--input is required' "${small[@]}"
 for flags in --unknown '-k 0' '-t many' '--precision f8' '--std 0' '--mean 1,2' '-e -1' '-e nan' '--crop nan' \
   '--logits= --json' '-k 0x2'; do
