@@ -77,7 +77,8 @@ std::vector<std::string> sealed(const CLI::App& app, std::vector<std::string> wo
       const CLI::Option* option = command->get_option_no_throw(name);
       const bool takes_value = option != nullptr && option->get_items_expected_min() > 0;
       list = takes_value && option->get_items_expected_max() > 1 ? option : nullptr;
-      if (takes_value && *word == name && ++word == words.end()) break;
+      if (takes_value && *word == name) ++word;
+      if (word == words.end()) break;
       if (takes_value) *word += seal;
     } else if (list == nullptr) {
       if (const CLI::App* subcommand = find_subcommand(*command, *word)) {
