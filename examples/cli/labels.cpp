@@ -76,7 +76,7 @@ std::vector<std::string> read_labels(const std::string& path) {
   file.require_data(label_list);
   const std::string text = file.read_text(label_list);
   if (!is_json(path, text)) return labels_in_lines(text);
-  const Json::Value root = llas::read_json_file(path);
+  const Json::Value root = llas::read_json_file(file);
   try {
     return labels_in_json(root);
   } catch (const llas::Error& error) {

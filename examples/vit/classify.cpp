@@ -10,6 +10,7 @@
 #include "cli/predictions.hpp"
 #include "cli/program.hpp"
 #include "cli/progress.hpp"
+#include "cli/share_out.hpp"
 #include "image/file.hpp"
 #include "image/heat_map.hpp"
 #include "vit/model.hpp"
@@ -132,19 +133,18 @@ class Classifier {
     const imaging::Size size = checkpoint_.preprocessing.output;
     const Index count = std::ssize(pictures);
     const Tensor pixels = llas::empty({count, imaging::channels, size.height, size.width});
-#ifdef _OPENMP
-#pragma omp parallel for schedule(dynamic) num_threads(llas::num_threads()) if (count > 1)
-#endif
-    for (Index i = 0; i < count; ++i) {
+    cli::share_out(count, llas::num_threads(), [&](Index i) {
       try {
         imaging::Image image = imaging::load(pictures[i].path);
         Tensor planes = pixels.select(0, i);
         preprocess(image, checkpoint_.preprocessing, planes.span());
         if (!options_.attention_path.empty()) pictures[i].image = std::move(image);
+      } catch (const std::bad_alloc&) {
+        pictures[i].error = "cannot prepare '" + pictures[i].path + "': out of memory";
       } catch (const std::exception& error) {
         pictures[i].error = error.what();
       }
-    }
+    });
     std::vector<Index> readable;
     for (Index i = 0; i < count; ++i) {
       if (pictures[i].error.empty()) readable.push_back(i);

@@ -109,10 +109,13 @@ TEST_CASE("an outlier moves only the outputs whose windows hold it") {
   }
 }
 
-TEST_CASE("the mean of a large window keeps its digits") {
+TEST_CASE("the sum over a large window keeps its digits") {
   auto x = llas::full({1, 2, 224, 224}, -1000.1F);
   x(0, 1, 3, 3) = INFINITY;
   require_values(llas::nn::avg_pool2d(x, {.kernel = {224}}).flatten(), {-1000.1F, INFINITY}, 5e-7);
+  require_values(
+      llas::nn::conv2d<float>(x, llas::ones({2, 1, 224, 224}), {}, {.groups = 2}).flatten(),
+      {-1000.1F * 224.0 * 224, INFINITY}, 5e-7);
 }
 
 TEST_CASE("transposed convolution is the adjoint of convolution") {

@@ -11,4 +11,5 @@ holds ./program emitted/weights.safetensors "$x" y.npy inner.npy
 holds cmp y.npy output_0.npy
 holds cmp inner.npy output_1.npy
 refuses 'must have shape \(1, 3, 5, 6\)' ./program emitted/weights.safetensors y.npy a.npy b.npy
+refuses 'would overwrite y.npy' ./program emitted/weights.safetensors y.npy ./y.npy b.npy
 exit $((failures > 0))

@@ -146,10 +146,18 @@ class Model {
       usage += i < ports.size() ? " INPUT.npy" : " OUTPUT.npy";
     text << GeneratedFiles::heading << R"( Build it with
 //   g++ -std=c++20 -O2 -fopenmp -I LLAS/include main.cpp -ljsoncpp
+#include <filesystem>
 #include <iostream>
 #include <llas/io/npy.hpp>
 
 #include "model.hpp"
+
+static bool same_file(const char* a, const char* b) {
+  namespace fs = std::filesystem;
+  std::error_code missing;
+  if (fs::exists(a, missing)) return fs::is_regular_file(a) && fs::equivalent(a, b, missing);
+  return fs::weakly_canonical(fs::absolute(a)) == fs::weakly_canonical(fs::absolute(b));
+}
 
 int main(int argc, char** argv) try {
   if (argc != )"
@@ -157,6 +165,14 @@ int main(int argc, char** argv) try {
     std::cerr << "usage: " << argv[0] << ")"
          << usage << R"(\n";
     return 2;
+  }
+  for (int output = )"
+         << 2 + ports.size() << R"(; output < argc; ++output) {
+    for (int other = 1; other < output; ++other) {
+      if (!same_file(argv[output], argv[other])) continue;
+      std::cerr << "the output " << argv[output] << " would overwrite " << argv[other] << '\n';
+      return 1;
+    }
   }
   const Model model{llas::SafetensorsFile(argv[1])};
 )";

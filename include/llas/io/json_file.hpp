@@ -13,14 +13,18 @@ namespace llas {
 
 /// Parses a UTF-8 file that holds a JSON object or array, in any locale. It allows a byte-order
 /// mark and Python's NaN and Infinity. An error names the file, the line and the cause.
-inline Json::Value read_json_file(const std::string& path) {
-  const InputFile file(path);
+inline Json::Value read_json_file(const InputFile& file) {
   const std::string text = file.read_text("JSON");
   try {
     return detail::parse_json(text);
   } catch (const Error& error) {
     file.reject("JSON", error);
   }
+}
+
+/// The same, by name.
+inline Json::Value read_json_file(const std::string& path) {
+  return read_json_file(InputFile(path));
 }
 
 /// `root` as one line of JSON, whose reals have up to `digits` significant digits.

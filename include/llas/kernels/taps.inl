@@ -1,16 +1,19 @@
 // Windows in which each channel keeps to itself.
 
+/// A window with more taps than this is summed in runs, which are added to a compensated total.
+inline constexpr Index plain_taps = 64;
+
 /// One vector of channels of `Pixels` neighbours, which share each load of the weights.
-template <TapOp Op, int Pixels, Real T>
+template <TapOp Op, bool Long, int Pixels, Real T>
 LLAS_INLINE void reduce_vector(const TapRun<T>& run, Index pixel, Index channel, Index count) {
   Vec<T> values[Pixels];
   LLAS_UNROLL
   for (Vec<T>& value : values)
     value = broadcast(Op == TapOp::maximum ? -std::numeric_limits<T>::infinity() : 0);
-  constexpr Index plain_taps = 32;  // a mean adds runs of this many to a compensated total
   CompensatedSum<T> totals[Pixels]{};
   for (Index tap = 0; tap < run.tap_count; ++tap) {
-    if (Op == TapOp::mean && tap > 0 && tap % plain_taps == 0) {
+    if (Long && tap % (plain_taps / 2) == 0) {
+      LLAS_UNROLL
       for (int i = 0; i < Pixels; ++i) {
         accumulate<T>(totals[i], values[i]);
         values[i] = Vec<T>{};
@@ -30,27 +33,32 @@ LLAS_INLINE void reduce_vector(const TapRun<T>& run, Index pixel, Index channel,
   }
   LLAS_UNROLL
   for (int i = 0; i < Pixels; ++i) {
-    if constexpr (Op == TapOp::mean) values[i] = (totals[i].sum + values[i]) / run.divisor;
+    if constexpr (Long) values[i] += totals[i].sum;
+    if constexpr (Op == TapOp::mean) values[i] /= run.divisor;
     store_first(run.out + (pixel + i) * run.channels + channel, values[i], count);
   }
 }
 
-template <TapOp Op, int Pixels, Real T>
+template <TapOp Op, bool Long, int Pixels, Real T>
 LLAS_INLINE void reduce_pixels(const TapRun<T>& run, Index pixel) {
   for (Index channel = 0; channel < run.channels; channel += lanes<T>) {
-    reduce_vector<Op, Pixels>(run, pixel, channel, at_most(run.channels - channel, lanes<T>));
+    reduce_vector<Op, Long, Pixels>(run, pixel, channel, at_most(run.channels - channel, lanes<T>));
   }
 }
 
-template <TapOp Op, Real T>
+template <TapOp Op, Real T, bool Long = false>
 void reduce_taps(const TapRun<T>& shared) {
+  if constexpr (!Long && Op != TapOp::maximum) {
+    if (shared.tap_count > plain_taps) return reduce_taps<Op, T, true>(shared);
+  }
   constexpr int together = 4;
   const TapRun<T> run = shared;  // so that the stores cannot force it to be read again
   if (run.pixels < together) {
-    for (Index pixel = run.first; pixel < run.pixels; ++pixel) reduce_pixels<Op, 1>(run, pixel);
+    for (Index pixel = run.first; pixel < run.pixels; ++pixel)
+      reduce_pixels<Op, Long, 1>(run, pixel);
     return;
   }
   for (Index pixel = run.first; pixel < run.pixels; pixel += together) {  // the last few overlap
-    reduce_pixels<Op, together>(run, at_most(pixel, run.pixels - together));
+    reduce_pixels<Op, Long, together>(run, at_most(pixel, run.pixels - together));
   }
 }
