@@ -120,8 +120,10 @@ void gemm_strided_batched(bool trans_a, bool trans_b, Index m, Index n, Index k,
                         detail::BatchFootprint{results.member(1), batch - 1, results.step});
   }
   if (detail::reads_operands(first)) {
-    detail::check_apart(routine, "C and A", results, each(detail::footprint(trans_a, a, m, k, lda), stride_a));
-    detail::check_apart(routine, "C and B", results, each(detail::footprint(trans_b, b, k, n, ldb), stride_b));
+    detail::check_apart(routine, "C and A", results,
+                        each(detail::footprint(trans_a, a, m, k, lda), stride_a));
+    detail::check_apart(routine, "C and B", results,
+                        each(detail::footprint(trans_b, b, k, n, ldb), stride_b));
   } else {
     stride_a = stride_b = 0;  // A and B may be null
   }

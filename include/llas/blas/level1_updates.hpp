@@ -15,7 +15,8 @@ namespace detail {
 template <class T>
 bool has_pairs(const char* routine, Index n, const T* x, Index incx, const T* y, Index incy) {
   if (!has_elements(routine, n, x, y)) return false;
-  if (x != y || (incx != incy && n > 1)) check_apart(routine, "x and y", footprint(x, n, incx), footprint(y, n, incy));
+  if (x != y || (incx != incy && n > 1))
+    check_apart(routine, "x and y", footprint(x, n, incx), footprint(y, n, incy));
   return true;
 }
 

@@ -65,7 +65,8 @@ void gemv(bool trans, Index m, Index n, Coefficient<T> alpha, const T* a, Index 
     const detail::Footprint result = detail::footprint(y, outputs, incy);
     detail::check_apart("gemv", "y and A", result, detail::footprint(a, m, n, lda));
     detail::check_apart("gemv", "y and x", result, detail::footprint(x, inputs, incx));
-    if (LLAS_TRY_CBLAS(T, gemv, CblasRowMajor, trans, m, n, alpha, a, lda, x, incx, beta, y, incy)) return;
+    if (LLAS_TRY_CBLAS(T, gemv, CblasRowMajor, trans, m, n, alpha, a, lda, x, incx, beta, y, incy))
+      return;
   }
   const auto b = detail::view_of(!trans, a, lda);
   if (incx == 1 && incy == 1) {

@@ -40,8 +40,9 @@ class PackedWeights {
   PackedWeights(Index outputs, Index inputs, const T* weights, Index ld)
       : outputs_(outputs), inputs_(inputs), panels_(true, inputs, outputs, weights, ld) {}
 
-  /// Weights that are 16-bit or quantised, and have an owner, stay in their memory, unless `precision` needs
-  /// another type: BFloat16 for bf16, and for int8 any quantised one, by default q8_0.
+  /// Weights that are 16-bit or quantised, and have an owner, stay in their memory, unless
+  /// `precision` needs another type: BFloat16 for bf16, and for int8 any quantised one, by default
+  /// q8_0.
   explicit PackedWeights(const WeightMatrix& weights, Precision precision = Precision::f32)
     requires std::same_as<T, float>
       : outputs_(weights.rows()), inputs_(weights.cols()), precision_(precision) {

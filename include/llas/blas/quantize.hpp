@@ -84,7 +84,8 @@ inline void dequantize_block(const BlockFormat& format, const std::byte* from, I
 inline void quantize(WeightType type, Index count, const float* from, void* to) {
   if (!detail::has_elements("quantize", count, from, to)) return;
   auto* bytes = static_cast<std::byte*>(to);
-  detail::check_apart("quantize", "the floats and the stored row", detail::footprint(from, count, 1),
+  detail::check_apart("quantize", "the floats and the stored row",
+                      detail::footprint(from, count, 1),
                       detail::footprint(bytes, row_bytes(type, count), 1));
   if (type == WeightType::f32) {
     std::memcpy(to, from, static_cast<std::size_t>(count) * sizeof(float));
@@ -111,7 +112,8 @@ inline void quantize(WeightType type, Index count, const float* from, void* to) 
 inline void dequantize(WeightType type, Index count, const void* from, float* to) {
   if (!detail::has_elements("dequantize", count, from, to)) return;
   const auto* bytes = static_cast<const std::byte*>(from);
-  detail::check_apart("dequantize", "the floats and the stored row", detail::footprint(to, count, 1),
+  detail::check_apart("dequantize", "the floats and the stored row",
+                      detail::footprint(to, count, 1),
                       detail::footprint(bytes, row_bytes(type, count), 1));
   if (type == WeightType::f32) {
     std::memcpy(to, from, static_cast<std::size_t>(count) * sizeof(float));

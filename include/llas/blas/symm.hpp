@@ -77,7 +77,8 @@ void symm(Side side, Uplo uplo, Index m, Index n, Coefficient<T> alpha, const T*
   if (alpha == T{0}) return detail::scale_matrix<T>(m, n, beta, c, ldc);
   detail::check_not_null("symm", a, b);
   const detail::Footprint result = detail::footprint(c, m, n, ldc);
-  const detail::TriangleFootprint stored{detail::footprint(a, order, order, lda), uplo == Uplo::lower};
+  const detail::TriangleFootprint stored{detail::footprint(a, order, order, lda),
+                                         uplo == Uplo::lower};
   detail::check_apart("symm", "C and A", stored, result);
   detail::check_apart("symm", "C and B", result, detail::footprint(b, m, n, ldb));
   if (LLAS_TRY_CBLAS(T, symm, CblasRowMajor, side, uplo, m, n, alpha, a, lda, b, ldb, beta, c,

@@ -90,8 +90,8 @@ struct TriangularProblem {
 
 /// Checks the arguments, and finishes if A plays no part. Says whether work remains.
 template <class T>
-bool begin_triangular(const char* routine, Side side, Uplo uplo, Diag diag, Index m, Index n, T alpha, const T* a,
-                      Index lda, T* b, Index ldb) {
+bool begin_triangular(const char* routine, Side side, Uplo uplo, Diag diag, Index m, Index n,
+                      T alpha, const T* a, Index lda, T* b, Index ldb) {
   check_size(routine, "m", m);
   check_size(routine, "n", n);
   const Index order = side == Side::left ? m : n;
@@ -104,7 +104,8 @@ bool begin_triangular(const char* routine, Side side, Uplo uplo, Diag diag, Inde
     return false;
   }
   check_not_null(routine, a);
-  const TriangleFootprint stored{footprint(a, order, order, lda), uplo == Uplo::lower, diag == Diag::non_unit};
+  const TriangleFootprint stored{footprint(a, order, order, lda), uplo == Uplo::lower,
+                                 diag == Diag::non_unit};
   check_apart(routine, "B and A", stored, footprint(b, m, n, ldb));
   return true;
 }

@@ -18,7 +18,8 @@ class WeightMatrix {
   WeightMatrix() = default;
 
   /// A view of `rows` rows of `row_bytes(type, cols)` bytes each, at any address. The matrix
-  /// holds `owner`. Without one it borrows the memory, and layers that are made from it take a copy.
+  /// holds `owner`. Without one it borrows the memory, and layers that are made from it take a
+  /// copy.
   WeightMatrix(WeightType type, Index rows, Index cols, const void* data,
                std::shared_ptr<const void> owner = nullptr)
       : type_(type),

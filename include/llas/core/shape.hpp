@@ -60,8 +60,11 @@ class Shape {
     return has_zero ? 0 : product;
   }
 
-  /// The entry for an axis, which only an unoptimised build checks. Negative axes count from the end.
-  [[gnu::always_inline]] constexpr Index operator[](Index axis) const { return values_[place_of(axis)]; }
+  /// The entry for an axis, which only an unoptimised build checks. Negative axes count from the
+  /// end.
+  [[gnu::always_inline]] constexpr Index operator[](Index axis) const {
+    return values_[place_of(axis)];
+  }
   /// The entry for an axis, to assign to.
   [[gnu::always_inline]] constexpr Index& operator[](Index axis) { return values_[place_of(axis)]; }
   /// The last entry.
@@ -118,7 +121,8 @@ class Shape {
  private:
   [[nodiscard, gnu::always_inline]] constexpr Index place_of(Index axis) const {
 #ifndef __OPTIMIZE__
-    if (axis < -rank_ || axis >= rank_) detail::fail("axis ", axis, " is out of range for shape ", *this);
+    if (axis < -rank_ || axis >= rank_)
+      detail::fail("axis ", axis, " is out of range for shape ", *this);
 #endif
     return axis < 0 ? axis + rank_ : axis;
   }

@@ -88,7 +88,8 @@ inline int threads_for([[maybe_unused]] double work, [[maybe_unused]] double wor
   if (work < 2 * work_per_thread) return 1;
   const int most = num_threads();
   if (most == 1) return 1;
-  const int wanted = work >= most * work_per_thread ? most : static_cast<int>(work / work_per_thread);
+  const int wanted =
+      work >= most * work_per_thread ? most : static_cast<int>(work / work_per_thread);
   return ThreadGovernor::instance().allow(wanted, [] { return read_clock(); });
 #else
   return 1;

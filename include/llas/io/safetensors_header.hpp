@@ -30,7 +30,7 @@ struct SafetensorsEntry {
   Shape shape;        ///< Its extents.
   std::span<const std::byte>
       bytes;  ///< In the file's mapping: row-major and little-endian, at any alignment.
-  std::size_t offset = 0;  ///< Where those bytes start in the file.
+  std::size_t offset = 0;               ///< Where those bytes start in the file.
   std::shared_ptr<const void> owner{};  ///< Keeps `bytes` alive.
 
   /// Whether the stored type is T.

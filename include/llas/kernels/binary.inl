@@ -139,7 +139,8 @@ void total_columns(Index rows, Index cols, const T* x, Index ldx, double* totals
     const Index height = at_most(rows - first, rows_folded_at_once);
     const T* from = x + first * ldx;
     Index col = 0;
-    for (; col + lanes<T> <= cols; col += lanes<T>) total_vector<Kind>(height, lanes<T>, from + col, ldx, totals + col);
+    for (; col + lanes<T> <= cols; col += lanes<T>)
+      total_vector<Kind>(height, lanes<T>, from + col, ldx, totals + col);
     if (col < cols) total_vector<Kind>(height, cols - col, from + col, ldx, totals + col);
   }
 }

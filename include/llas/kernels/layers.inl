@@ -30,20 +30,23 @@ LLAS_INLINE Moments moments_about(Index n, const T* x, T centre) {
       if constexpr (WithSquares) squares[0] = fma(value, value, squares[0]);
     }
     total.sum += sum_lanes<T>((sums[0] + sums[1]) + (sums[2] + sums[3]));
-    if constexpr (WithSquares) total.squares += sum_lanes<T>((squares[0] + squares[1]) + (squares[2] + squares[3]));
+    if constexpr (WithSquares)
+      total.squares += sum_lanes<T>((squares[0] + squares[1]) + (squares[2] + squares[3]));
   }
   return total;
 }
 
-/// y = (x - mean) / √(variance + epsilon) · weight + bias, where `y` may be `x`. The mean is a rough
-/// centre and a small shift from it, so a large offset costs no digits and a constant row is exact.
+/// y = (x - mean) / √(variance + epsilon) · weight + bias, where `y` may be `x`. The mean is a
+/// rough centre and a small shift from it, so a large offset costs no digits and a constant row is
+/// exact.
 template <Real T>
 void normalize_row(Index n, const T* x, const T* weight, const T* bias, T epsilon, T* y) {
   const double share = 1 / static_cast<double>(n);
   const auto centre = static_cast<T>(x[0] + moments_about<false>(n, x, x[0]).sum * share);
   const Moments moments = moments_about<true>(n, x, centre);
   const auto shift = static_cast<T>(moments.sum * share);
-  const auto variance = static_cast<T>((moments.squares - moments.sum * moments.sum * share) * share);
+  const auto variance =
+      static_cast<T>((moments.squares - moments.sum * moments.sum * share) * share);
   const Vec<T> factor = 1 / sqrt(max(Vec<T>{}, broadcast(variance)) + epsilon);
   Index i = 0;
   for (; i + lanes<T> <= n; i += lanes<T>) {
@@ -67,14 +70,16 @@ LLAS_INLINE Vec<T> weight_of(Vec<T> exponent) {
 /// its `running` softmax. `factors` get what the row's earlier powers shrink by. Rows are padded to
 /// whole vectors.
 template <Real T>
-void weigh_scores(Index rows, Index cols, T* scores, Index ld, RunningSoftmax<T>* running, T* factors) {
+void weigh_scores(Index rows, Index cols, T* scores, Index ld, RunningSoftmax<T>* running,
+                  T* factors) {
   const Index last = (cols - 1) / lanes<T> * lanes<T>;
   for (Index row = 0; row < rows; ++row) {
     T* x = scores + row * ld;
     store(x + last, keep_first<T>(load(x + last), cols - last, -infinity<T>));
     const T before = running[row].largest;
     running[row].largest = max(largest_of(last + lanes<T>, x), before);
-    factors[row] = before == -infinity<T> ? 1 : weight_of<T>(broadcast(before - running[row].largest))[0];
+    factors[row] =
+        before == -infinity<T> ? 1 : weight_of<T>(broadcast(before - running[row].largest))[0];
   }
   for (Index row = 0; row < rows; ++row) {
     T* x = scores + row * ld;

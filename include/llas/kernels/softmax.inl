@@ -29,7 +29,8 @@ LLAS_INLINE void accumulate(CompensatedSum<T>& total, Vec<T> term) {
   term -= total.excess;
   const Vec<T> sum = total.sum + term;
   const Vec<T> excess = as_rounded(as_rounded(sum) - total.sum) - term;
-  total.excess = abs<T>(excess) < infinity<T> ? excess : Vec<T>{};  // an infinite sum must not turn into NaN
+  total.excess =
+      abs<T>(excess) < infinity<T> ? excess : Vec<T>{};  // an infinite sum must not turn into NaN
   total.sum = sum;
 }
 

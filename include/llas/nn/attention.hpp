@@ -50,10 +50,12 @@ inline Shape stacked(Shape batch, Index rows, Index cols) {
 /// The options' tensors in the shape of the scores. With `has_heads`, the scores' last leading axis
 /// is the heads', which a tensor has only if it has all the scores' axes.
 template <Real T>
-ScoreTerms<T> score_terms(const nn::AttentionOptions<T>& options, const Shape& scores, bool has_heads) {
+ScoreTerms<T> score_terms(const nn::AttentionOptions<T>& options, const Shape& scores,
+                          bool has_heads) {
   const auto expanded = [&](const char* name, const Shape& given, const auto& x) {
     if (!broadcasts_to(x.shape(), scores)) {
-      fail("attention: the ", name, " of shape ", given, " is taken as ", x.shape(), ", which does not broadcast to the scores' ", scores);
+      fail("attention: the ", name, " of shape ", given, " is taken as ", x.shape(),
+           ", which does not broadcast to the scores' ", scores);
     }
     return x.expand(scores);
   };
@@ -67,7 +69,8 @@ ScoreTerms<T> score_terms(const nn::AttentionOptions<T>& options, const Shape& s
   if (options.key_mask != nullptr) {
     Tensor<bool> mask = *options.key_mask;
     if (mask.rank() == 0 || mask.rank() > scores.rank() - (has_heads ? 2 : 1)) {
-      fail("attention: the key mask's shape ", mask.shape(), " is not (samples, keys) for the scores' ", scores);
+      fail("attention: the key mask's shape ", mask.shape(),
+           " is not (samples, keys) for the scores' ", scores);
     }
     while (mask.rank() < scores.rank()) mask = mask.unsqueeze(-2);
     terms.masks[1] = expanded("key mask", options.key_mask->shape(), mask);
@@ -78,7 +81,8 @@ ScoreTerms<T> score_terms(const nn::AttentionOptions<T>& options, const Shape& s
 /// Attention into `out`, or into a new tensor if that is null.
 template <Real T>
 Tensor<T> attend(const Tensor<T>& q, const Tensor<T>& k, const Tensor<T>& v,
-                 const nn::AttentionOptions<T>& options, bool has_heads, const Tensor<T>* out = nullptr) {
+                 const nn::AttentionOptions<T>& options, bool has_heads,
+                 const Tensor<T>* out = nullptr) {
   const Shape batch = attention_batch(q.shape(), k.shape(), v.shape());
   const Shape scores = stacked(batch, q.shape(-2), k.shape(-2));
   const Shape shape = stacked(batch, q.shape(-2), v.shape(-1));
@@ -94,7 +98,8 @@ Tensor<T> attend(const Tensor<T>& q, const Tensor<T>& k, const Tensor<T>& v,
   if (scores.numel() == 0) {
     result.zero_();
   } else {
-    const double scale = options.scale.value_or(1 / __builtin_sqrt(static_cast<double>(q.shape(-1))));
+    const double scale =
+        options.scale.value_or(1 / __builtin_sqrt(static_cast<double>(q.shape(-1))));
     AttentionHeads<T>(batch, q, k, v, scale, terms).run(result, weights);
   }
   if (out != nullptr && !direct) Tensor<T>(*out).copy_(result);
@@ -135,7 +140,8 @@ void multi_head_attention(const Tensor<T>& q, const Tensor<T>& k, const Tensor<T
                           const AttentionOptions<std::type_identity_t<T>>& options = {}) {
   using detail::split_heads;
   const Tensor<T> each_head = split_heads(out, heads);
-  detail::attend(split_heads(q, heads), split_heads(k, heads), split_heads(v, heads), options, true, &each_head);
+  detail::attend(split_heads(q, heads), split_heads(k, heads), split_heads(v, heads), options, true,
+                 &each_head);
 }
 
 /// The same, as a new tensor.
@@ -144,7 +150,8 @@ Tensor<T> multi_head_attention(const Tensor<T>& q, const Tensor<T>& k, const Ten
                                Index heads,
                                const AttentionOptions<std::type_identity_t<T>>& options = {}) {
   using detail::split_heads;
-  return detail::attend(split_heads(q, heads), split_heads(k, heads), split_heads(v, heads), options, true)
+  return detail::attend(split_heads(q, heads), split_heads(k, heads), split_heads(v, heads),
+                        options, true)
       .transpose(-2, -3)
       .flatten(-2, -1);
 }

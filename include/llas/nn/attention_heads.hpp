@@ -74,7 +74,8 @@ class AttentionHeads {
   }
 
   [[nodiscard]] bool can_hide_keys() const {
-    return terms_.causal || !terms_.bias.empty() || !terms_.masks[0].empty() || !terms_.masks[1].empty();
+    return terms_.causal || !terms_.bias.empty() || !terms_.masks[0].empty() ||
+           !terms_.masks[1].empty();
   }
 
   /// Adds the bias to one query's base-2 scores, and sets those of hidden keys to -∞.
@@ -85,7 +86,8 @@ class AttentionHeads {
       for (Index j = 0; j < keys.size(); ++j) {
         // The lowest finite number, a common mask, must not overflow.
         const T term = bias[j * step];
-        const T scaled = magnitude(term) > std::numeric_limits<T>::max() / 2 ? term : term * log2_e<T>;
+        const T scaled =
+            magnitude(term) > std::numeric_limits<T>::max() / 2 ? term : term * log2_e<T>;
         scores[j] = term == -infinity<T> ? term : scores[j] + scaled;
       }
     }
@@ -93,15 +95,18 @@ class AttentionHeads {
       if (mask.empty()) continue;
       const Index step = mask.stride(-1);
       const bool* visible = row_of(mask, head, query) + keys.begin * step;
-      for (Index j = 0; j < keys.size(); ++j) scores[j] = visible[j * step] ? scores[j] : -infinity<T>;
+      for (Index j = 0; j < keys.size(); ++j)
+        scores[j] = visible[j * step] ? scores[j] : -infinity<T>;
     }
-    for (Index j = intersection(keys, past_of(query)).size(); j < keys.size(); ++j) scores[j] = -infinity<T>;
+    for (Index j = intersection(keys, past_of(query)).size(); j < keys.size(); ++j)
+      scores[j] = -infinity<T>;
   }
 
   /// A weight of 0 times NaN or ∞ is NaN, so such values must stay out of the product. Sets them to
   /// 0 in their packed copy, and says whether there were any.
   static bool remove_non_finite(Index count, T* values) {
-    if (__builtin_isfinite(LLAS_DISPATCH(sum_terms<Term::value, T>)(count, values, values))) return false;
+    if (__builtin_isfinite(LLAS_DISPATCH(sum_terms<Term::value, T>)(count, values, values)))
+      return false;
     for (Index i = 0; i < count; ++i) values[i] = __builtin_isfinite(values[i]) ? values[i] : 0;
     return true;
   }
@@ -131,30 +136,42 @@ class AttentionHeads {
       const bool is_first = keys.begin == 0;
       const bool is_last = keys.end == keys_;
       const MatrixView<T> v = matrix(v_, head).from(keys.begin, 0);
-      const Panels<T> key_panels = kernels.pack(width_, keys.size(), matrix(k_, head).from(keys.begin, 0).transposed(), packed_keys.data());
-      const Panels<T> value_panels = kernels.pack(keys.size(), value_width_, v, packed_values.data());
-      const bool has_non_finite = can_hide_keys() &&
+      const Panels<T> key_panels =
+          kernels.pack(width_, keys.size(), matrix(k_, head).from(keys.begin, 0).transposed(),
+                       packed_keys.data());
+      const Panels<T> value_panels =
+          kernels.pack(keys.size(), value_width_, v, packed_values.data());
+      const bool has_non_finite =
+          can_hide_keys() &&
           remove_non_finite(kernels.packed_size(keys.size(), value_width_), packed_values.data());
 
-      for (const Range rows : blocks({0, queries.size()}, even_block(queries.size(), strip_rows, kernels.tile_rows))) {
+      for (const Range rows :
+           blocks({0, queries.size()}, even_block(queries.size(), strip_rows, kernels.tile_rows))) {
         const Index count = rows.size();
         T* const to = out + rows.begin * ldo;
         RunningSoftmax<T>* const running = softmax.data() + rows.begin;
         T factors[strip_rows];
-        if (is_first || weights != nullptr || past_of(queries.begin + rows.end - 1).end > keys.begin) {
-          kernels.multiply_block({count, keys.size(), width_, alpha_, q.from(rows.begin, 0), 0, scores.data(), ld}, key_panels, {});
+        if (is_first || weights != nullptr ||
+            past_of(queries.begin + rows.end - 1).end > keys.begin) {
+          kernels.multiply_block(
+              {count, keys.size(), width_, alpha_, q.from(rows.begin, 0), 0, scores.data(), ld},
+              key_panels, {});
           if (is_first && has_non_finite) scale_matrix(count, value_width_, T{0}, to, ldo);
           for (Index i = 0; i < count && (can_hide_keys() || weights != nullptr); ++i) {
             T* const row = scores.data() + i * ld;
             restrict_scores(head, queries.begin + rows.begin + i, keys, row);
             if (has_non_finite) add_non_finite(v, keys.size(), row, to + i * ldo);
-            if (weights != nullptr) std::memcpy(weights + (rows.begin + i) * keys_ + keys.begin, row, keys.size() * sizeof(T));
+            if (weights != nullptr)
+              std::memcpy(weights + (rows.begin + i) * keys_ + keys.begin, row,
+                          keys.size() * sizeof(T));
           }
           LLAS_DISPATCH(weigh_scores<T>)(count, keys.size(), scores.data(), ld, running, factors);
           if (!is_first) scale_rows(count, value_width_, factors, to, ldo);
           if (value_width_ > 0) {
             const T beta = is_first && !has_non_finite ? 0 : 1;
-            kernels.multiply_block({count, value_width_, keys.size(), 1, {scores.data(), ld, 1}, beta, to, ldo}, value_panels, {});
+            kernels.multiply_block(
+                {count, value_width_, keys.size(), 1, {scores.data(), ld, 1}, beta, to, ldo},
+                value_panels, {});
           }
         }
         if (!is_last) continue;

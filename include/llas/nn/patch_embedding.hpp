@@ -37,7 +37,8 @@ class PatchEmbedding {
   void forward(const Tensor<T>& images, const Tensor<T>& out,
                const Tensor<T>* positions = nullptr) const {
     detail::check_shape("patch_embedding", "the output", out.shape(), output_shape(images));
-    if (detail::overlap(out, images) || (positions != nullptr && detail::overlap(out, *positions))) {
+    if (detail::overlap(out, images) ||
+        (positions != nullptr && detail::overlap(out, *positions))) {
       Tensor<T>(out).copy_((*this)(images, positions));
       return;
     }

@@ -30,7 +30,9 @@ constexpr const char* name_of(Isa isa) {
 
 inline bool cpu_runs(Isa isa) {
   const CpuFeatures& cpu = cpu_features();
-  return isa == Isa::avx512 ? cpu.avx512 : isa == Isa::avx2 ? cpu.avx2 : isa != Isa::neon || cpu.neon;
+  return isa == Isa::avx512 ? cpu.avx512
+         : isa == Isa::avx2 ? cpu.avx2
+                            : isa != Isa::neon || cpu.neon;
 }
 
 /// The best set that the CPU runs, up to the one named by `cap` (no cap if null or empty).

@@ -35,8 +35,10 @@ template <BinaryOp Op, class T, Operand A>
 decltype(auto) within_range(const A& operand) {
   if constexpr (Integer<T> && Integer<A> && (Op == BinaryOp::minimum || Op == BinaryOp::maximum)) {
     using Limits = std::numeric_limits<T>;
-    if (Op == BinaryOp::minimum && std::cmp_greater(+operand, +Limits::max())) return static_cast<A>(Limits::max());
-    if (Op == BinaryOp::maximum && std::cmp_less(+operand, +Limits::min())) return static_cast<A>(Limits::min());
+    if (Op == BinaryOp::minimum && std::cmp_greater(+operand, +Limits::max()))
+      return static_cast<A>(Limits::max());
+    if (Op == BinaryOp::maximum && std::cmp_less(+operand, +Limits::min()))
+      return static_cast<A>(Limits::min());
     return A{operand};
   } else {
     return operand;
@@ -46,7 +48,8 @@ decltype(auto) within_range(const A& operand) {
 template <BinaryOp Op, class A, class B>
 auto combined(const char* operation, const A& a, const B& b) {
   using T = std::conditional_t<Op == BinaryOp::divide, Fractional<Promoted<A, B>>, Promoted<A, B>>;
-  static_assert(Op != BinaryOp::subtract || !std::same_as<T, bool>, "masks cannot be negated or subtracted; use ~ or ^, or convert them with astype");
+  static_assert(Op != BinaryOp::subtract || !std::same_as<T, bool>,
+                "masks cannot be negated or subtracted; use ~ or ^, or convert them with astype");
   const Input<T> first(operation, within_range<Op, T>(a));
   const Input<T> second(operation, within_range<Op, T>(b));
   Tensor<T> result = empty<T>(broadcast_shapes(operation, first.shape(), second.shape()));
@@ -59,7 +62,9 @@ Tensor<T>& combine_in_place(const char* operation, Tensor<T>& x, const Other& ot
   using Result = Promoted<Tensor<T>, Other>;
   static_assert(std::integral<Result> == std::integral<T>,
                 "no integer holds both a signed type and uint64; convert the operand with astype");
-  static_assert(Op != BinaryOp::divide || !std::integral<T>, "a quotient does not fit a tensor of integers; use floor_divide, or x = x / y on floats");
+  static_assert(
+      Op != BinaryOp::divide || !std::integral<T>,
+      "a quotient does not fit a tensor of integers; use floor_divide, or x = x / y on floats");
   const LoopOperand target = loop_operand(x);
   const Input<Result> input(operation, other);
   check_assignable(operation, *target.layout, input.shape());

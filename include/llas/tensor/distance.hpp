@@ -24,7 +24,8 @@ auto mean_distance(const char* operation, const Tensor<A>& a, const Tensor<B>& b
     return Squared ? size * size : size;
   };
   const Index count = broadcast_shapes(operation, a.shape(), b.shape()).numel();
-  return reduce_pairs<T, T>(operation, a, b, distance, RealSum<Fractional<T>>{static_cast<double>(count)});
+  return reduce_pairs<T, T>(operation, a, b, distance,
+                            RealSum<Fractional<T>>{static_cast<double>(count)});
 }
 
 /// A single value as a tensor with no axes.
@@ -62,7 +63,8 @@ bool allclose(const A& a, const B& b, double rtol = 1e-5, double atol = 1e-8) {
     return x == y || (__builtin_isfinite(y) &&
                       detail::magnitude(x - y) <= atol + rtol * detail::magnitude(y));
   };
-  return detail::reduce_pairs<double, double>("allclose", detail::as_tensor(a), detail::as_tensor(b), close, detail::AllTrue{});
+  return detail::reduce_pairs<double, double>("allclose", detail::as_tensor(a),
+                                              detail::as_tensor(b), close, detail::AllTrue{});
 }
 
 /// Whether the shapes and all elements are equal.
@@ -70,7 +72,8 @@ template <Element A, Element B>
 bool array_equal(const Tensor<A>& a, const Tensor<B>& b) {
   using Pair = detail::Comparison<Tensor<A>, Tensor<B>>;
   return a.shape() == b.shape() &&
-         detail::reduce_pairs<typename Pair::First, typename Pair::Second>("array_equal", a, b, Pair::equal, detail::AllTrue{});
+         detail::reduce_pairs<typename Pair::First, typename Pair::Second>(
+             "array_equal", a, b, Pair::equal, detail::AllTrue{});
 }
 
 }  // namespace llas

@@ -19,7 +19,8 @@ Division<T> divide_down(const char* operation, T a, T b) {
   if constexpr (std::is_signed_v<T>) {
     // The least integer would trap; its negation wraps around.
     if (b == -1) return {static_cast<T>(-static_cast<std::uint64_t>(a)), 0};
-    if (a % b != 0 && (a < 0) != (b < 0)) return {static_cast<T>(a / b - 1), static_cast<T>(a % b + b)};
+    if (a % b != 0 && (a < 0) != (b < 0))
+      return {static_cast<T>(a / b - 1), static_cast<T>(a % b + b)};
   }
   return {static_cast<T>(a / b), static_cast<T>(a % b)};
 }

@@ -27,8 +27,8 @@ struct ReductionTasks {
   static constexpr Index block_elements = Index{1} << 15;
   static constexpr Index most_results = 2048;
 
-  Index results;  ///< In a group.
-  Index step;     ///< The reduced elements in a block.
+  Index results;        ///< In a group.
+  Index step;           ///< The reduced elements in a block.
   Index groups_across;  ///< For each outer index, when columns are reduced.
   Index groups;
   Index segments;
@@ -41,7 +41,9 @@ struct ReductionTasks {
     step = block_elements / results;
     groups_across = ceil_div(plan.inner, results);
     groups = plan.inner == 1 ? ceil_div(plan.outer, results) : plan.outer * groups_across;
-    segments = plan.length <= 4 * step ? 1 : at_most(plan.length / (4 * step), ceil_div(enough_tasks, groups));
+    segments = plan.length <= 4 * step
+                   ? 1
+                   : at_most(plan.length / (4 * step), ceil_div(enough_tasks, groups));
   }
 };
 
@@ -66,18 +68,22 @@ Tensor<typename R::Out> reduce(const ReductionPlan& plan, BlockSource<typename R
     const Scratch<State> states(results.size());
     const Scratch<typename R::In> scratch(results.size() * at_most(tasks.step, plan.length));
     for (Index i = 0; i < results.size(); ++i) states.data()[i] = R::start;
-    for (const Range part : blocks(split_range(plan.length, tasks.step, tasks.segments, segment), tasks.step)) {
+    for (const Range part :
+         blocks(split_range(plan.length, tasks.step, tasks.segments, segment), tasks.step)) {
       if (plan.inner == 1) {
         R::add_rows(source(results, part, scratch.data()), part.begin, states.data());
       } else if constexpr (R::order == ReductionPlan::Order::any) {
-        R::add_columns(source(part.shifted(matrix * plan.length), results, scratch.data()), states.data());
+        R::add_columns(source(part.shifted(matrix * plan.length), results, scratch.data()),
+                       states.data());
       }
     }
     const Index offset = matrix * plan.inner + first;
     if (tasks.segments > 1) {
-      std::memcpy(partial.data() + segment * size + offset, states.data(), results.size() * sizeof(State));
+      std::memcpy(partial.data() + segment * size + offset, states.data(),
+                  results.size() * sizeof(State));
     } else {
-      for (Index i = 0; i < results.size(); ++i) stored.data()[offset + i] = reducer.finish(states.data()[i]);
+      for (Index i = 0; i < results.size(); ++i)
+        stored.data()[offset + i] = reducer.finish(states.data()[i]);
     }
   });
   for (Index i = 0; tasks.segments > 1 && i < size; ++i) {
@@ -92,7 +98,8 @@ Tensor<typename R::Out> reduce(const ReductionPlan& plan, BlockSource<typename R
 }
 
 template <Reducer R, Element From>
-ReductionPlan plan_for(const char* operation, const Tensor<From>& x, const Axes& axes, bool keepdims) {
+ReductionPlan plan_for(const char* operation, const Tensor<From>& x, const Axes& axes,
+                       bool keepdims) {
   return {operation, *loop_operand(x).layout, axes, keepdims, R::order};
 }
 
@@ -132,10 +139,11 @@ struct Fold {
   using Out = T;
   using Limits = std::numeric_limits<T>;
   static constexpr auto order = ReductionPlan::Order::any;
-  static constexpr T start = Op == BinaryOp::add       ? T{0}
-                             : Op == BinaryOp::minimum ? (Real<T> ? Limits::infinity() : Limits::max())
-                             : Real<T>                 ? static_cast<T>(-Limits::infinity())
-                                                       : Limits::lowest();
+  static constexpr T start = Op == BinaryOp::add ? T{0}
+                             : Op == BinaryOp::minimum
+                                 ? (Real<T> ? Limits::infinity() : Limits::max())
+                             : Real<T> ? static_cast<T>(-Limits::infinity())
+                                       : Limits::lowest();
 
   static void add_rows(const Block<T>& x, Index /*position*/, T* states) {
     LLAS_DISPATCH_FOR(T, fold_rows<Op, T>)(x.rows, x.cols, x.data, x.ld, states);
@@ -165,7 +173,9 @@ struct RealSum {
     LLAS_DISPATCH(total_columns<Kind, T>)(x.rows, x.cols, x.data, x.ld, totals);
   }
   static double merge(double a, double b) { return a + b; }
-  [[nodiscard]] T finish(double total) const { return static_cast<T>(divisor == 1 ? total : total / divisor); }
+  [[nodiscard]] T finish(double total) const {
+    return static_cast<T>(divisor == 1 ? total : total / divisor);
+  }
 };
 
 template <class T>

@@ -223,10 +223,13 @@ auto dot(const Tensor<A>& a, const Tensor<B>& b) {
                  " are not vectors of one length; use matmul, or flatten them");
   }
   if constexpr (std::same_as<A, T> && std::same_as<B, T>) {
-    return static_cast<T>(detail::sum_vector<detail::Term::product>(
-        a.size(), detail::wrapping(a.data()), a.stride(0), detail::wrapping(b.data()), b.stride(0)));
+    return static_cast<T>(
+        detail::sum_vector<detail::Term::product>(a.size(), detail::wrapping(a.data()), a.stride(0),
+                                                  detail::wrapping(b.data()), b.stride(0)));
   } else {
-    const auto product = [](T x, T y) { return detail::portable::combine<detail::BinaryOp::multiply>(x, y); };
+    const auto product = [](T x, T y) {
+      return detail::portable::combine<detail::BinaryOp::multiply>(x, y);
+    };
     return detail::reduce_pairs<T, T>("dot", a, b, product, detail::SumReducer<T>{});
   }
 }

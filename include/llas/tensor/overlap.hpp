@@ -46,8 +46,8 @@ inline void check_writable(const char* operation, const Layout& layout) {
       if (other != axis && finer <= step) spanned += finer * (shape[other] - 1);
     }
     if (step <= spanned && shape.numel() > 0) {
-      fail(operation, ": cannot write to a view whose elements may repeat (axis ", axis, " of shape ",
-           shape, " with strides ", strides, "); clone it first");
+      fail(operation, ": cannot write to a view whose elements may repeat (axis ", axis,
+           " of shape ", shape, " with strides ", strides, "); clone it first");
     }
   }
 }

@@ -10,7 +10,8 @@ namespace detail {
 /// T if it is named, or else Index for whole arguments and float for others.
 template <class T, Number... Arguments>
 using RangeElement =
-    std::conditional_t<!std::is_void_v<T>, T, std::conditional_t<(... && std::integral<Arguments>), Index, float>>;
+    std::conditional_t<!std::is_void_v<T>, T,
+                       std::conditional_t<(... && std::integral<Arguments>), Index, float>>;
 
 /// first + i·step, rounded twice even where the compiler likes to fuse.
 inline double step_from(double first, Index i, double step) {
@@ -23,7 +24,8 @@ template <Element T>
 T range_element(const char* operation, double value) {
   if constexpr (Integer<T>) {
     using Limits = std::numeric_limits<T>;
-    if (!(__builtin_trunc(value) >= Limits::min() && value < static_cast<double>(Limits::max()) + 1)) {
+    if (!(__builtin_trunc(value) >= Limits::min() &&
+          value < static_cast<double>(Limits::max()) + 1)) {
       fail(operation, ": ", value, " does not fit the tensor's element type");
     }
   }
@@ -53,7 +55,9 @@ Tensor<T> real_range(double start, double stop, double step) {
   const double steps = static_cast<Precision>(stop - start) / static_cast<Precision>(step);
   if (!(magnitude(steps) < 0x1p62)) fail("arange: the range is not finite, or too long");
   const bool has_first = step > 0 ? start < stop : start > stop;
-  Tensor<T> result = empty<T>({steps > 1 ? static_cast<Index>(__builtin_ceil(steps)) : has_first ? 1 : 0});
+  Tensor<T> result = empty<T>({steps > 1   ? static_cast<Index>(__builtin_ceil(steps))
+                               : has_first ? 1
+                                           : 0});
   const double spacing = step_from(start, 1, step) - start;
   for (Index i = 0; i < result.size(); ++i) {
     result.data()[i] = range_element<T>("arange", i == 0 ? start : step_from(start, i, spacing));
@@ -72,8 +76,10 @@ Tensor<detail::RangeElement<T, Start, Stop, Step>> arange(Start start, Stop stop
   if constexpr (std::integral<std::common_type_t<Start, Stop, Step>>) {
     return detail::whole_range<Result>(start, stop, step);
   } else {
-    constexpr bool has_float = std::same_as<Start, float> || std::same_as<Stop, float> || std::same_as<Step, float>;
-    return detail::real_range<Result, std::conditional_t<has_float, float, double>>(static_cast<double>(start), static_cast<double>(stop), static_cast<double>(step));
+    constexpr bool has_float =
+        std::same_as<Start, float> || std::same_as<Stop, float> || std::same_as<Step, float>;
+    return detail::real_range<Result, std::conditional_t<has_float, float, double>>(
+        static_cast<double>(start), static_cast<double>(stop), static_cast<double>(step));
   }
 }
 
@@ -90,7 +96,8 @@ Tensor<T> linspace(double first, double last, Index count) {
   const double step = count > 1 ? (last - first) / static_cast<double>(count - 1) : 0;
   for (Index i = 0; i < count; ++i) {
     const double value = i > 0 && i == count - 1 ? last : detail::step_from(first, i, step);
-    result.data()[i] = detail::range_element<T>("linspace", Integer<T> ? __builtin_floor(value) : value);
+    result.data()[i] =
+        detail::range_element<T>("linspace", Integer<T> ? __builtin_floor(value) : value);
   }
   return result;
 }

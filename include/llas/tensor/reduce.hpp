@@ -73,9 +73,12 @@ struct EuclideanNorm {
   static constexpr double start = 0;
 
   static void add_rows(const Block<T>& x, Index /*position*/, double* norms) {
-    for (Index row = 0; row < x.rows; ++row) norms[row] = merge(norms[row], nrm2(x.cols, x.row(row), 1));
+    for (Index row = 0; row < x.rows; ++row)
+      norms[row] = merge(norms[row], nrm2(x.cols, x.row(row), 1));
   }
-  static double merge(double a, double b) { return a == 0 || a != a || b != b ? a + b : __builtin_hypot(a, b); }
+  static double merge(double a, double b) {
+    return a == 0 || a != a || b != b ? a + b : __builtin_hypot(a, b);
+  }
   [[nodiscard]] T finish(double norm) const { return static_cast<T>(norm); }
 };
 
@@ -85,7 +88,8 @@ Block<T> combine_blocks(const Block<T>& a, const Block<T>& b, T* out) {
   const auto operand = [](const T* data, Index ld) {
     return TileOperand{reinterpret_cast<std::byte*>(const_cast<T*>(data)), ld, 1};
   };
-  LLAS_DISPATCH(combine_tile<Op, T>)({a.rows, a.cols, {operand(out, a.cols), operand(a.data, a.ld), operand(b.data, b.ld)}});
+  LLAS_DISPATCH(combine_tile<Op, T>)(
+      {a.rows, a.cols, {operand(out, a.cols), operand(a.data, a.ld), operand(b.data, b.ld)}});
   return {out, a.rows, a.cols, a.cols};
 }
 
@@ -108,7 +112,8 @@ template <Element T>
 Tensor<detail::Fractional<T>> mean(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
   using Sum = detail::RealSum<detail::Fractional<T>>;
   const auto plan = detail::plan_for<Sum>("mean", x, axes, keepdims);
-  return reduce(plan, detail::BlockReader<typename Sum::In>(plan, x), Sum{static_cast<double>(plan.length)});
+  return reduce(plan, detail::BlockReader<typename Sum::In>(plan, x),
+                Sum{static_cast<double>(plan.length)});
 }
 
 /// The mean of all elements.
@@ -133,7 +138,8 @@ Tensor<detail::Fractional<T>> var(const Tensor<T>& x, const Axes& axes, bool kee
         read_values(rows, cols, scratch), read_means(rows, cols, room.data()), scratch);
     return detail::combine_blocks<detail::BinaryOp::multiply>(deviations, deviations, scratch);
   };
-  return reduce(plan, squared_deviations, Sum{static_cast<double>(plan.length > ddof ? plan.length - ddof : 0)});
+  return reduce(plan, squared_deviations,
+                Sum{static_cast<double>(plan.length > ddof ? plan.length - ddof : 0)});
 }
 
 /// `ddof` comes after `keepdims`.
@@ -149,7 +155,8 @@ detail::Fractional<T> var(const Tensor<T>& x) {
 /// The smallest elements along `axes`; NaN if there is one. Throws where there is nothing.
 template <Element T>
 Tensor<detail::Widened<T>> min(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
-  return detail::reduce<detail::ExtremeValue<detail::BinaryOp::minimum, detail::Widened<T>>>("min", x, axes, keepdims);
+  return detail::reduce<detail::ExtremeValue<detail::BinaryOp::minimum, detail::Widened<T>>>(
+      "min", x, axes, keepdims);
 }
 
 /// The smallest element.
@@ -161,7 +168,8 @@ detail::Widened<T> min(const Tensor<T>& x) {
 /// The largest elements along `axes`; NaN if there is one. Throws where there is nothing.
 template <Element T>
 Tensor<detail::Widened<T>> max(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
-  return detail::reduce<detail::ExtremeValue<detail::BinaryOp::maximum, detail::Widened<T>>>("max", x, axes, keepdims);
+  return detail::reduce<detail::ExtremeValue<detail::BinaryOp::maximum, detail::Widened<T>>>(
+      "max", x, axes, keepdims);
 }
 
 /// The largest element.
@@ -173,7 +181,8 @@ detail::Widened<T> max(const Tensor<T>& x) {
 /// Where the first NaN, or else the first smallest element, lies along `axes`, in row-major order.
 template <Element T>
 Tensor<Index> argmin(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
-  return detail::reduce<detail::ExtremePosition<detail::BinaryOp::minimum, detail::Widened<T>>>("argmin", x, axes, keepdims);
+  return detail::reduce<detail::ExtremePosition<detail::BinaryOp::minimum, detail::Widened<T>>>(
+      "argmin", x, axes, keepdims);
 }
 
 /// The row-major position of the first smallest element.
@@ -185,7 +194,8 @@ Index argmin(const Tensor<T>& x) {
 /// Where the first NaN, or else the first largest element, lies along `axes`, in row-major order.
 template <Element T>
 Tensor<Index> argmax(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
-  return detail::reduce<detail::ExtremePosition<detail::BinaryOp::maximum, detail::Widened<T>>>("argmax", x, axes, keepdims);
+  return detail::reduce<detail::ExtremePosition<detail::BinaryOp::maximum, detail::Widened<T>>>(
+      "argmax", x, axes, keepdims);
 }
 
 /// The row-major position of the first largest element.

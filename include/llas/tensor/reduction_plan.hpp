@@ -140,7 +140,9 @@ class BlockReader {
  public:
   template <Element From>
   BlockReader(const ReductionPlan& plan, const Tensor<From>& x)
-      : BlockReader(plan, x, x.shape() == plan.shape ? *loop_operand(x).layout : expanded(*loop_operand(x).layout, plan.shape)) {}
+      : BlockReader(plan, x,
+                    x.shape() == plan.shape ? *loop_operand(x).layout
+                                            : expanded(*loop_operand(x).layout, plan.shape)) {}
 
   Block<T> operator()(Range rows, Range cols, T* scratch) const {
     for (Index row = rows.begin; row < rows.end;) {
@@ -148,11 +150,15 @@ class BlockReader {
       for (Index col = cols.begin; col < cols.end;) {
         const MergedAxes::Run across = cols_.first_run({col, cols.end});
         std::byte* from = data_ + (down.offset + across.offset) * element_bytes_;
-        if (is_native_ && down.count == rows.size() && across.count == cols.size() && across.stride == 1) {
+        if (is_native_ && down.count == rows.size() && across.count == cols.size() &&
+            across.stride == 1) {
           return {reinterpret_cast<const T*>(from), down.count, across.count, down.stride};
         }
         T* to = scratch + (row - rows.begin) * cols.size() + (col - cols.begin);
-        copy_({down.count, across.count, {{reinterpret_cast<std::byte*>(to), cols.size(), 1}, {from, down.stride, across.stride}}});
+        copy_({down.count,
+               across.count,
+               {{reinterpret_cast<std::byte*>(to), cols.size(), 1},
+                {from, down.stride, across.stride}}});
         col += across.count;
       }
       row += down.count;
