@@ -40,16 +40,14 @@ done
 cp x.npy mine/output_7.npy
 spares "would leave 'mine/output_7.npy'" "${run[@]}" -o mine
 
-# emit-cpp replaces its own files, unless they were edited. The first release's have no checksum.
+# emit-cpp replaces its own files, unless they were edited.
 succeeds wrote "$onnx" emit-cpp "$fixtures/paths.onnx" -o made/here
 succeeds wrote "$onnx" emit-cpp model.onnx -o made/here
 sed -i 's/return 2/return 3/' made/here/main.cpp
 spares 'main.cpp.*not as emit-cpp wrote it' "$onnx" emit-cpp model.onnx -o made/here
-cp -r "$fixtures/release1_emitted" old
-succeeds wrote "$onnx" emit-cpp "$fixtures/paths.onnx" -o old
-cp "$fixtures"/release1_emitted/* old
-echo '// mine' >>old/model.hpp
-spares 'model.hpp.*not as emit-cpp wrote it' "$onnx" emit-cpp "$fixtures/paths.onnx" -o old
+succeeds wrote "$onnx" emit-cpp model.onnx -o extended
+echo '// mine' >>extended/model.hpp
+spares 'model.hpp.*not as emit-cpp wrote it' "$onnx" emit-cpp model.onnx -o extended
 
 # A copy has no stamps, and the same run may still replace it.
 succeeds '^y: ' "${run[@]}" -o first --dump first

@@ -22,15 +22,10 @@ void require_generated(bool is_generated, const fs::path& path) {
               "': it exists, and is not as emit-cpp wrote it; remove it, or write elsewhere");
 }
 
-/// A file with no checksum may have been edited, unless it is the `replacement` itself.
-void check_source(const fs::path& path, const std::optional<std::string>& replacement = {}) {
+void check_source(const fs::path& path) {
   if (!fs::exists(path)) return;
   const std::string text = llas::InputFile(path).read();
-  const std::size_t checksum = text.rfind(checksum_label);
-  require_generated(text.starts_with(GeneratedFiles::heading) &&
-                        text == (checksum != text.npos ? with_checksum(text.substr(0, checksum))
-                                                       : replacement.value_or(text)),
-                    path);
+  require_generated(text == with_checksum(text.substr(0, text.rfind(checksum_label))), path);
 }
 
 bool holds_generated_weights(const fs::path& path) {
@@ -59,8 +54,8 @@ GeneratedFiles::GeneratedFiles(fs::path folder, cli::FileUses& uses) : folder_(s
 
 void GeneratedFiles::save(const std::string& header, const std::string& program,
                           const std::vector<llas::SafetensorsItem>& weights) const {
-  check_source(header_, header);
-  check_source(program_, program);
+  check_source(header_);
+  check_source(program_);
   fs::create_directories(folder_);
   // The files only make sense together, so none is replaced until all are written.
   llas::AtomicFile header_file(header_);

@@ -17,7 +17,7 @@ template <class T>
 using Total = std::conditional_t<std::same_as<T, float>, double, T>;
 
 /// Few enough terms for a float's sum to stay accurate when spread over a kernel's lanes.
-inline constexpr Index sum_block = 8192;
+inline constexpr Index sum_block = 2048;
 
 /// Adds up `block_sum` over the blocks of `n` elements, in an order that depends on n alone.
 template <class Sum>
