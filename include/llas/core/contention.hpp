@@ -52,8 +52,11 @@ class BusyTimer {
 /// may overwrite each other's updates, which costs a little speed at worst.
 class ThreadGovernor {
  public:
-  /// Starts with at most `cores` threads, until `now` plus the shortest pause.
-  ThreadGovernor(int cores, Nanoseconds now) : ceiling_(cores), resume_(now + shortest_pause) {}
+  /// Starts with at most `cores` threads, until `now` plus the shortest pause. A new thread often
+  /// starts on its parent's core, so a first stall is excused if there are others for it to move
+  /// to.
+  ThreadGovernor(int cores, Nanoseconds now)
+      : ceiling_(cores), resume_(now + shortest_pause), credit_(cores > 1 ? most_credit / 2 : 0) {}
 
   /// The one for this process. A short job on a busy machine cannot afford even the first stall.
   static ThreadGovernor& instance() {
@@ -106,7 +109,7 @@ class ThreadGovernor {
   std::atomic<int> ceiling_;
   std::atomic<Nanoseconds> resume_;
   std::atomic<Nanoseconds> pause_{shortest_pause};
-  std::atomic<Nanoseconds> credit_{0};
+  std::atomic<Nanoseconds> credit_;
   std::atomic<bool> enabled_{true};
 };
 
