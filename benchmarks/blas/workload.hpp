@@ -108,7 +108,7 @@ struct Gemm {
   [[nodiscard]] T& c_at(Index i, Index j) const { return c[i * ldc + j]; }
 };
 
-/// `prepare` does what is not timed, and gives the loop that is.
+/// `prepare` does what is not timed, and gives the loop that is, or none if it cannot multiply.
 template <class T>
 Workload gemm_workload(const Spec& spec, const std::function<Loop(const Gemm<T>&)>& prepare) {
   const Operand<T> a(spec.m * spec.k, 1);
@@ -126,6 +126,7 @@ Workload gemm_workload(const Spec& spec, const std::function<Loop(const Gemm<T>&
                      c.data(),
                      spec.n};
   const Loop loop = prepare(gemm);
+  if (!loop) return {};
   loop(1);
   const double error = sampled_error(gemm.m, gemm.n, [&](Index i, Index j) {
     return sum_error(gemm.c_at(i, j), gemm.k,

@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
-"""Times llas against OpenBLAS, MKL, oneDNN, BLIS and Eigen, in alternating rounds.
+"""Times llas against OpenBLAS, MKL, oneDNN, BLIS, Eigen and libxsmm, in alternating rounds.
 
 Each library runs in a process of its own, which is stopped while the others are timed, so that no
 spinning thread disturbs them. A ratio above 1 means that llas is faster than the fastest peer."""
 
 import argparse
 import os
+import random
 import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +15,8 @@ from statistics import geometric_mean, median
 
 BENCHMARKS = Path(__file__).resolve().parents[1]
 ROOT = BENCHMARKS.parent
-PACKAGES = ["libopenblas=*=*openmp*", "openblas", "mkl", "mkl-devel", "onednn", "blis", "eigen"]
+PACKAGES = ["libopenblas=*=*openmp*", "openblas", "mkl", "mkl-devel", "onednn", "blis", "eigen", "libxsmm",
+            "sysroot_linux-64>=2.39"]
 # OpenBLAS 0.3.34 crashes in dgemm when its Haswell kernels are forced on a Zen 4, so they are also
 # taken from a release that does not.
 OLDER_PACKAGES = ["libopenblas=0.3.30=*openmp*", "openblas"]
@@ -30,8 +32,9 @@ WORKERS = {
     "onednn": ("onednn", ["-ldnnl"]),
     "onednn-matmul": ("onednn", ["-DPEER_MATMUL", "-ldnnl"]),
     "eigen": ("eigen", ["-O3", "-march=native", "-DNDEBUG"]),
+    "libxsmm": ("libxsmm", ["-lxsmm"]),
 }
-GEMM_PEERS = ["openblas", "mkl", "blis", "onednn", "onednn-matmul", "eigen"]
+GEMM_PEERS = ["openblas", "mkl", "blis", "onednn", "onednn-matmul", "eigen", "libxsmm"]
 
 # Left to itself, BLIS runs generic kernels on a Zen 5.
 BLIS_KERNELS = {"BLIS_ARCH_TYPE": "skx"} if "avx512vl" in Path("/proc/cpuinfo").read_text() else {}
@@ -47,6 +50,13 @@ def gemm_cases(shapes):
             for trans in ["NN", "NT"] + ["TN", "TT"] * (shape in ALL_TRANSPOSES)]
 
 
+def random_cases(count, seed):
+    """M, N and K are log-uniform from 1 to 4096, and the four transpositions take turns."""
+    generator = random.Random(seed)
+    return [("gemm", "x".join(str(int(4097 ** generator.random())) for _ in range(3)),
+             ["NN", "NT", "TN", "TT"][index % 4]) for index in range(count)]
+
+
 def routine_cases(forms, sizes):
     return [(name, f"1x{size}x1", flags) for name, flags in forms for size in sizes]
 
@@ -58,8 +68,9 @@ LEVEL3_FORMS = [("symm", "NN"), ("symm", "NT"), ("syrk", "NN"), ("syrk", "TN"), 
 SUITES = {
     "gemm": ("llas", GEMM_PEERS, gemm_cases(SQUARES + OBLONGS), {}),
     "prepacked": ("prepacked", GEMM_PEERS, gemm_cases(OBLONGS), {}),
-    "avx2": ("llas", ["openblas", "older-openblas"], gemm_cases(SQUARES[6:]),
-             {"LLAS_ISA": "avx2", "OPENBLAS_CORETYPE": "Haswell"}),
+    "avx2": ("llas", ["older-openblas", *(peer for peer in GEMM_PEERS if peer != "eigen")], gemm_cases(SQUARES[6:]),
+             {"LLAS_ISA": "avx2", "OPENBLAS_CORETYPE": "Haswell", "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+              "ONEDNN_MAX_CPU_ISA": "AVX2", "BLIS_ARCH_TYPE": "haswell", "LIBXSMM_TARGET": "hsw"}),
     "level1": ("llas", ["openblas"],
                routine_cases([(name, "NN") for name in VECTOR_ROUTINES], [2000, 20_000_000]), {}),
     "level2": ("llas", ["openblas"],
@@ -69,7 +80,7 @@ SUITES = {
 
 
 def install(prefix, packages):
-    if not (prefix / "include/cblas.h").exists():
+    if not (prefix / "include" / ("libxsmm.h" if "libxsmm" in packages else "cblas.h")).exists():
         try:
             subprocess.run(["micromamba", "create", "-y", "-p", prefix, "-c", "conda-forge", *packages],
                            check=True)
@@ -90,6 +101,9 @@ def build(name, prefix):
     paths = [f"-I{ROOT}/include"] if header == "llas" else [
         "-isystem", f"{prefix}/include", "-isystem", f"{prefix}/include/eigen3", f"-L{prefix}/lib",
         f"-Wl,-rpath,{prefix}/lib"]
+    if name == "libxsmm":  # conda-forge's build needs a later glibc than Debian 12 has
+        glibc = prefix / "x86_64-conda-linux-gnu/sysroot/lib64"
+        paths.append(f"-Wl,--allow-shlib-undefined,--disable-new-dtags,-rpath,{glibc},-I,{glibc}/ld-linux-x86-64.so.2")
     print("building", name, flush=True)
     subprocess.run([os.environ.get("CXX", "g++"), "-std=c++20", "-O2", "-fopenmp", f"-I{BENCHMARKS}",
                     f'-DPEER_HEADER="peers/{header}.hpp"', BENCHMARKS / "peers/worker.cpp",
@@ -101,19 +115,23 @@ class Worker:
         counts = {f"{name}_NUM_THREADS": str(threads) for name in ("OMP", "OPENBLAS", "MKL", "BLIS")}
         # Unbound, two threads that wake together can land on one core and spin in each other's way.
         binding = {"OMP_PROC_BIND": "true"}
-        self.process = subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
-                                        env=BLIS_KERNELS | os.environ | counts | binding | environment)
+        self.program = program
+        self.environment = BLIS_KERNELS | os.environ | counts | binding | environment
+        self.start()
+
+    def start(self):
+        self.process = subprocess.Popen([self.program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
+                                        env=self.environment)
         self.description = self.process.stdout.readline().strip()
 
     def time(self, request):
         """The seconds for one call, or 0 if the library lacks the routine or has crashed."""
-        if self.process.poll() is not None:
-            return 0
         self.process.send_signal(signal.SIGCONT)
         print(request, file=self.process.stdin, flush=True)
         answer = self.process.stdout.readline()
         if not answer:
             print(f"  {self.description} ended with status {self.process.wait()} on {request}")
+            self.start()
             return 0
         self.process.send_signal(signal.SIGSTOP)
         return float(answer)
@@ -126,8 +144,11 @@ def compare(workers, ours, case, element_type, arguments):
                         str(arguments.seconds)])
     times = {name: [] for name in workers}
     for _ in range(arguments.rounds):
-        for name, worker in workers.items():
-            times[name].append(worker.time(request))
+        for name in times:
+            times[name].append(workers[name].time(request))
+        # A peer that cannot be the fastest needs no more rounds.
+        fastest = min((min(times[name]) for name in times if name != ours and all(times[name])), default=0)
+        times = {name: seconds for name, seconds in times.items() if name == ours or 0 < min(seconds) <= 2 * fastest}
     peers = [name for name in times if name != ours and all(times[name])]
     if not peers or not all(times[ours]):
         raise SystemExit(f"nothing to compare on {request}")
@@ -142,6 +163,8 @@ def run_suite(name, threads, arguments):
     ours, peers, cases, environment = SUITES[name]
     if arguments.shapes:
         cases = gemm_cases(arguments.shapes)
+    if arguments.random:
+        cases = random_cases(arguments.random, arguments.seed)
     workers = {}
     summaries = []
     try:
@@ -153,7 +176,8 @@ def run_suite(name, threads, arguments):
             ratios = {case: compare(workers, ours, case, element_type, arguments) for case in cases}
             worst = min(ratios, key=ratios.get)
             summaries.append(f"{name:10}{element_type} {threads} threads: geometric mean "
-                             f"{geometric_mean(ratios.values()):.2f}, lowest {ratios[worst]:.2f} ({' '.join(worst)})")
+                             f"{geometric_mean(ratios.values()):.2f}, lowest {ratios[worst]:.2f} ({' '.join(worst)}), "
+                             + ", ".join(f"{sum(ratio < bar for ratio in ratios.values())} below {bar}" for bar in (0.95, 0.9)))
     finally:
         for worker in workers.values():
             worker.process.kill()
@@ -162,8 +186,10 @@ def run_suite(name, threads, arguments):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--suites", nargs="+", choices=SUITES, default=list(SUITES))
+    parser.add_argument("--suites", nargs="+", choices=SUITES, help="by default all, or with --random gemm")
     parser.add_argument("--shapes", nargs="+", metavar="MxNxK", help="time gemm on these instead")
+    parser.add_argument("--random", type=int, metavar="COUNT", help="time gemm on so many random shapes instead")
+    parser.add_argument("--seed", type=int, default=1, help="of the random shapes")
     parser.add_argument("--types", nargs="+", choices=["f32", "f64"], default=["f32", "f64"])
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2])
     parser.add_argument("--rounds", type=int, default=3)
@@ -171,6 +197,7 @@ def main():
     parser.add_argument("--prefix", type=Path, default=ROOT / "build/peers", help="where the peers go")
     arguments = parser.parse_args()
     arguments.prefix = arguments.prefix.resolve()
+    arguments.suites = arguments.suites or (["gemm"] if arguments.random else list(SUITES))
     install(arguments.prefix, PACKAGES)
     needed = {worker for name in arguments.suites for worker in [SUITES[name][0], *SUITES[name][1]]}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
