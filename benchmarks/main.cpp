@@ -1,7 +1,7 @@
 // llas-bench: the command line.
 #include <charconv>
 #include <llas/core/shape.hpp>
-#include <llas/core/threads.hpp>
+#include <llas/cpu/threads.hpp>
 #include <llas/io/atomic_file.hpp>
 
 #include "cli/file_uses.hpp"

@@ -3,11 +3,11 @@
 #pragma once
 
 #include "gemm/reordered.hpp"
-#include "llas/core/memory.hpp"
-#include "llas/kernels/dispatch.hpp"
+#include "llas/core/detail/memory.hpp"
+#include "llas/simd/dispatch.hpp"
 
 #define LLAS_KERNEL_SOURCE "gemm/packed.inl"
-#include "llas/kernels/for_each_isa.inl"
+#include "llas/simd/for_each_isa.inl"
 
 namespace bench {
 

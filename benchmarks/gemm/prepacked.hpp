@@ -2,7 +2,7 @@
 #pragma once
 
 #include "blas/workload.hpp"
-#include "llas/blas/packed_matrix.hpp"
+#include "llas/gemm/packed_matrix.hpp"
 
 namespace bench {
 

@@ -3,11 +3,11 @@
 #include <atomic>
 
 #include "harness/timing.hpp"
-#include "llas/core/threads.hpp"
-#include "llas/kernels/dispatch.hpp"
+#include "llas/cpu/threads.hpp"
+#include "llas/simd/dispatch.hpp"
 
 #define LLAS_KERNEL_SOURCE "harness/peak.inl"
-#include "llas/kernels/for_each_isa.inl"
+#include "llas/simd/for_each_isa.inl"
 
 namespace bench {
 

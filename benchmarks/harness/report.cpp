@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <fstream>
 
-#include "llas/simd/isa.hpp"
+#include "llas/cpu/isa.hpp"
 
 namespace bench {
 namespace {

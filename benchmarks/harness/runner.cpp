@@ -6,7 +6,7 @@
 #include <cstdio>
 
 #include "harness/peak.hpp"
-#include "llas/core/threads.hpp"
+#include "llas/cpu/threads.hpp"
 
 namespace bench {
 

@@ -6,8 +6,8 @@
 #include <chrono>
 #include <cstdio>
 #include <functional>
-#include <llas/core/threads.hpp>
-#include <llas/simd/isa.hpp>
+#include <llas/cpu/isa.hpp>
+#include <llas/cpu/threads.hpp>
 #include <string>
 #include <utility>
 #include <vector>

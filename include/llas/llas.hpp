@@ -4,4 +4,4 @@
 
 #include "llas/blas/all.hpp"
 #include "llas/nn/all.hpp"
-#include "llas/tensor/all.hpp"
+#include "llas/ops/all.hpp"

@@ -2,7 +2,7 @@
 #include <cstdio>
 #include <vector>
 
-#include "llas/blas/packed_weights.hpp"
+#include "llas/quant/packed_weights.hpp"
 
 int main() {
   const std::vector<llas::Float16> weights(32, llas::Float16(0.5F));

@@ -2,7 +2,7 @@
 """Fits the polynomials of the vector math functions and prints their header. Needs mpmath.
 
     tests/nn/fit_coefficients.py | clang-format --assume-filename=x.hpp \\
-        > include/llas/kernels/math_coefficients.hpp
+        > include/llas/kernels/math/coefficients.hpp
 """
 import struct
 import sys

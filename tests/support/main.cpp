@@ -6,8 +6,8 @@
 #include <iostream>
 #include <string_view>
 
-#include "llas/core/contention.hpp"
-#include "llas/simd/isa.hpp"
+#include "llas/cpu/detail/contention.hpp"
+#include "llas/cpu/isa.hpp"
 
 int main(int argc, char** argv) {
   // LLAS_ISA is only a cap: without this check a lesser set would pass in the named one's place.

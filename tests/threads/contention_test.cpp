@@ -1,9 +1,9 @@
-#include "llas/core/contention.hpp"
+#include "llas/cpu/detail/contention.hpp"
 
 #include <utility>
 #include <vector>
 
-#include "llas/core/threads.hpp"
+#include "llas/cpu/threads.hpp"
 #include "support/files.hpp"
 
 namespace testing {

@@ -1,5 +1,5 @@
 // llas-onnx: the command line.
-#include <llas/core/threads.hpp>
+#include <llas/cpu/threads.hpp>
 
 #include "cli/program.hpp"
 #include "onnx/commands/commands.hpp"

@@ -2,9 +2,9 @@
 /// The options that BLAS routines take, and the checks on their arguments.
 #pragma once
 
-#include "llas/blas/footprint.hpp"
 #include "llas/core/error.hpp"
 #include "llas/core/types.hpp"
+#include "llas/gemm/detail/footprint.hpp"
 
 namespace llas {
 

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "llas/blas/arguments.hpp"
-#include "llas/blas/cblas_route.hpp"
-#include "llas/blas/fused.hpp"
-#include "llas/blas/gemm_paths.hpp"
+#include "llas/blas/detail/cblas_route.hpp"
+#include "llas/gemm/detail/fused.hpp"
+#include "llas/gemm/detail/paths.hpp"
 
 namespace llas {
 namespace detail {

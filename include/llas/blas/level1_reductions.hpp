@@ -6,8 +6,8 @@
 #pragma once
 
 #include "llas/blas/arguments.hpp"
-#include "llas/blas/cblas_route.hpp"
-#include "llas/blas/vector_sums.hpp"
+#include "llas/blas/detail/cblas_route.hpp"
+#include "llas/blas/detail/vector_sums.hpp"
 
 namespace llas {
 namespace detail {

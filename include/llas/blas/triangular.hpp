@@ -3,8 +3,8 @@
 #pragma once
 
 #include "llas/blas/gemm.hpp"
-#include "llas/kernels/level1.hpp"
-#include "llas/kernels/triangular.hpp"
+#include "llas/kernels/gemm/triangular.hpp"
+#include "llas/kernels/vector/level1.hpp"
 
 namespace llas {
 namespace detail {

@@ -17,8 +17,8 @@
 #include <string_view>
 #include <utility>
 
-#include "llas/io/descriptor.hpp"
-#include "llas/io/temporary_name.hpp"
+#include "llas/io/detail/descriptor.hpp"
+#include "llas/io/detail/temporary_name.hpp"
 #include "llas/io/text.hpp"
 
 namespace llas {

@@ -16,7 +16,7 @@
 #include <utility>
 
 #include "llas/core/error.hpp"
-#include "llas/io/descriptor.hpp"
+#include "llas/io/detail/descriptor.hpp"
 #include "llas/io/text.hpp"
 
 namespace llas {

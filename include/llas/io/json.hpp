@@ -6,7 +6,7 @@
 #include <string>
 
 #include "llas/io/atomic_file.hpp"
-#include "llas/io/convert.hpp"
+#include "llas/io/detail/convert.hpp"
 #include "llas/io/json_file.hpp"
 #include "llas/tensor/tensor.hpp"
 

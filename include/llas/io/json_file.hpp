@@ -6,8 +6,8 @@
 #include <string>
 
 #include "llas/core/error.hpp"
+#include "llas/io/detail/json_text.hpp"
 #include "llas/io/input_file.hpp"
-#include "llas/io/json_text.hpp"
 
 namespace llas {
 

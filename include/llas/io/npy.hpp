@@ -8,9 +8,9 @@
 #include <string>
 
 #include "llas/io/atomic_file.hpp"
+#include "llas/io/detail/npy_header.hpp"
+#include "llas/io/detail/stored_tensor.hpp"
 #include "llas/io/input_file.hpp"
-#include "llas/io/npy_header.hpp"
-#include "llas/io/stored_tensor.hpp"
 #include "llas/tensor/tensor.hpp"
 
 namespace llas {

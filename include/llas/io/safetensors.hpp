@@ -13,10 +13,10 @@
 #include <utility>
 #include <vector>
 
+#include "llas/io/detail/safetensors_header.hpp"
+#include "llas/io/detail/stored_tensor.hpp"
 #include "llas/io/mapped_file.hpp"
-#include "llas/io/safetensors_header.hpp"
 #include "llas/io/safetensors_writer.hpp"
-#include "llas/io/stored_tensor.hpp"
 #include "llas/tensor/tensor.hpp"
 
 namespace llas {

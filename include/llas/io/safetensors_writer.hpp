@@ -12,9 +12,9 @@
 #include <vector>
 
 #include "llas/io/atomic_file.hpp"
+#include "llas/io/detail/safetensors_header.hpp"
+#include "llas/io/detail/stored_tensor.hpp"
 #include "llas/io/json_file.hpp"
-#include "llas/io/safetensors_header.hpp"
-#include "llas/io/stored_tensor.hpp"
 #include "llas/tensor/tensor.hpp"
 
 namespace llas {

@@ -2,9 +2,9 @@
 /// Activation functions on tensors. After a linear layer, fusing them is faster: see Fusion.
 #pragma once
 
-#include "llas/kernels/activation.hpp"
-#include "llas/tensor/math.hpp"
-#include "llas/tensor/softmax.hpp"
+#include "llas/kernels/math/activation.hpp"
+#include "llas/ops/math.hpp"
+#include "llas/ops/softmax.hpp"
 
 namespace llas::nn {
 

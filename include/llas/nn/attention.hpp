@@ -2,7 +2,7 @@
 /// Scaled dot-product attention.
 #pragma once
 
-#include "llas/nn/attention_heads.hpp"
+#include "llas/nn/detail/attention_heads.hpp"
 
 namespace llas {
 namespace nn {

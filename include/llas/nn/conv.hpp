@@ -4,9 +4,9 @@
 
 #include <vector>
 
+#include "llas/nn/detail/winograd.hpp"
 #include "llas/nn/linear.hpp"
-#include "llas/nn/winograd.hpp"
-#include "llas/tensor/arrange.hpp"
+#include "llas/ops/arrange.hpp"
 
 namespace llas {
 namespace nn {

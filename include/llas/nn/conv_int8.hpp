@@ -2,9 +2,9 @@
 /// Convolution of 8-bit integers with zero points.
 #pragma once
 
-#include "llas/blas/gemm_int8.hpp"
 #include "llas/nn/conv.hpp"
-#include "llas/tensor/reduce.hpp"
+#include "llas/ops/reduce.hpp"
+#include "llas/quant/gemm_int8.hpp"
 
 namespace llas::nn {
 

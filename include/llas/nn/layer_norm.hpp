@@ -2,8 +2,8 @@
 /// Layer normalisation.
 #pragma once
 
-#include "llas/kernels/layers.hpp"
-#include "llas/nn/rows.hpp"
+#include "llas/kernels/nn/layers.hpp"
+#include "llas/nn/detail/rows.hpp"
 
 namespace llas::nn {
 

@@ -2,9 +2,9 @@
 /// The fully connected layer.
 #pragma once
 
-#include "llas/blas/packed_weights.hpp"
-#include "llas/nn/rows.hpp"
-#include "llas/tensor/matmul.hpp"
+#include "llas/nn/detail/rows.hpp"
+#include "llas/ops/matmul.hpp"
+#include "llas/quant/packed_weights.hpp"
 
 /// Neural-network layers. `operator()` returns a new tensor; `forward`, where there is one, writes
 /// into the caller's.

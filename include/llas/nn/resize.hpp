@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "llas/blas/vector_sums.hpp"
+#include "llas/blas/detail/vector_sums.hpp"
 #include "llas/tensor/tensor.hpp"
 
 namespace llas {

@@ -2,8 +2,8 @@
 /// How a window slides over an image, for convolution and pooling.
 #pragma once
 
-#include "llas/kernels/window.hpp"
-#include "llas/nn/rows.hpp"
+#include "llas/kernels/nn/window.hpp"
+#include "llas/nn/detail/rows.hpp"
 
 namespace llas {
 namespace nn {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "llas/tensor/storage.hpp"
+#include "llas/tensor/detail/storage.hpp"
 
 namespace llas {
 namespace detail {

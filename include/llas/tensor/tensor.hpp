@@ -11,13 +11,13 @@
 #include <utility>
 
 #include "llas/core/shape.hpp"
-#include "llas/tensor/copy.hpp"
+#include "llas/tensor/detail/copy.hpp"
+#include "llas/tensor/detail/iterator.hpp"
+#include "llas/tensor/detail/layout.hpp"
+#include "llas/tensor/detail/nested_list.hpp"
+#include "llas/tensor/detail/overlap.hpp"
+#include "llas/tensor/detail/storage.hpp"
 #include "llas/tensor/element.hpp"
-#include "llas/tensor/iterator.hpp"
-#include "llas/tensor/layout.hpp"
-#include "llas/tensor/nested_list.hpp"
-#include "llas/tensor/overlap.hpp"
-#include "llas/tensor/storage.hpp"
 
 namespace llas {
 

@@ -1,0 +1,79 @@
+/// @file
+/// How far apart two tensors are.
+#pragma once
+
+#include "llas/ops/compare.hpp"
+#include "llas/ops/reduce.hpp"
+
+namespace llas {
+namespace detail {
+
+/// The mean of |a - b| or of its square. The difference is exact until its conversion, so that
+/// unsigned integers do not wrap around.
+template <bool Squared, class A, class B>
+auto mean_distance(const char* operation, const Tensor<A>& a, const Tensor<B>& b) {
+  using T = Promoted<Tensor<A>, Tensor<B>>;
+  const auto distance = [](T x, T y) {
+    Fractional<T> size = 0;
+    if constexpr (Real<T>) {
+      size = magnitude(x - y);
+    } else {
+      const auto difference = static_cast<std::uint64_t>(x) - static_cast<std::uint64_t>(y);
+      size = static_cast<double>(x < y ? -difference : difference);
+    }
+    return Squared ? size * size : size;
+  };
+  const Index count = broadcast_shapes(operation, a.shape(), b.shape()).numel();
+  return reduce_pairs<T, T>(operation, a, b, distance,
+                            RealSum<Fractional<T>>{static_cast<double>(count)});
+}
+
+/// A single value as a tensor with no axes.
+template <Operand A>
+Tensor<ElementOf<A>> as_tensor(const A& operand) {
+  if constexpr (AnyTensor<A>) {
+    return operand;
+  } else {
+    return empty<A>({}).fill_(operand);
+  }
+}
+
+using AllTrue = Fold<BinaryOp::minimum, bool>;
+
+}  // namespace detail
+
+/// The mean absolute error between broadcast tensors.
+template <Element A, Element B>
+auto mae(const Tensor<A>& a, const Tensor<B>& b) {
+  return detail::mean_distance<false>("mae", a, b);
+}
+
+/// The mean squared error between broadcast tensors.
+template <Element A, Element B>
+auto mse(const Tensor<A>& a, const Tensor<B>& b) {
+  return detail::mean_distance<true>("mse", a, b);
+}
+
+/// Whether |a - b| ≤ atol + rtol·|b| everywhere. An infinity is close only to itself, and NaN to
+/// nothing.
+template <class A, class B>
+  requires Operands<A, B>
+bool allclose(const A& a, const B& b, double rtol = 1e-5, double atol = 1e-8) {
+  const auto close = [=](double x, double y) {
+    return x == y || (__builtin_isfinite(y) &&
+                      detail::magnitude(x - y) <= atol + rtol * detail::magnitude(y));
+  };
+  return detail::reduce_pairs<double, double>("allclose", detail::as_tensor(a),
+                                              detail::as_tensor(b), close, detail::AllTrue{});
+}
+
+/// Whether the shapes and all elements are equal.
+template <Element A, Element B>
+bool array_equal(const Tensor<A>& a, const Tensor<B>& b) {
+  using Pair = detail::Comparison<Tensor<A>, Tensor<B>>;
+  return a.shape() == b.shape() &&
+         detail::reduce_pairs<typename Pair::First, typename Pair::Second>(
+             "array_equal", a, b, Pair::equal, detail::AllTrue{});
+}
+
+}  // namespace llas

@@ -1,0 +1,200 @@
+/// @file
+/// Element-wise functions. Those with fractional results take integers to double.
+#pragma once
+
+#include "llas/kernels/math/math.hpp"
+#include "llas/ops/arithmetic.hpp"
+#include "llas/ops/map.hpp"
+
+namespace llas {
+namespace detail {
+
+/// Maps `n` contiguous elements, maybe in place.
+template <class T>
+using ArrayKernel = void (*)(Index n, const T* x, T* y);
+
+template <class T>
+void run_array_kernel(ArrayKernel<T> kernel, Index n, const T* x, T* y) {
+  parallel_ranges(n, 1024, threads_for(static_cast<double>(n), 1 << 15),
+                  [&](Range part) { kernel(part.size(), x + part.begin, y + part.begin); });
+}
+
+template <Real T, class From>
+Tensor<T> map_array(ArrayKernel<T> kernel, const Tensor<From>& x) {
+  Tensor<T> result = empty<T>(x.shape());
+  if constexpr (std::same_as<T, From>) {
+    if (x.is_contiguous()) {
+      run_array_kernel(kernel, x.size(), x.data(), result.data());
+      return result;
+    }
+  }
+  result.copy_(x);
+  run_array_kernel(kernel, x.size(), result.data(), result.data());
+  return result;
+}
+
+template <MathFunction Function, class T>
+Tensor<Fractional<T>> mapped(const Tensor<T>& x) {
+  return map_array<Fractional<T>>(LLAS_DISPATCH(map_math<Function, Fractional<T>>), x);
+}
+
+template <MathFunction Function, class T>
+Tensor<T>& map_in_place(const char* operation, Tensor<T>& x) {
+  check_writable(operation, *loop_operand(x).layout);
+  if (!x.is_contiguous()) return x.copy_(mapped<Function>(x));
+  run_array_kernel<T>(LLAS_DISPATCH(map_math<Function, T>), x.size(), x.data(), x.data());
+  return x;
+}
+
+/// Integers are whole already.
+template <class T>
+Tensor<Widened<T>> rounded(const Tensor<T>& x, std::invocable<double> auto to_whole) {
+  using Result = Widened<T>;
+  if constexpr (std::integral<T>) {
+    return x.clone();
+  } else {
+    return map_as<Result>("round", [=](Result v) { return static_cast<Result>(to_whole(v)); }, x);
+  }
+}
+
+template <std::integral T>
+T integer_power(T base, T exponent) {
+  if (std::cmp_less(+exponent, 0)) fail("pow: an integer cannot have a negative exponent");
+  std::uint64_t result = 1;
+  std::uint64_t square = base;
+  for (std::uint64_t bits = exponent; bits != 0; bits >>= 1, square *= square) {
+    if ((bits & 1) != 0) result *= square;
+  }
+  return static_cast<T>(result);
+}
+
+}  // namespace detail
+
+/// -x.
+template <Element T>
+Tensor<detail::Widened<T>> operator-(const Tensor<T>& x) {
+  if constexpr (std::integral<T>) {
+    return T{0} - x;
+  } else {
+    return detail::mapped<detail::MathFunction::negate>(x);
+  }
+}
+
+/// |x|.
+template <Element T>
+Tensor<detail::Widened<T>> abs(const Tensor<T>& x) {
+  if constexpr (std::unsigned_integral<T>) {
+    return x.clone();
+  } else if constexpr (std::integral<T>) {
+    return maximum(x, -x);
+  } else {
+    return detail::mapped<detail::MathFunction::abs>(x);
+  }
+}
+
+/// -1, 0 or 1; NaN stays NaN.
+template <Element T>
+Tensor<detail::Widened<T>> sign(const Tensor<T>& x) {
+  using Result = detail::Widened<T>;
+  const auto sign_of = [](Result value) {
+    if constexpr (std::is_signed_v<Result>) {
+      if (value < 0) return Result{-1};
+    }
+    return value > Result{0} ? Result{1} : value;
+  };
+  return detail::map_as<Result>("sign", sign_of, x);
+}
+
+/// √x.
+template <Element T>
+auto sqrt(const Tensor<T>& x) {
+  return detail::mapped<detail::MathFunction::sqrt>(x);
+}
+
+/// eˣ.
+template <Element T>
+auto exp(const Tensor<T>& x) {
+  return detail::mapped<detail::MathFunction::exp>(x);
+}
+
+/// The natural logarithm.
+template <Element T>
+auto log(const Tensor<T>& x) {
+  return detail::mapped<detail::MathFunction::log>(x);
+}
+
+/// The hyperbolic tangent.
+template <Element T>
+auto tanh(const Tensor<T>& x) {
+  return detail::mapped<detail::MathFunction::tanh>(x);
+}
+
+/// The error function.
+template <Element T>
+auto erf(const Tensor<T>& x) {
+  return detail::mapped<detail::MathFunction::erf>(x);
+}
+
+/// The sine.
+template <Element T>
+auto sin(const Tensor<T>& x) {
+  return detail::mapped<detail::MathFunction::sin>(x);
+}
+
+/// The cosine.
+template <Element T>
+auto cos(const Tensor<T>& x) {
+  return detail::mapped<detail::MathFunction::cos>(x);
+}
+
+/// Rounds down.
+template <Element T>
+auto floor(const Tensor<T>& x) {
+  return detail::rounded(x, [](double value) { return __builtin_floor(value); });
+}
+
+/// Rounds up.
+template <Element T>
+auto ceil(const Tensor<T>& x) {
+  return detail::rounded(x, [](double value) { return __builtin_ceil(value); });
+}
+
+/// Rounds to nearest, and halves to even, as NumPy does.
+template <Element T>
+auto round(const Tensor<T>& x) {
+  return detail::rounded(x, [](double value) { return __builtin_rint(value); });
+}
+
+/// `base` to the power `exponent`. Integers wrap around, and throw for a negative exponent.
+template <class A, class B>
+  requires Operands<A, B>
+Tensor<detail::Promoted<A, B>> pow(const A& base, const B& exponent) {
+  using T = detail::Promoted<A, B>;
+  const auto power = [](T x, T y) -> T {
+    if constexpr (std::integral<T>) {
+      return detail::integer_power(x, y);
+    } else if constexpr (std::same_as<T, float>) {
+      return y == 2 ? x * x : __builtin_powf(x, y);
+    } else {
+      return y == 2 ? x * x : __builtin_pow(x, y);
+    }
+  };
+  return detail::map_inputs("pow", Real<T>, power, detail::Input<T>("pow", base),
+                            detail::Input<T>("pow", exponent));
+}
+
+template <Element Dtype>
+Tensor<Dtype>& Tensor<Dtype>::exp_() &
+  requires Real<Dtype>
+{
+  return detail::map_in_place<detail::MathFunction::exp>("exp_", *this);
+}
+
+template <Element Dtype>
+Tensor<Dtype>& Tensor<Dtype>::sqrt_() &
+  requires Real<Dtype>
+{
+  return detail::map_in_place<detail::MathFunction::sqrt>("sqrt_", *this);
+}
+
+}  // namespace llas

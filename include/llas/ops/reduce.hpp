@@ -1,0 +1,272 @@
+/// @file
+/// Reductions. Over all axes they give a plain value; over chosen axes, a tensor, in which
+/// `keepdims` leaves those axes with extent 1.
+#pragma once
+
+#include "llas/blas/level1_reductions.hpp"
+#include "llas/ops/math.hpp"
+#include "llas/tensor/detail/fold.hpp"
+
+namespace llas {
+namespace detail {
+
+/// Integers and bool are summed in 64 bits.
+template <Element T>
+using SumOf = std::conditional_t<
+    !std::integral<T>, Widened<T>,
+    std::conditional_t<std::unsigned_integral<T> && Integer<T>, std::uint64_t, std::int64_t>>;
+
+/// A minimum or a maximum, which nothing does not have.
+template <BinaryOp Op, class T>
+struct ExtremeValue : Fold<Op, T> {
+  static constexpr bool needs_elements = true;
+};
+
+/// The position of the first NaN, or else of the first extreme.
+template <BinaryOp Op, class T>
+struct ExtremePosition {
+  struct State {
+    T value;
+    Index position;
+  };
+  using In = T;
+  using Out = Index;
+  static constexpr auto order = ReductionPlan::Order::row_major;
+  static constexpr State start{Fold<Op, T>::start, 0};
+  static constexpr bool needs_elements = true;
+
+  static bool beats(T later, T earlier) {
+    return earlier == earlier && !(Op == BinaryOp::maximum ? later <= earlier : later >= earlier);
+  }
+  static void add_rows(const Block<T>& x, Index position, State* states) {
+    for (Index row = 0; row < x.rows; ++row) {
+      const T* run = x.row(row);
+      T extreme = start.value;
+      Fold<Op, T>::add_rows({run, 1, x.cols, x.ld}, position, &extreme);
+      if (!beats(extreme, states[row].value)) continue;
+      Index i = 0;
+      while (run[i] != extreme && run[i] == run[i]) ++i;
+      states[row] = {extreme, position + i};
+    }
+  }
+  static State merge(State a, State b) { return beats(b.value, a.value) ? b : a; }
+  [[nodiscard]] Index finish(State state) const { return state.position; }
+};
+
+/// The sum of integers' magnitudes.
+template <std::integral T>
+struct IntegerMagnitudes : Fold<BinaryOp::add, T> {
+  static constexpr auto order = ReductionPlan::Order::runs;
+
+  static void add_rows(const Block<T>& x, Index /*position*/, T* totals) {
+    for (Index row = 0; row < x.rows; ++row) totals[row] += asum(x.cols, x.row(row), 1);
+  }
+};
+
+/// The Euclidean norm, as the norm of the blocks' norms, so that no square can overflow.
+template <Real T>
+struct EuclideanNorm {
+  using In = T;
+  using State = double;
+  using Out = T;
+  static constexpr auto order = ReductionPlan::Order::runs;
+  static constexpr double start = 0;
+
+  static void add_rows(const Block<T>& x, Index /*position*/, double* norms) {
+    for (Index row = 0; row < x.rows; ++row)
+      norms[row] = merge(norms[row], nrm2(x.cols, x.row(row), 1));
+  }
+  static double merge(double a, double b) {
+    return a == 0 || a != a || b != b ? a + b : __builtin_hypot(a, b);
+  }
+  [[nodiscard]] T finish(double norm) const { return static_cast<T>(norm); }
+};
+
+/// Sets the dense `out` to Op of two blocks.
+template <BinaryOp Op, Real T>
+Block<T> combine_blocks(const Block<T>& a, const Block<T>& b, T* out) {
+  const auto operand = [](const T* data, Index ld) {
+    return TileOperand{reinterpret_cast<std::byte*>(const_cast<T*>(data)), ld, 1};
+  };
+  LLAS_DISPATCH(combine_tile<Op, T>)(
+      {a.rows, a.cols, {operand(out, a.cols), operand(a.data, a.ld), operand(b.data, b.ld)}});
+  return {out, a.rows, a.cols, a.cols};
+}
+
+}  // namespace detail
+
+/// The sums along `axes`.
+template <Element T>
+Tensor<detail::SumOf<T>> sum(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
+  return detail::reduce<detail::SumReducer<detail::SumOf<T>>>("sum", x, axes, keepdims);
+}
+
+/// The sum of all elements.
+template <Element T>
+detail::SumOf<T> sum(const Tensor<T>& x) {
+  return sum(x, detail::all_axes(x.rank())).item();
+}
+
+/// The means along `axes`; NaN where there is nothing.
+template <Element T>
+Tensor<detail::Fractional<T>> mean(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
+  using Sum = detail::RealSum<detail::Fractional<T>>;
+  const auto plan = detail::plan_for<Sum>("mean", x, axes, keepdims);
+  return reduce(plan, detail::BlockReader<typename Sum::In>(plan, x),
+                Sum{static_cast<double>(plan.length)});
+}
+
+/// The mean of all elements.
+template <Element T>
+detail::Fractional<T> mean(const Tensor<T>& x) {
+  return mean(x, detail::all_axes(x.rank())).item();
+}
+
+/// The variances along `axes`, with the divisor n - `ddof`. As in NumPy, the default is n.
+template <Element T>
+Tensor<detail::Fractional<T>> var(const Tensor<T>& x, const Axes& axes, bool keepdims = false,
+                                  Index ddof = 0) {
+  using Result = detail::Fractional<T>;
+  using Sum = detail::RealSum<Result>;
+  const auto plan = detail::plan_for<Sum>("var", x, axes, keepdims);
+  const Tensor<Result> means = mean(x, axes, true);
+  const detail::BlockReader<Result> read_values(plan, x);
+  const detail::BlockReader<Result> read_means(plan, means);
+  const auto squared_deviations = [&](detail::Range rows, detail::Range cols, Result* scratch) {
+    const detail::Scratch<Result> room(rows.size() * cols.size());
+    const auto deviations = detail::combine_blocks<detail::BinaryOp::subtract>(
+        read_values(rows, cols, scratch), read_means(rows, cols, room.data()), scratch);
+    return detail::combine_blocks<detail::BinaryOp::multiply>(deviations, deviations, scratch);
+  };
+  return reduce(plan, squared_deviations,
+                Sum{static_cast<double>(plan.length > ddof ? plan.length - ddof : 0)});
+}
+
+/// `ddof` comes after `keepdims`.
+template <Element T>
+void var(const Tensor<T>& x, const Axes& axes, Integer auto ddof) = delete;
+
+/// The variance of all elements, with the divisor n.
+template <Element T>
+detail::Fractional<T> var(const Tensor<T>& x) {
+  return var(x, detail::all_axes(x.rank())).item();
+}
+
+/// The smallest elements along `axes`; NaN if there is one. Throws where there is nothing.
+template <Element T>
+Tensor<detail::Widened<T>> min(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
+  return detail::reduce<detail::ExtremeValue<detail::BinaryOp::minimum, detail::Widened<T>>>(
+      "min", x, axes, keepdims);
+}
+
+/// The smallest element.
+template <Element T>
+detail::Widened<T> min(const Tensor<T>& x) {
+  return min(x, detail::all_axes(x.rank())).item();
+}
+
+/// The largest elements along `axes`; NaN if there is one. Throws where there is nothing.
+template <Element T>
+Tensor<detail::Widened<T>> max(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
+  return detail::reduce<detail::ExtremeValue<detail::BinaryOp::maximum, detail::Widened<T>>>(
+      "max", x, axes, keepdims);
+}
+
+/// The largest element.
+template <Element T>
+detail::Widened<T> max(const Tensor<T>& x) {
+  return max(x, detail::all_axes(x.rank())).item();
+}
+
+/// Where the first NaN, or else the first smallest element, lies along `axes`, in row-major order.
+template <Element T>
+Tensor<Index> argmin(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
+  return detail::reduce<detail::ExtremePosition<detail::BinaryOp::minimum, detail::Widened<T>>>(
+      "argmin", x, axes, keepdims);
+}
+
+/// The row-major position of the first smallest element.
+template <Element T>
+Index argmin(const Tensor<T>& x) {
+  return argmin(x, detail::all_axes(x.rank())).item();
+}
+
+/// Where the first NaN, or else the first largest element, lies along `axes`, in row-major order.
+template <Element T>
+Tensor<Index> argmax(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
+  return detail::reduce<detail::ExtremePosition<detail::BinaryOp::maximum, detail::Widened<T>>>(
+      "argmax", x, axes, keepdims);
+}
+
+/// The row-major position of the first largest element.
+template <Element T>
+Index argmax(const Tensor<T>& x) {
+  return argmax(x, detail::all_axes(x.rank())).item();
+}
+
+/// The sums of magnitudes along `axes`.
+template <Element T>
+Tensor<detail::SumOf<T>> asum(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
+  using Sum = detail::SumOf<T>;
+  if constexpr (Real<Sum>) {
+    return detail::reduce<detail::RealSum<Sum, detail::Term::magnitude>>("asum", x, axes, keepdims);
+  } else {
+    return detail::reduce<detail::IntegerMagnitudes<Sum>>("asum", x, axes, keepdims);
+  }
+}
+
+/// The sum of all magnitudes.
+template <Element T>
+detail::SumOf<T> asum(const Tensor<T>& x) {
+  return asum(x, detail::all_axes(x.rank())).item();
+}
+
+/// The Euclidean norms along `axes`, safe from overflow. Unlike NumPy's, it takes no `ord`.
+template <Element T>
+Tensor<detail::Fractional<T>> norm(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
+  return detail::reduce<detail::EuclideanNorm<detail::Fractional<T>>>("norm", x, axes, keepdims);
+}
+
+/// The Euclidean norm of all elements.
+template <Element T>
+detail::Fractional<T> norm(const Tensor<T>& x) {
+  return norm(x, detail::all_axes(x.rank())).item();
+}
+
+/// Whether any element along `axes` is non-zero.
+template <Element T>
+Tensor<bool> any(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
+  return detail::reduce<detail::Fold<detail::BinaryOp::maximum, bool>>("any", x, axes, keepdims);
+}
+
+/// Whether any element is non-zero.
+template <Element T>
+bool any(const Tensor<T>& x) {
+  return any(x, detail::all_axes(x.rank())).item();
+}
+
+/// Whether every element along `axes` is non-zero.
+template <Element T>
+Tensor<bool> all(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
+  return detail::reduce<detail::Fold<detail::BinaryOp::minimum, bool>>("all", x, axes, keepdims);
+}
+
+/// Whether every element is non-zero.
+template <Element T>
+bool all(const Tensor<T>& x) {
+  return all(x, detail::all_axes(x.rank())).item();
+}
+
+template <Element Dtype>
+auto Tensor<Dtype>::sum_to(const Shape& shape) const {
+  if (!detail::broadcasts_to(shape, layout_.shape)) {
+    detail::fail("sum_to: shape ", shape, " does not broadcast to ", layout_.shape);
+  }
+  Axes repeated;
+  for (int axis = -rank(); axis < 0; ++axis) {
+    if (-axis > shape.rank() || shape[axis] == 1) repeated.push_back(axis);
+  }
+  return sum(*this, repeated).reshape(shape);
+}
+
+}  // namespace llas
