@@ -5,3 +5,4 @@
 #include "llas/blas/all.hpp"
 #include "llas/nn/all.hpp"
 #include "llas/ops/all.hpp"
+#include "llas/quant/all.hpp"

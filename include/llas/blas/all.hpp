@@ -10,5 +10,3 @@
 #include "llas/blas/syrk.hpp"
 #include "llas/blas/triangular.hpp"
 #include "llas/gemm/packed_matrix.hpp"
-#include "llas/quant/gemm_int8.hpp"
-#include "llas/quant/packed_weights.hpp"

@@ -4,7 +4,7 @@
 
 #include "llas/core/error.hpp"
 #include "llas/core/types.hpp"
-#include "llas/gemm/detail/footprint.hpp"
+#include "llas/gemm/detail/checks.hpp"
 
 namespace llas {
 
@@ -28,32 +28,8 @@ enum class Diag {
 
 namespace detail {
 
-inline void check_size(const char* routine, const char* name, Index size) {
-  if (size < 0) fail(routine, ": ", name, " is negative (", size, ")");
-}
-
-inline void check_leading(const char* routine, const char* name, Index ld, Index row_length) {
-  if (ld < row_length) {
-    fail(routine, ": ", name, " is ", ld, ", less than the ", row_length, " elements of a row");
-  }
-}
-
 inline void check_increment(const char* routine, const char* name, Index increment) {
   if (increment == 0) fail(routine, ": ", name, " is 0");
-}
-
-/// For operands that are about to be used; an empty or unused one may be null.
-template <class... T>
-void check_not_null(const char* routine, const T*... operands) {
-  if (!(... && static_cast<bool>(operands))) fail(routine, ": an operand is a null pointer");
-}
-
-/// Checks vectors of `n` elements, and says whether there are any.
-template <class... T>
-bool has_elements(const char* routine, Index n, const T*... vectors) {
-  check_size(routine, "n", n);
-  if (n > 0) check_not_null(routine, vectors...);
-  return n > 0;
 }
 
 /// Element 0 of a BLAS vector: with a negative increment it lies at the far end.

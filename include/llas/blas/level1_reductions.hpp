@@ -68,7 +68,7 @@ template <Number T>
 T asum(Index n, const T* x, Index incx) {
   if (!detail::has_elements("asum", n, x) || incx < 1) return 0;
   if (n <= detail::sum_block && incx == 1) {  // cblas sums others in too few chains to be accurate
-    if (const auto routed = LLAS_TRY_CBLAS(T, asum, n, x, incx)) return routed.value;
+    if (const auto routed = detail::cblas::asum<T>(n, x, incx)) return routed.value;
   }
   return static_cast<T>(detail::sum_vector<detail::Term::magnitude>(n, x, incx, x, incx));
 }
@@ -78,7 +78,7 @@ template <Number T>
 T dot(Index n, const T* x, Index incx, const T* y, Index incy) {
   if (!detail::has_elements("dot", n, x, y)) return 0;
   if (n <= detail::sum_block && incx == 1 && incy == 1) {
-    if (const auto routed = LLAS_TRY_CBLAS(T, dot, n, x, incx, y, incy)) return routed.value;
+    if (const auto routed = detail::cblas::dot<T>(n, x, incx, y, incy)) return routed.value;
   }
   return static_cast<T>(detail::sum_vector<detail::Term::product>(
       n, detail::first_element(x, n, incx), incx, detail::first_element(y, n, incy), incy));

@@ -38,7 +38,7 @@ void update_vector(Index n, const T* x, Index incx, T* y, Index incy, T a = T{},
 template <Scalar T>
 void axpy(Index n, Coefficient<T> alpha, const T* x, Index incx, T* y, Index incy) {
   if (!detail::has_pairs("axpy", n, x, incx, y, incy) || alpha == T{0}) return;
-  if (incx != 0 && incy != 0 && LLAS_TRY_CBLAS(T, axpy, n, alpha, x, incx, y, incy)) return;
+  if (incx != 0 && incy != 0 && detail::cblas::axpy<T>(n, alpha, x, incx, y, incy)) return;
   detail::update_vector<detail::Update::add>(n, x, incx, y, incy, alpha);
 }
 
@@ -46,7 +46,7 @@ void axpy(Index n, Coefficient<T> alpha, const T* x, Index incx, T* y, Index inc
 template <Scalar T>
 void scal(Index n, Coefficient<T> alpha, T* x, Index incx) {
   if (!detail::has_elements("scal", n, x) || incx < 1) return;
-  if (alpha != T{0} && LLAS_TRY_CBLAS(T, scal, n, alpha, x, incx)) return;
+  if (alpha != T{0} && detail::cblas::scal<T>(n, alpha, x, incx)) return;
   detail::update_vector<detail::Update::scale>(n, x, incx, x, incx, alpha);
 }
 
@@ -54,7 +54,7 @@ void scal(Index n, Coefficient<T> alpha, T* x, Index incx) {
 template <Scalar T>
 void copy(Index n, const T* x, Index incx, T* y, Index incy) {
   if (!detail::has_pairs("copy", n, x, incx, y, incy)) return;
-  if (incx != 0 && incy != 0 && LLAS_TRY_CBLAS(T, copy, n, x, incx, y, incy)) return;
+  if (incx != 0 && incy != 0 && detail::cblas::copy<T>(n, x, incx, y, incy)) return;
   detail::update_vector<detail::Update::copy>(n, x, incx, y, incy);
 }
 
@@ -62,7 +62,7 @@ void copy(Index n, const T* x, Index incx, T* y, Index incy) {
 template <Scalar T>
 void swap(Index n, T* x, Index incx, T* y, Index incy) {
   if (!detail::has_pairs("swap", n, x, incx, y, incy)) return;
-  if (incx != 0 && incy != 0 && LLAS_TRY_CBLAS(T, swap, n, x, incx, y, incy)) return;
+  if (incx != 0 && incy != 0 && detail::cblas::swap<T>(n, x, incx, y, incy)) return;
   detail::update_vector<detail::Update::swap>(n, x, incx, y, incy);
 }
 
@@ -70,7 +70,7 @@ void swap(Index n, T* x, Index incx, T* y, Index incy) {
 template <std::floating_point T>
 void rot(Index n, T* x, Index incx, T* y, Index incy, Coefficient<T> c, Coefficient<T> s) {
   if (!detail::has_pairs("rot", n, x, incx, y, incy)) return;
-  if (incx != 0 && incy != 0 && LLAS_TRY_CBLAS(T, rot, n, x, incx, y, incy, c, s)) return;
+  if (incx != 0 && incy != 0 && detail::cblas::rot<T>(n, x, incx, y, incy, c, s)) return;
   detail::update_vector<detail::Update::rotate>(n, x, incx, y, incy, c, s);
 }
 

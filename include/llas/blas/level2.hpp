@@ -17,27 +17,21 @@ void gather(Range part, const T* x, Index incx, T* to) {
   for (Index i = part.begin; i < part.end; ++i) *to++ = x[i * incx];
 }
 
-/// yᵀ = alpha·xᵀ·B + beta·yᵀ for a k × n B, through contiguous copies of x and y.
+/// The product of a row with any stride into a row with any stride, through contiguous copies.
 template <class T>
-void multiply_strided(Index n, Index k, T alpha, const T* x, Index incx, const MatrixView<T>& b,
-                      T beta, T* y, Index incy) {
-  const Scratch<T> xs(at_most(k, gather_block));
-  const Scratch<T> ys(at_most(n, gather_block));
-  for (const Range cols : blocks({0, n}, gather_block)) {
-    if (beta != T{0}) gather(cols, y, incy, ys.data());
-    for (const Range depth : blocks({0, k}, gather_block)) {
-      gather(depth, x, incx, xs.data());
-      multiply_views<T>({1,
-                         cols.size(),
-                         depth.size(),
-                         alpha,
-                         {xs.data(), depth.size(), 1},
-                         depth.begin == 0 ? beta : T{1},
-                         ys.data(),
-                         cols.size()},
-                        b.from(depth.begin, cols.begin));
+void multiply_strided(const Product<T>& product) {
+  const Scratch<T> xs(at_most(product.k(), gather_block));
+  const Scratch<T> ys(at_most(product.n(), gather_block));
+  for (const Range cols : blocks({0, product.n()}, gather_block)) {
+    if (product.beta != T{0}) gather(cols, product.c.data, product.c.col_stride, ys.data());
+    for (const Range depth : blocks({0, product.k()}, gather_block)) {
+      gather(depth, product.a.data, product.a.col_stride, xs.data());
+      Product<T> part = product.block({0, 1}, cols).terms(depth);
+      part.a = row_major(xs.data(), 1, depth.size(), depth.size());
+      part.c = row_major(ys.data(), 1, cols.size(), cols.size());
+      multiply(part);
     }
-    for (Index i = 0; i < cols.size(); ++i) y[(cols.begin + i) * incy] = ys.data()[i];
+    for (Index i = 0; i < cols.size(); ++i) product.c(0, cols.begin + i) = ys.data()[i];
   }
 }
 
@@ -65,16 +59,15 @@ void gemv(bool trans, Index m, Index n, Coefficient<T> alpha, const T* a, Index 
     const detail::Footprint result = detail::footprint(y, outputs, incy);
     detail::check_apart("gemv", "y and A", result, detail::footprint(a, m, n, lda));
     detail::check_apart("gemv", "y and x", result, detail::footprint(x, inputs, incx));
-    if (LLAS_TRY_CBLAS(T, gemv, CblasRowMajor, trans, m, n, alpha, a, lda, x, incx, beta, y, incy))
+    if (detail::cblas::gemv<T>(trans, m, n, alpha, a, lda, x, incx, beta, y, incy))
       return;
   }
-  const auto b = detail::view_of(!trans, a, lda);
-  if (incx == 1 && incy == 1) {
-    detail::multiply_views<T>({1, outputs, inputs, alpha, {x, inputs, 1}, beta, y, outputs}, b);
-  } else {
-    detail::multiply_strided<T>(outputs, inputs, alpha, detail::first_element(x, inputs, incx),
-                                incx, b, beta, detail::first_element(y, outputs, incy), incy);
-  }
+  const detail::Product<T> product{{detail::first_element(x, inputs, incx), 1, inputs, inputs, incx},
+                                   detail::op(!trans, a, inputs, outputs, lda),
+                                   {detail::first_element(y, outputs, incy), 1, outputs, outputs, incy},
+                                   alpha, beta};
+  if (incx == 1 && incy == 1) return detail::multiply(product);
+  detail::multiply_strided(product);
 }
 
 /// A = alpha·x·yᵀ + A, where A is m × n.
@@ -87,7 +80,7 @@ void ger(Index m, Index n, Coefficient<T> alpha, const T* x, Index incx, const T
   const detail::Footprint result = detail::footprint(a, m, n, lda);
   detail::check_apart("ger", "A and x", result, detail::footprint(x, m, incx));
   detail::check_apart("ger", "A and y", result, detail::footprint(y, n, incy));
-  if (LLAS_TRY_CBLAS(T, ger, CblasRowMajor, m, n, alpha, x, incx, y, incy, a, lda)) return;
+  if (detail::cblas::ger<T>(m, n, alpha, x, incx, y, incy, a, lda)) return;
   x = detail::first_element(x, m, incx);
   y = detail::first_element(y, n, incy);
   const auto add_row = LLAS_DISPATCH_FOR(T, update_vectors<detail::Update::add, T>);

@@ -9,9 +9,8 @@ namespace detail {
 
 /// Writes out a block of the symmetric matrix whose lower triangle `lower` shows.
 template <class T>
-void expand_symmetric(const MatrixView<T>& lower, Range rows, Range cols, T* to, Index to_stride) {
-  const GemmKernels<T>& kernels = gemm_kernels<T>();
-  const MatrixView<T> upper = lower.transposed();
+void expand_symmetric(const MatrixRef<const T>& lower, Range rows, Range cols, T* to, Index to_stride) {
+  const MatrixRef<const T> upper = lower.transposed();
   for (const Range strip : blocks(rows, 16)) {
     const auto clamped = [&](Index col) {
       return col < cols.begin ? cols.begin : at_most(col, cols.end);
@@ -20,10 +19,9 @@ void expand_symmetric(const MatrixView<T>& lower, Range rows, Range cols, T* to,
     const auto target = [&](Index row, Index col) {
       return to + (row - rows.begin) * to_stride + (col - cols.begin);
     };
-    const auto copy = [&](const MatrixView<T>& from, Range part) {
+    const auto copy = [&](const MatrixRef<const T>& from, Range part) {
       if (part.size() == 0) return;
-      kernels.copy_block(strip.size(), part.size(), from.from(strip.begin, part.begin),
-                         target(strip.begin, part.begin), to_stride);
+      plain_kernel<T>().copy(from.block(strip, part), target(strip.begin, part.begin), to_stride);
     };
     copy(lower, {cols.begin, diagonal.begin});
     copy(upper, {diagonal.end, cols.end});
@@ -35,28 +33,42 @@ void expand_symmetric(const MatrixView<T>& lower, Range rows, Range cols, T* to,
   }
 }
 
+/// A symmetric matrix as B.
 template <class T>
-void multiply_symmetric_left(const Product<T>& product, const MatrixView<T>& b) {
-  const auto expand = [&](Range rows, Range depth, T* to, Index to_stride) {
-    expand_symmetric(product.a, rows, depth, to, to_stride);
-  };
-  multiply<T>(product, PlainBlocks<T>{b}.source(product), {}, {.make_rows = expand});
-}
+class SymmetricPanels final : public PanelSource {
+ public:
+  explicit SymmetricPanels(const MatrixRef<const T>& lower)
+      : PanelSource(lower.rows, block_depth(plain_kernel<T>(), lower.rows)), lower_(lower) {}
 
-template <class T>
-void multiply_symmetric_right(const Product<T>& product, const MatrixView<T>& lower) {
-  const GemmKernels<T>& kernels = gemm_kernels<T>();
-  const auto fetch = [&](Range rows, Range cols, T* scratch) {
-    for (const Range panel : blocks(cols, kernels.tile_cols)) {
-      T* to = scratch + (panel.begin - cols.begin) * rows.size();
-      const Index width = kernels.packed_size(1, panel.size());
-      if (width != panel.size()) scale_matrix(rows.size(), width, T{0}, to, width);
-      expand_symmetric(lower, rows, panel, to, width);
+  Panels fetch(Range rows, Range cols, std::byte* scratch) const override {
+    const PlainKernel<T>& kernel = plain_kernel<T>();
+    for (const Range panel : blocks(cols, kernel.nr)) {
+      T* to = reinterpret_cast<T*>(scratch) + (panel.begin - cols.begin) * rows.size();
+      const Index width = kernel.padded_cols(panel.size());
+      if (width != panel.size()) scale_matrix(row_major(to, rows.size(), width, width), T{0});
+      expand_symmetric(lower_, rows, panel, to, width);
     }
-    return kernels.packed(rows.size(), cols.size(), scratch);
-  };
-  const Index depth = block_depth<T>(product.k);
-  multiply<T>(product, {depth, block_width<T>(product.m, depth, kernels.tile_cols), fetch});
+    return kernel.panels(rows.size(), cols.size(), scratch);
+  }
+
+ private:
+  MatrixRef<const T> lower_;
+};
+
+/// The product of `general` and the symmetric matrix on its `side`.
+template <class T>
+void multiply_symmetric(Side side, const MatrixRef<const T>& lower, const MatrixRef<const T>& general,
+                        const Output<T>& out) {
+  const PlainKernel<T>& kernel = plain_kernel<T>();
+  if (side == Side::left) {
+    const auto expand = [&](Range rows, Range depth, T* to, Index to_stride) {
+      expand_symmetric(lower, rows, depth, to, to_stride);
+    };
+    Driver<T>{kernel, ComputedStrips<T>(expand), MatrixPanels<T>(kernel, general), out}.run();
+  } else {
+    const SymmetricPanels<T> b(lower);
+    Driver<T>{kernel, plain_strips(kernel, general, lower.cols, b.depth), b, out}.run();
+  }
 }
 
 }  // namespace detail
@@ -74,24 +86,19 @@ void symm(Side side, Uplo uplo, Index m, Index n, Coefficient<T> alpha, const T*
   detail::check_leading("symm", "ldc", ldc, n);
   if (m == 0 || n == 0) return;
   detail::check_not_null("symm", c);
-  if (alpha == T{0}) return detail::scale_matrix<T>(m, n, beta, c, ldc);
+  if (alpha == T{0}) return detail::scale_matrix<T>(detail::row_major(c, m, n, ldc), beta);
   detail::check_not_null("symm", a, b);
   const detail::Footprint result = detail::footprint(c, m, n, ldc);
   const detail::TriangleFootprint stored{detail::footprint(a, order, order, lda),
                                          uplo == Uplo::lower};
   detail::check_apart("symm", "C and A", stored, result);
   detail::check_apart("symm", "C and B", result, detail::footprint(b, m, n, ldb));
-  if (LLAS_TRY_CBLAS(T, symm, CblasRowMajor, side, uplo, m, n, alpha, a, lda, b, ldb, beta, c,
+  if (detail::cblas::symm<T>(side, uplo, m, n, alpha, a, lda, b, ldb, beta, c,
                      ldc)) {
     return;
   }
-  const auto lower = detail::view_of(uplo == Uplo::upper, a, lda);
-  const auto general = detail::view_of(false, b, ldb);
-  if (side == Side::left) {
-    detail::multiply_symmetric_left<T>({m, n, order, alpha, lower, beta, c, ldc}, general);
-  } else {
-    detail::multiply_symmetric_right<T>({m, n, order, alpha, general, beta, c, ldc}, lower);
-  }
+  detail::multiply_symmetric<T>(side, detail::op(uplo == Uplo::upper, a, order, order, lda),
+                                detail::row_major(b, m, n, ldb), {detail::row_major(c, m, n, ldc), alpha, beta});
 }
 
 }  // namespace llas

@@ -15,16 +15,15 @@ constexpr Range triangle_cols(Uplo uplo, Range rows, Index n) {
 /// The columns `cols` of a packed block that is `width` wide. They start at a whole panel, or at a
 /// whole vector if they lie in one panel.
 template <class T>
-Panels<T> columns_of(const Panels<T>& b, Index width, Range cols) {
-  const Index tile_cols = gemm_kernels<T>().tile_cols;
-  const auto locate = [&](Index col) {
-    const bool in_tail = col >= (width & -tile_cols);
-    const T* panel = in_tail ? b.tail : b.data + col / tile_cols * b.panel_stride;
-    return MatrixView<T>{panel + col % tile_cols, in_tail ? b.tail_row_stride : b.row_stride, 1};
+Panels columns_of(const Panels& b, Index width, Range cols) {
+  const Index nr = plain_kernel<T>().nr;
+  const auto in_tail = [&](Index col) { return col >= (width & -nr); };
+  const auto start = [&](Index col) {
+    return (in_tail(col) ? b.tail : b.data + col / nr * b.panel_stride) + col % nr * bytes_of<T>;
   };
-  const MatrixView<T> first = locate(cols.begin);
-  const MatrixView<T> tail = locate(cols.begin + (cols.size() & -tile_cols));
-  return {first.data, first.row_stride, b.panel_stride, tail.data, tail.row_stride};
+  const auto stride = [&](Index col) { return in_tail(col) ? b.tail_step_stride : b.step_stride; };
+  const Index tail = cols.begin + (cols.size() & -nr);
+  return {start(cols.begin), stride(cols.begin), b.panel_stride, start(tail), stride(tail)};
 }
 
 /// One block's share of the triangle of an n × n C. Ranges count from C's corner.
@@ -32,16 +31,14 @@ template <class T>
 struct TriangleBlock {
   Uplo uplo;
   Index n;
-  const Product<T>& block;
-  const Panels<T>& b;
+  const BlockProduct<T>& block;
   BlockPlace place;
 
   /// Multiplies into `c`, which stands for the element (rows.begin, cols.begin).
   void multiply(Range rows, Range cols, T* c, Index ldc) const {
-    gemm_kernels<T>().multiply_block(
-        {rows.size(), cols.size(), block.k, block.alpha,
-         block.a.from(rows.begin - place.rows.begin, 0), block.beta, c, ldc},
-        columns_of(b, block.n, cols.shifted(-place.cols.begin)), {});
+    plain_kernel<T>().multiply(
+        {rows.size(), cols.size(), block.steps, block.a.from(rows.begin - place.rows.begin, 0),
+         columns_of<T>(block.b, block.n, cols.shifted(-place.cols.begin)), block.alpha, block.beta, c, ldc}, {});
   }
 
   [[nodiscard]] T* element(Index row, Index col) const {
@@ -55,10 +52,10 @@ struct TriangleBlock {
 
   /// Tiles that cross the diagonal work on a copy, so that the other triangle is never touched.
   void multiply_diagonal(Range panel, T* copy) const {
-    const GemmKernels<T>& kernels = gemm_kernels<T>();
+    const PlainKernel<T>& kernel = plain_kernel<T>();
     const Range rows = intersection(panel, place.rows);
     const auto in_copy = [&](Index row, Index col) {
-      return copy + (row - panel.begin) * kernels.tile_cols + (col - panel.begin);
+      return copy + (row - panel.begin) * kernel.nr + (col - panel.begin);
     };
     const auto transfer = [&](bool back) {
       for (Index row = rows.begin; row < rows.end; ++row) {
@@ -68,10 +65,10 @@ struct TriangleBlock {
       }
     };
     if (block.beta != T{0}) transfer(false);
-    for (const Range strip : blocks(rows, kernels.tile_rows)) {
+    for (const Range strip : blocks(rows, kernel.mr)) {
       Range cols = intersection(triangle_cols(uplo, strip, n), panel);
-      cols.begin &= -kernels.lanes;
-      multiply(strip, cols, in_copy(strip.begin, cols.begin), kernels.tile_cols);
+      cols.begin &= -kernel.lanes();
+      multiply(strip, cols, in_copy(strip.begin, cols.begin), kernel.nr);
     }
     transfer(true);
   }
@@ -80,7 +77,7 @@ struct TriangleBlock {
     const Range cols = place.cols;
     const bool lower = uplo == Uplo::lower;
     multiply_rectangle(lower ? Range{cols.end, n} : Range{0, cols.begin}, cols);
-    for (const Range panel : blocks(cols, gemm_kernels<T>().tile_cols)) {
+    for (const Range panel : blocks(cols, plain_kernel<T>().nr)) {
       multiply_rectangle(lower ? Range{panel.end, cols.end} : Range{cols.begin, panel.begin},
                          panel);
       multiply_diagonal(panel, copy);
@@ -90,10 +87,14 @@ struct TriangleBlock {
 
 /// Computes one triangle of a square product.
 template <class T>
-void multiply_triangle(Uplo uplo, const Product<T>& product, const MatrixView<T>& b) {
-  const Index n = product.n;
-  const Index panel = gemm_kernels<T>().tile_cols;
-  const Index parts = at_most(threads_for_product<T>(n / 2, n, product.k), ceil_div(n, panel));
+void multiply_triangle(Uplo uplo, const Product<T>& product) {
+  const PlainKernel<T>& kernel = plain_kernel<T>();
+  const Index n = product.n();
+  const Index panel = kernel.nr;
+  const MatrixPanels<T> b(kernel, product.b);
+  const MatrixStrips<T> a = plain_strips(kernel, product.a, n / 2, b.depth);
+  const Driver<T> driver{kernel, a, b, {product.c, product.alpha, product.beta}};
+  const Index parts = at_most(threads_for_product<T>(n / 2, n, product.k()), ceil_div(n, panel));
   // The column at which the first `part` parts hold their share of the triangle's area.
   const auto boundary = [&](Index part) {
     if (part == parts) return n;
@@ -106,12 +107,11 @@ void multiply_triangle(Uplo uplo, const Product<T>& product, const MatrixView<T>
     const Range cols{boundary(part), boundary(part + 1)};
     if (cols.size() == 0) return;
     const Scratch<T> copy(panel * panel);
-    scale_matrix(at_most(panel, n), panel, T{0}, copy.data(), panel);
-    for_each_block<T>(product, PlainBlocks<T>{b}.source(product), {},
-                      uplo == Uplo::lower ? Range{cols.begin, n} : Range{0, cols.end}, cols,
-                      [&](const Product<T>& block, const Panels<T>& panels, BlockPlace place) {
-                        TriangleBlock<T>{uplo, n, block, panels, place}.run(copy.data());
-                      });
+    scale_matrix(row_major(copy.data(), at_most(panel, n), panel, panel), T{0});
+    const Range rows = uplo == Uplo::lower ? Range{cols.begin, n} : Range{0, cols.end};
+    driver.for_each_block({rows, cols, {0, product.k()}}, [&](const BlockProduct<T>& block, BlockPlace place) {
+      TriangleBlock<T>{uplo, n, block, place}.run(copy.data());
+    });
   });
 }
 
@@ -126,7 +126,7 @@ bool begin_update(const char* routine, Uplo uplo, bool trans, Index n, Index k, 
   if (k > 0 && alpha != T{0}) return true;
   for (Index row = 0; row < n; ++row) {
     const Range cols = triangle_cols(uplo, {row, row + 1}, n);
-    scale_matrix(1, cols.size(), beta, c + row * ldc + cols.begin, ldc);
+    scale_matrix(row_major(c, n, n, ldc).block({row, row + 1}, cols), beta);
   }
   return false;
 }
@@ -141,10 +141,10 @@ void syrk(Uplo uplo, bool trans, Index n, Index k, Coefficient<T> alpha, const T
   detail::check_not_null("syrk", a);
   const detail::TriangleFootprint result{detail::footprint(c, n, n, ldc), uplo == Uplo::lower};
   detail::check_apart("syrk", "C and A", result, detail::footprint(trans, a, n, k, lda));
-  if (LLAS_TRY_CBLAS(T, syrk, CblasRowMajor, uplo, trans, n, k, alpha, a, lda, beta, c, ldc))
+  if (detail::cblas::syrk<T>(uplo, trans, n, k, alpha, a, lda, beta, c, ldc))
     return;
-  const auto view = detail::view_of(trans, a, lda);
-  detail::multiply_triangle<T>(uplo, {n, n, k, alpha, view, beta, c, ldc}, view.transposed());
+  const auto view = detail::op(trans, a, n, k, lda);
+  detail::multiply_triangle<T>(uplo, {view, view.transposed(), detail::row_major(c, n, n, ldc), alpha, beta});
 }
 
 /// One triangle of C = alpha·(op(A)·op(B)ᵀ + op(B)·op(A)ᵀ) + beta·C, where op(A) and op(B) are
@@ -158,14 +158,15 @@ void syr2k(Uplo uplo, bool trans, Index n, Index k, Coefficient<T> alpha, const 
   const detail::TriangleFootprint result{detail::footprint(c, n, n, ldc), uplo == Uplo::lower};
   detail::check_apart("syr2k", "C and A", result, detail::footprint(trans, a, n, k, lda));
   detail::check_apart("syr2k", "C and B", result, detail::footprint(trans, b, n, k, ldb));
-  if (LLAS_TRY_CBLAS(T, syr2k, CblasRowMajor, uplo, trans, n, k, alpha, a, lda, b, ldb, beta, c,
+  if (detail::cblas::syr2k<T>(uplo, trans, n, k, alpha, a, lda, b, ldb, beta, c,
                      ldc)) {
     return;
   }
-  const auto first = detail::view_of(trans, a, lda);
-  const auto second = detail::view_of(trans, b, ldb);
-  detail::multiply_triangle<T>(uplo, {n, n, k, alpha, first, beta, c, ldc}, second.transposed());
-  detail::multiply_triangle<T>(uplo, {n, n, k, alpha, second, T{1}, c, ldc}, first.transposed());
+  const auto first = detail::op(trans, a, n, k, lda);
+  const auto second = detail::op(trans, b, n, k, ldb);
+  const auto square = detail::row_major(c, n, n, ldc);
+  detail::multiply_triangle<T>(uplo, {first, second.transposed(), square, alpha, beta});
+  detail::multiply_triangle<T>(uplo, {second, first.transposed(), square, alpha, T{1}});
 }
 
 }  // namespace llas

@@ -15,58 +15,44 @@ struct TriangularProblem {
   /// Up to this order, each thread takes whole panels of X through the triangle in one go.
   static constexpr Index base_order = 256;
 
-  MatrixView<T> a;
+  MatrixRef<const T> a;
   bool lower;
   bool unit_diagonal;
-  bool transposed;  ///< Whether X is Bᵀ.
-  T* b;
-  Index ldb;
-  Index x_cols;
-
-  [[nodiscard]] T* x_at(Index row, Index col) const {
-    return b + (transposed ? col * ldb + row : row * ldb + col);
-  }
+  MatrixRef<T> x;
 
   void apply_to_panel(Range rows, Range cols, T alpha, T* panel) const {
-    const GemmKernels<T>& kernels = gemm_kernels<T>();
+    const PlainKernel<T>& kernel = plain_kernel<T>();
     const Index order = rows.size();
-    const Index width = kernels.packed_size(1, cols.size());
-    T* const x = x_at(rows.begin, cols.begin);
-    kernels.pack(order, cols.size(), view_of<T>(transposed, x, ldb), panel);
+    const Index width = kernel.padded_cols(cols.size());
+    const MatrixRef<T> block = x.block(rows, cols);
+    kernel.pack_rhs(block, reinterpret_cast<std::byte*>(panel));
     if (alpha != T{1}) {
       LLAS_DISPATCH_FOR(T, update_vectors<Update::scale, T>)
       (order * width, panel, 1, panel, 1, alpha, T{});
     }
-    TriangularPanel<T> task{order, a.from(rows.begin, rows.begin), unit_diagonal, panel, width,
-                            width};
+    TriangularPanel<T> task{a.block(rows, rows), unit_diagonal, panel, width, width};
     if (!lower) {  // read backwards, an upper triangle is a lower one
-      task.lower = {&a(rows.end - 1, rows.end - 1), -a.row_stride, -a.col_stride};
+      task.lower = {&a(rows.end - 1, rows.end - 1), order, order, -a.row_stride, -a.col_stride};
       task.x += (order - 1) * width;
       task.row_stride = -width;
     }
     LLAS_DISPATCH_FOR(T, apply_triangle<Op, T>)(task);
-    kernels.copy_block(transposed ? cols.size() : order, transposed ? order : cols.size(),
-                       view_of<T>(transposed, panel, width), x, ldb);
+    const auto result = row_major<const T>(panel, order, cols.size(), width);
+    if (x.has_dense_rows()) return kernel.copy(result, block.data, x.row_stride);
+    kernel.copy(result.transposed(), block.data, x.col_stride);
   }
 
   /// X[target] = alpha·A[target, source]·X[source] + beta·X[target].
   void add_product(Range target, Range source, T alpha, T beta) const {
-    const MatrixView<T> block = a.from(target.begin, source.begin);
-    const MatrixView<T> from{x_at(source.begin, 0), ldb, 1};
-    T* const to = x_at(target.begin, 0);
-    if (transposed) {
-      multiply_views<T>({x_cols, target.size(), source.size(), alpha, from, beta, to, ldb},
-                        block.transposed());
-    } else {
-      multiply_views<T>({target.size(), x_cols, source.size(), alpha, block, beta, to, ldb}, from);
-    }
+    const Product<T> product{a.block(target, source), x.row_block(source), x.row_block(target), alpha, beta};
+    multiply(x.has_dense_rows() ? product : product.transposed());
   }
 
   void apply(Range rows, T alpha) const {
     if (rows.size() <= base_order) {
-      const Index width = gemm_kernels<T>().tile_cols;
-      const int threads = threads_for_product<T>(rows.size(), x_cols, rows.size());
-      parallel_ranges(x_cols, width, threads, [&](Range share) {
+      const Index width = plain_kernel<T>().nr;
+      const int threads = threads_for_product<T>(rows.size(), x.cols, rows.size());
+      parallel_ranges(x.cols, width, threads, [&](Range share) {
         const Scratch<T> panel(rows.size() * width);
         for (const Range cols : blocks(share, width))
           apply_to_panel(rows, cols, alpha, panel.data());
@@ -100,7 +86,7 @@ bool begin_triangular(const char* routine, Side side, Uplo uplo, Diag diag, Inde
   if (m == 0 || n == 0) return false;
   check_not_null(routine, b);
   if (alpha == T{0}) {
-    scale_matrix(m, n, T{0}, b, ldb);
+    scale_matrix(row_major(b, m, n, ldb), T{0});
     return false;
   }
   check_not_null(routine, a);
@@ -115,14 +101,12 @@ void apply_triangular(Side side, Uplo uplo, bool trans, Diag diag, Index m, Inde
                       const T* a, Index lda, T* b, Index ldb) {
   const bool right = side == Side::right;
   const bool flips = trans != right;
-  const TriangularProblem<Op, T> problem{.a = view_of(flips, a, lda),
+  const Index order = right ? n : m;
+  const TriangularProblem<Op, T> problem{.a = op(flips, a, order, order, lda),
                                          .lower = (uplo == Uplo::lower) != flips,
                                          .unit_diagonal = diag == Diag::unit,
-                                         .transposed = right,
-                                         .b = b,
-                                         .ldb = ldb,
-                                         .x_cols = right ? m : n};
-  problem.apply({0, right ? n : m}, alpha);
+                                         .x = op(right, b, order, right ? m : n, ldb)};
+  problem.apply({0, order}, alpha);
 }
 
 }  // namespace detail
@@ -132,7 +116,7 @@ template <Scalar T>
 void trmm(Side side, Uplo uplo, bool trans, Diag diag, Index m, Index n, Coefficient<T> alpha,
           const T* a, Index lda, T* b, Index ldb) {
   if (!detail::begin_triangular<T>("trmm", side, uplo, diag, m, n, alpha, a, lda, b, ldb) ||
-      LLAS_TRY_CBLAS(T, trmm, CblasRowMajor, side, uplo, trans, diag, m, n, alpha, a, lda, b,
+      detail::cblas::trmm<T>(side, uplo, trans, diag, m, n, alpha, a, lda, b,
                      ldb)) {
     return;
   }
@@ -147,7 +131,7 @@ template <Scalar T>
 void trsm(Side side, Uplo uplo, bool trans, Diag diag, Index m, Index n, Coefficient<T> alpha,
           const T* a, Index lda, T* b, Index ldb) {
   if (!detail::begin_triangular<T>("trsm", side, uplo, diag, m, n, alpha, a, lda, b, ldb) ||
-      LLAS_TRY_CBLAS(T, trsm, CblasRowMajor, side, uplo, trans, diag, m, n, alpha, a, lda, b,
+      detail::cblas::trsm<T>(side, uplo, trans, diag, m, n, alpha, a, lda, b,
                      ldb)) {
     return;
   }

@@ -6,6 +6,9 @@
 #include <cstdint>
 #include <type_traits>
 
+/// For the small functions that kernels call: inlined even in a build without optimisation.
+#define LLAS_INLINE [[gnu::always_inline]] inline
+
 /// Tensors, BLAS routines and neural-network layers.
 namespace llas {
 
@@ -37,11 +40,12 @@ using Coefficient = std::type_identity_t<T>;
 
 namespace detail {
 
-constexpr Index ceil_div(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
-constexpr Index round_up(Index value, Index step) { return ceil_div(value, step) * step; }
+LLAS_INLINE constexpr Index ceil_div(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
+LLAS_INLINE constexpr Index round_up(Index value, Index step) { return ceil_div(value, step) * step; }
 
-/// std::min for kernels, which keep clear of the standard library.
-constexpr Index at_most(Index value, Index limit) { return value < limit ? value : limit; }
+/// std::min and std::max for kernels, which keep clear of the standard library.
+LLAS_INLINE constexpr Index at_most(Index value, Index limit) { return value < limit ? value : limit; }
+LLAS_INLINE constexpr Index at_least(Index value, Index limit) { return value < limit ? limit : value; }
 
 /// std::abs for any type, without the cost of including its header.
 template <Number T>

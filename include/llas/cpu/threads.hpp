@@ -16,6 +16,7 @@
 #include "llas/core/detail/function_ref.hpp"
 #include "llas/core/detail/range.hpp"
 #include "llas/core/error.hpp"
+#include "llas/cpu/detail/cpu.hpp"
 
 namespace llas {
 namespace detail {
@@ -94,6 +95,11 @@ inline int threads_for([[maybe_unused]] double work, [[maybe_unused]] double wor
 #else
   return 1;
 #endif
+}
+
+/// The threads worth starting to read or write `bytes` once.
+inline int threads_for_bytes(Index bytes) {
+  return threads_for(static_cast<double>(bytes), tuning().grain.streamed_bytes);
 }
 
 #ifdef _OPENMP

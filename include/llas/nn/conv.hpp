@@ -163,13 +163,14 @@ class Conv2d {
       const auto finish = [&](detail::Range rows, detail::Range cols) {
         detail::apply_epilogue(epilogue, rows, cols.shifted(first), out, outputs());
       };
-      detail::LeftOperand<T> windows{.most_rows = 102};  // so that they stay in the cache
-      if (!pointwise) windows.make_rows = gather;
-      const detail::MatrixView<T> a = pointwise ? detail::MatrixView<T>{input, geometry.channels, 1}
-                                                : detail::MatrixView<T>{input, 0, 0};
-      detail::multiply_packed<T>(
-          {pixels, filters.cols(), filters.rows(), 1, a, 0, out + first, outputs()}, filters,
-          finish, windows);
+      const detail::Output<T> result{detail::row_major(out + first, pixels, filters.cols(), outputs()), 1, 0, finish};
+      if (pointwise) {
+        filters.multiply(detail::row_major(input, pixels, filters.rows(), geometry.channels), result);
+      } else {
+        detail::ComputedStrips<T> windows(gather);
+        windows.most_rows = 102;  // so that they stay in the cache
+        filters.multiply(windows, result);
+      }
     }
   }
 

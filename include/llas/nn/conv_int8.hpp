@@ -3,7 +3,6 @@
 #pragma once
 
 #include "llas/nn/conv.hpp"
-#include "llas/ops/reduce.hpp"
 #include "llas/quant/gemm_int8.hpp"
 
 namespace llas::nn {
@@ -22,62 +21,54 @@ class Conv2dInt8 {
                       const ConvOptions& options = {}, const Tensor<W>& zero_points = {})
       : rank_(filters.rank()), options_(detail::options_for_rank(options, rank_)) {
     constexpr std::int32_t offset = std::is_signed_v<W> ? 0 : 128;  // gemm's B is signed
-    const auto values =
-        detail::as_hwio("conv2d", filters, options.layout).template astype<std::int32_t>() - offset;
-    const Index outputs = values.shape(3);
+    const auto values = detail::as_hwio("conv2d", filters, options.layout).template astype<std::int32_t>() - offset;
+    shape_ = values.shape();
+    const Index outputs = shape_[3];
     detail::check_groups("conv2d", options.groups, outputs);
-    filters_ = values.permute({3, 0, 1, 2}).template astype<std::int8_t>();
-    const Sums points = zero_points.template astype<std::int32_t>();
-    zero_points_ =
-        detail::parameters<std::int32_t>(
-            "conv2d", "the zero points",
-            points.size() == 1 ? points.flatten().expand({outputs}) : points, outputs, 0) -
-        offset;
-    sums_ = sum(values - zero_points_, {0, 1, 2}).template astype<std::int32_t>();
+    const Sums given = zero_points.template astype<std::int32_t>();
+    const Sums points = detail::parameters<std::int32_t>("conv2d", "the zero points",
+            given.size() == 1 ? given.flatten().expand({outputs}) : given, outputs, 0) - offset;
+    const auto signed_values = values.template astype<Signed>().contiguous();
+    const auto signed_points = points.template astype<Signed>();
+    const Index n = outputs / options.groups;
+    for (Index first = 0; first < outputs; first += n) {
+      groups_.emplace_back(false, values.size() / outputs, n, signed_values.data() + first, outputs, signed_points.data() + first);
+    }
     bias_ = detail::parameters<std::int32_t>("conv2d", "the bias", bias, outputs, 0);
   }
 
   /// The int32 sums; see requantize().
   template <Byte In>
   Sums operator()(const Tensor<In>& x, std::type_identity_t<In> zero_point) const {
-    const Index channels = filters_.shape(3);
+    const Index channels = shape_[2];
+    const Index outputs = shape_[3];
     const Tensor<In> input =
         detail::convolution_input("conv2d", x, options_.layout, rank_, channels * options_.groups);
-    const detail::WindowGeometry geometry("conv2d", input.shape(),
-                                          {filters_.shape(1), filters_.shape(2)}, options_);
-    const Index outputs = filters_.shape(0);
-    const Index n = outputs / options_.groups;
-    const Index k = filters_.size() / outputs;
+    const detail::WindowGeometry geometry("conv2d", input.shape(), {shape_[0], shape_[1]}, options_);
     Sums out = empty<std::int32_t>(geometry.output_shape(outputs));
-    constexpr Index most_rows = 432;
+    const Index k = groups_[0].rows();
+    const Index n = groups_[0].cols();
+    const Index most_rows = detail::ceil_div(detail::tuning().level2_bytes / 4, k);
     const detail::Scratch<In> windows(most_rows * k);
     for (const detail::Range pixels : detail::blocks({0, geometry.output_pixels()}, most_rows)) {
-      for (Index first = 0; first < outputs; first += n) {
-        detail::gather_windows<In>(geometry, input.data() + first / n * channels, channels,
+      for (Index group = 0; group < options_.groups; ++group) {
+        detail::gather_windows<In>(geometry, input.data() + group * channels, channels,
                                    zero_point, pixels, {0, k}, windows.data(), k);
-        std::int32_t* c = out.data() + pixels.begin * outputs + first;
-        gemm_int8(false, true, pixels.size(), n, k, windows.data(), k, &filters_(first, 0, 0, 0), k,
-                  c, outputs);
-        for (Index i = 0; i < pixels.size(); ++i) {
-          Index window_sum = 0;
-          for (const In value : std::span(windows.data() + i * k, k)) window_sum += value;
-          for (Index j = 0; j < n; ++j) {
-            c[i * outputs + j] = static_cast<std::int32_t>(
-                c[i * outputs + j] - window_sum * zero_points_(first + j) -
-                Index{zero_point} * sums_(first + j) + bias_(first + j));
-          }
-        }
+        groups_[group].multiply(detail::row_major<const In>(windows.data(), pixels.size(), k, k),
+                                detail::row_major(out.data() + pixels.begin * outputs + group * n, pixels.size(), n, outputs),
+                                {.input_zero_point = zero_point, .bias = bias_.data() + group * n});
       }
     }
     return detail::from_nhwc(out, options_.layout, x.rank());
   }
 
  private:
+  using Signed = std::make_signed_t<W>;
+
   int rank_;
   ConvOptions options_;
-  Tensor<std::int8_t> filters_;  ///< (outputs, height, width, inputs)
-  Sums zero_points_;
-  Sums sums_;  ///< Of each filter, less its zero point.
+  Shape shape_;  ///< Of the filters, as HWIO.
+  std::vector<PackedInt8<Signed>> groups_;
   Sums bias_;
 };
 

@@ -3,9 +3,8 @@
 #pragma once
 
 #include "llas/gemm/packed_matrix.hpp"
-#include "llas/kernels/quant/bf16.hpp"
-#include "llas/quant/detail/integer_driver.hpp"
-#include "llas/quant/weight_matrix.hpp"
+#include "llas/kernels/quant/integer.hpp"
+#include "llas/quant/detail/decoded_weights.hpp"
 
 namespace llas {
 
@@ -18,15 +17,7 @@ enum class Precision {
 
 /// Whether the CPU multiplies BFloat16. If not, Precision::bf16 rounds only the weights, and is no
 /// faster than f32.
-inline bool has_bf16_arithmetic() { return detail::cpu_has_bf16_dot(); }
-
-template <Real T>
-class PackedWeights;
-
-namespace detail {
-template <class T>
-void multiply_weights(const Product<T>& product, const PackedWeights<T>& weights, BlockDone done);
-}  // namespace detail
+inline bool has_bf16_arithmetic() { return detail::features().avx512_bf16 || detail::features().neon_bf16; }
 
 /// An (outputs, inputs) matrix W for the product A·Wᵀ with an A of type T. Copies of the object
 /// share the data, which never changes.
@@ -38,26 +29,25 @@ class PackedWeights {
 
   /// A packed copy of plain weights.
   PackedWeights(Index outputs, Index inputs, const T* weights, Index ld)
-      : outputs_(outputs), inputs_(inputs), panels_(true, inputs, outputs, weights, ld) {}
+      : outputs_(outputs), inputs_(inputs), plain_(true, inputs, outputs, weights, ld) {}
 
-  /// Weights that are 16-bit or quantised, and have an owner, stay in their memory, unless
-  /// `precision` needs another type: BFloat16 for bf16, and for int8 any quantised one, by default
-  /// q8_0.
+  /// Weights are packed once where that takes about the memory that they have. Otherwise they stay
+  /// as they are stored, in their owner's memory if they have one, and each product unpacks a block
+  /// at a time. For int8, weights that are not quantised become q8_0.
   explicit PackedWeights(const WeightMatrix& weights, Precision precision = Precision::f32)
     requires std::same_as<T, float>
-      : outputs_(weights.rows()), inputs_(weights.cols()), precision_(precision) {
-    const WeightType type = weights.type();
+      : outputs_(weights.rows()), inputs_(weights.cols()) {
     if (precision == Precision::int8) {
-      stored_ = weights.owned_as(is_quantized(type) ? type : WeightType::q8_0);
+      keep_integers(weights, *detail::best_of(detail::integer_kernels<Scaled>));
     } else if (precision == Precision::bf16 && has_bf16_arithmetic()) {
-      pack_pairs(weights);
-    } else if (precision == Precision::bf16) {
-      stored_ = weights.owned_as(WeightType::bf16);
-    } else if (type != WeightType::f32) {
-      stored_ = weights.owned_as(type);
+      const detail::Bf16Kernel& kernel = *detail::best_of(detail::bf16_kernels<T>);
+      rounding_ = {kernel, kernel.pack_lhs, nullptr};
+      packed_ = {kernel, detail::DequantizedPanels<T>(kernel, weights), outputs_};
+    } else if (precision == Precision::bf16 || weights.type() != WeightType::f32) {
+      stored_ = weights.owned_as(precision == Precision::bf16 ? WeightType::bf16 : weights.type());
     } else {
       // Packing a transposed matrix reads it as bytes, so it need not be aligned.
-      panels_ = {true, inputs_, outputs_, reinterpret_cast<const T*>(weights.data()), inputs_};
+      plain_ = {true, inputs_, outputs_, reinterpret_cast<const T*>(weights.data()), inputs_};
     }
   }
 
@@ -70,88 +60,66 @@ class PackedWeights {
     return stored_.data() == weights.data();
   }
 
- private:
-  friend void detail::multiply_weights<T>(const detail::Product<T>& product,
-                                          const PackedWeights& weights, detail::BlockDone done);
+  /// @cond
+  /// For int8 by a given kernel.
+  PackedWeights(const WeightMatrix& weights, const detail::ScaledKernel& kernel)
+    requires std::same_as<T, float>
+      : outputs_(weights.rows()), inputs_(weights.cols()) {
+    keep_integers(weights, kernel);
+  }
 
-  void pack_pairs(const WeightMatrix& weights) {
-    const Index count = detail::ceil_div(inputs_, 2);
-    const auto pairs = detail::allocate_aligned<T>(outputs_ * count);
-    const int threads = detail::threads_for_product<T>(1, outputs_, inputs_);
-    detail::parallel_ranges(outputs_, 1, threads, [&](detail::Range rows) {
-      const detail::Scratch<T> values(inputs_);
-      for (Index row = rows.begin; row < rows.end; ++row) {
-        dequantize(weights.type(), inputs_, weights.data(row), values.data());
-        detail::bf16_kernels<T>().round_to_pairs(inputs_, values.data(), pairs.get() + row * count);
+  /// The unchecked product, for an A with dense rows, alpha = 1, and beta = 0 or 1.
+  void multiply(const detail::MatrixRef<const T>& a, const detail::Output<T>& out) const {
+    if (a.rows == 0 || inputs_ == 0 || outputs_ == 0) return detail::multiply_nothing(out);
+    if constexpr (std::same_as<T, float>) {
+      if (rounding_.multiply != nullptr) {
+        const detail::MatrixStrips<T> rounded(rounding_, a);
+        if (stored_.rows() == 0) return packed_.multiply(rounded, out);
+        return detail::Driver<T>{rounding_, rounded, integer_panels(stored_), out}.run();
       }
-    });
-    panels_ = {true, count, outputs_, pairs.get(), count};
+      if (stored_.rows() > 0) return detail::multiply_decoding(a, stored_, out);
+    }
+    plain_.multiply(a, out);
+  }
+  /// @endcond
+
+ private:
+  /// Depends on T, so that only a program that makes such weights compiles the kernels.
+  using Scaled = std::conditional_t<std::same_as<T, float>, detail::ScaledKernel, void>;
+
+  [[nodiscard]] detail::StoredPanels<float> integer_panels(const WeightMatrix& weights) const {
+    return {rounding_, rounding_.pack_rhs, detail::stored_rows(weights)};
+  }
+
+  void keep_integers(const WeightMatrix& given, const detail::ScaledKernel& kernel) {
+    const WeightType type = is_quantized(given.type()) ? given.type() : WeightType::q8_0;
+    rounding_ = kernel.for_format(detail::format_of(type));
+    if (detail::format_of(type).bits < 8 * kernel.value_bytes) {
+      stored_ = given.owned_as(type);
+    } else {
+      packed_ = {rounding_, integer_panels(type == given.type() ? given : given.astype(type)), outputs_};
+    }
   }
 
   Index outputs_ = 0;
   Index inputs_ = 0;
-  Precision precision_ = Precision::f32;
-  PackedMatrix<T> panels_;  ///< Floats, or pairs of BFloat16...
-  WeightMatrix stored_;     ///< ...or else rows that each product decodes.
+  /// The kernel of an arithmetic that rounds A too. For others it is empty.
+  detail::Kernel<float, detail::StoredRows, float> rounding_{};
+  // The weights are in one of these.
+  PackedMatrix<T> plain_;
+  detail::PackedOperand<float> packed_;
+  WeightMatrix stored_;
 };
-
-namespace detail {
-
-template <std::same_as<float> T>
-void multiply_pairs(Product<T> product, const PackedMatrix<T>& pairs, BlockDone done) {
-  const Bf16Kernels<T> kernels = bf16_kernels<T>();
-  const Index inputs = std::exchange(product.k, pairs.rows());
-  const auto round_rows = [&](Range rows, Range depth, T* to, Index to_stride) {
-    const Range part{2 * depth.begin, at_most(2 * depth.end, inputs)};
-    for (Index row = rows.begin; row < rows.end; ++row, to += to_stride) {
-      kernels.round_to_pairs(part.size(), &product.a(row, part.begin), to);
-    }
-  };
-  multiply_packed<T>(product, pairs, done, {round_rows, kernels.multiply_block});
-}
-
-template <std::same_as<float> T>
-void multiply_decoding(const Product<T>& product, const StoredRows& weights, bool is_bf16,
-                       BlockDone done) {
-  const GemmKernels<T>& kernels = gemm_kernels<T>();
-  const auto fetch = [&](Range rows, Range cols, T* scratch) {
-    LLAS_DISPATCH(decode_to_panels<T>)(weights.slice(cols, rows), is_bf16, scratch);
-    return kernels.packed(rows.size(), cols.size(), scratch);
-  };
-  const auto locate = [&](Range rows, Range cols) { return weights.slice(cols, rows).memory(); };
-  const Index depth = even_block(product.k, most_block_depth<T>(), block_values);
-  multiply<T>(product,
-              {depth, block_width<T>(product.m, depth, kernels.tile_cols), fetch, true, locate},
-              done);
-}
-
-template <class T>
-void multiply_weights(const Product<T>& product, const PackedWeights<T>& weights, BlockDone done) {
-  if (!reads_operands(product)) return multiply_views<T>(product, {}, done);
-  if constexpr (std::same_as<T, float>) {
-    if (const WeightMatrix& stored = weights.stored_; stored.rows() > 0) {
-      const StoredRows rows{stored.data(), row_bytes(stored.type(), stored.cols()), stored.rows(),
-                            stored.cols(), format_of(stored.type())};
-      if (weights.precision_ == Precision::int8) return multiply_quantized(product, rows, done);
-      return multiply_decoding(product, rows, stored.type() == WeightType::bf16, done);
-    }
-    if (weights.precision_ == Precision::bf16)
-      return multiply_pairs(product, weights.panels_, done);
-  }
-  multiply_packed(product, weights.panels_, done);
-}
-
-}  // namespace detail
 
 /// C = A·Wᵀ followed by `epilogue`, where A is m × `weights.inputs()`.
 template <Real T>
 void gemm(Index m, const T* a, Index lda, const PackedWeights<T>& weights, T* c, Index ldc,
           const Epilogue<std::type_identity_t<T>>& epilogue = {}) {
-  detail::multiply_fused(detail::checked_product<T>("gemm", false, m, weights.outputs(),
-                                                    weights.inputs(), 1, a, lda, 0, c, ldc),
-                         epilogue, [&](const detail::Product<T>& fused, detail::BlockDone done) {
-                           detail::multiply_weights(fused, weights, done);
-                         });
+  const auto left = detail::argument(false, a, m, weights.inputs(), lda);
+  const auto result = detail::argument(false, c, m, weights.outputs(), ldc);
+  detail::check_product("gemm", left, result);
+  detail::multiply_fused<T>({result.ref()}, epilogue,
+                            [&](const detail::Output<T>& out) { weights.multiply(left.ref(), out); });
 }
 
 }  // namespace llas

@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <cstring>
 
-#include "llas/blas/arguments.hpp"
 #include "llas/core/detail/bytes.hpp"
 #include "llas/core/detail/range.hpp"
 #include "llas/core/half.hpp"
 #include "llas/core/weight_type.hpp"
+#include "llas/gemm/detail/checks.hpp"
 
 namespace llas {
 namespace detail {

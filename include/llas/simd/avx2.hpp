@@ -53,16 +53,32 @@ LLAS_INLINE Vec<float> widen_halves(Halves halves) {
   return _mm256_cvtph_ps(bit_cast<__m128i>(halves));
 }
 
-// Pairs of 16 bits take as many instructions as pmaddubsw's bytes would, and cannot saturate.
-LLAS_INLINE Words dot_pairs(Words sum, Words a, Words b) {
-  const __m256i products = _mm256_madd_epi16(bit_cast<__m256i>(a), bit_cast<__m256i>(b));
-  __asm__("vpaddd %1, %0, %0" : "+x"(sum) : "x"(products));  // the compiler would regroup and spill
-  return sum;
-}
+/// Pairs of 16 bits take as many instructions as pmaddubsw's bytes would, and cannot saturate.
+struct PairDot {
+  using Lhs = std::int16_t;
+  using Rhs = std::int16_t;
+  LLAS_INLINE static Int32s add(Int32s sum, Int32s a, Int32s b) {
+    const __m256i products = _mm256_madd_epi16(bit_cast<__m256i>(a), bit_cast<__m256i>(b));
+    __asm__("vpaddd %1, %0, %0" : "+x"(sum) : "x"(products));  // the compiler would regroup and spill
+    return sum;
+  }
+};
 
-template <class V>
-V dot_quads(V sum, V a, V b) = delete;
-inline constexpr int quad_offset = 0;
+/// AVX-VNNI. AVX-512 has the same instruction in another encoding, through which a CPU that has only
+/// that can test the kernel.
+template <bool EncodedForAvx512 = false>
+struct QuadDot {
+  using Lhs = std::int8_t;
+  using Rhs = std::uint8_t;
+  LLAS_INLINE static Int32s add(Int32s sum, Int32s a, Int32s b) {
+    if constexpr (EncodedForAvx512) {
+      __asm__("%{evex%} vpdpbusd %2, %1, %0" : "+x"(sum) : "x"(b), "x"(a));
+    } else {
+      __asm__("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sum) : "x"(b), "x"(a));
+    }
+    return sum;
+  }
+};
 
 LLAS_INLINE __m256i first_words(Index count) {
   return _mm256_cmpgt_epi32(_mm256_set1_epi32(static_cast<int>(count)),
@@ -77,6 +93,12 @@ LLAS_INLINE Vec<float> load_first(const float* from, Index count) {
 }
 LLAS_INLINE Vec<double> load_first(const double* from, Index count) {
   return _mm256_maskload_pd(from, first_words(2 * count));
+}
+
+template <Real T>
+LLAS_INLINE Group<T> load_group_first(const T* from, Index count) {
+  const __m128i mask = _mm256_castsi256_si128(first_words(count * (bytes_of<T> / 4)));
+  return bit_cast<Group<T>>(_mm_maskload_ps(reinterpret_cast<const float*>(from), mask));
 }
 
 // A masked store takes some twenty cycles on AMD's cores; plain stores of pieces take a few.

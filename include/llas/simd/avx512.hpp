@@ -69,33 +69,44 @@ LLAS_INLINE Vec<float> widen_halves(Halves halves) {
   return _mm512_maskz_cvtph_ps(0xffff, bit_cast<__m256i>(halves));
 }
 
-LLAS_INLINE Words dot_pairs(Words sum, Words a, Words b) {
-  const __m512i products = _mm512_madd_epi16(bit_cast<__m512i>(a), bit_cast<__m512i>(b));
-  __asm__("vpaddd %1, %0, %0" : "+v"(sum) : "v"(products));  // the compiler would regroup and spill
-  return sum;
-}
+struct PairDot {
+  using Lhs = std::int16_t;
+  using Rhs = std::int16_t;
+  LLAS_INLINE static Int32s add(Int32s sum, Int32s a, Int32s b) {
+    const __m512i products = _mm512_madd_epi16(bit_cast<__m512i>(a), bit_cast<__m512i>(b));
+    __asm__("vpaddd %1, %0, %0" : "+v"(sum) : "v"(products));  // the compiler would regroup and spill
+    return sum;
+  }
+};
 
 // Instructions that only some CPUs have are written in assembly, so that the compiler is never
 // allowed to use their extensions elsewhere.
 
-LLAS_INLINE Words dot_quads(Words sum, Words a, Words b) {
-  __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(b), "v"(a));
-  return sum;
-}
-inline constexpr int quad_offset = 128;
+/// AVX-512 VNNI.
+struct QuadDot {
+  using Lhs = std::int8_t;
+  using Rhs = std::uint8_t;
+  LLAS_INLINE static Int32s add(Int32s sum, Int32s a, Int32s b) {
+    __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(b), "v"(a));
+    return sum;
+  }
+};
 
-/// Adds to each lane of `sum` the dot product of that lane's two BFloat16 in `a` and `b`.
-LLAS_INLINE Vec<float> dot_bf16(Vec<float> sum, Vec<float> a, Vec<float> b) {
-  __asm__("vdpbf16ps %2, %1, %0" : "+v"(sum) : "v"(b), "v"(a));
-  return sum;
-}
+/// AVX-512 BF16.
+struct Bf16Dot {
+  /// `sum` plus, in each lane, the dot product of that lane's two BFloat16 in `a` and in `b`.
+  LLAS_INLINE static Vec<float> add(Vec<float> sum, Int32s a, Int32s b) {
+    __asm__("vdpbf16ps %2, %1, %0" : "+v"(sum) : "v"(b), "v"(a));
+    return sum;
+  }
 
-/// The lanes of `first` and then of `second`, rounded to BFloat16, two to a lane.
-LLAS_INLINE Vec<float> narrow_to_bf16(Vec<float> first, Vec<float> second) {
-  Vec<float> pairs;
-  __asm__("vcvtne2ps2bf16 %1, %2, %0" : "=v"(pairs) : "v"(first), "v"(second));
-  return pairs;
-}
+  /// The lanes of `first` and then of `second`, rounded to BFloat16, two to a lane.
+  LLAS_INLINE static Int32s narrow(Vec<float> first, Vec<float> second) {
+    Int32s pairs;
+    __asm__("vcvtne2ps2bf16 %1, %2, %0" : "=v"(pairs) : "v"(first), "v"(second));
+    return pairs;
+  }
+};
 
 LLAS_INLINE unsigned first_lanes(Index count) { return (1U << count) - 1; }
 
@@ -107,6 +118,12 @@ LLAS_INLINE Vec<float> load_first(const float* from, Index count) {
 }
 LLAS_INLINE Vec<double> load_first(const double* from, Index count) {
   return _mm512_maskz_loadu_pd(static_cast<__mmask8>(first_lanes(count)), from);
+}
+
+template <Real T>
+LLAS_INLINE Group<T> load_group_first(const T* from, Index count) {
+  const auto mask = static_cast<__mmask8>(first_lanes(count * (bytes_of<T> / 4)));
+  return bit_cast<Group<T>>(_mm_maskz_loadu_ps(mask, from));
 }
 
 LLAS_INLINE void store_first(float* to, Vec<float> value, Index count) {

@@ -21,9 +21,11 @@ LLAS_END_TARGET
 
 #elif defined(__aarch64__)
 
+LLAS_BEGIN_KERNELS
 namespace llas::detail::neon {
 #include LLAS_KERNEL_SOURCE
 }  // namespace llas::detail::neon
+LLAS_END_KERNELS
 
 #endif
 

@@ -47,18 +47,16 @@ LLAS_INLINE Vec<float> widen_halves(Halves halves) {
   return value;
 }
 
-/// Adds to each lane of `sum` the dot product of that lane's two 16-bit integers in `a` and `b`.
-LLAS_INLINE Words dot_pairs(Words sum, Words a, Words b) {
-  using Unsigned = UnsignedBits<float>;
-  const Words low = (bit_cast<Words>(bit_cast<Unsigned>(a) << 16) >> 16) *
-                    (bit_cast<Words>(bit_cast<Unsigned>(b) << 16) >> 16);
-  return bit_cast<Words>(bit_cast<Unsigned>(sum) + bit_cast<Unsigned>(low + (a >> 16) * (b >> 16)));
-}
-
-/// The same for four signed bytes of `a` and four of `b`, to which `quad_offset` was added.
-/// Only some CPUs have it: see `cpu_has_byte_dot`.
-template <class V>
-V dot_quads(V sum, V a, V b) = delete;
-inline constexpr int quad_offset = 0;
+/// A way to multiply narrow integers. `add` gives `sum` plus, in each 32-bit lane, the dot product
+/// of that lane's `Lhs` values in `a` and its `Rhs` values in `b`. Sums wrap around.
+struct PairDot {
+  using Lhs = std::int16_t;
+  using Rhs = std::int16_t;
+  LLAS_INLINE static Int32s add(Int32s sum, Int32s a, Int32s b) {
+    const Int32s low = (bit_cast<Int32s>(bit_cast<Uint32s>(a) << 16) >> 16) *
+                       (bit_cast<Int32s>(bit_cast<Uint32s>(b) << 16) >> 16);
+    return bit_cast<Int32s>(bit_cast<Uint32s>(sum) + bit_cast<Uint32s>(low + (a >> 16) * (b >> 16)));
+  }
+};
 
 }  // namespace llas::detail::portable

@@ -12,10 +12,19 @@
 #define LLAS_BEGIN_TARGET(features) \
   LLAS_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
 #define LLAS_END_TARGET LLAS_PRAGMA(clang attribute pop)
+#define LLAS_BEGIN_KERNELS
+#define LLAS_END_KERNELS
 #define LLAS_UNROLL LLAS_PRAGMA(unroll)
 #else
-#define LLAS_BEGIN_TARGET(features) LLAS_PRAGMA(GCC push_options) LLAS_PRAGMA(GCC target(features))
-#define LLAS_END_TARGET LLAS_PRAGMA(GCC pop_options)
+#ifdef __OPTIMIZE__
+#define LLAS_BEGIN_KERNELS LLAS_PRAGMA(GCC push_options)
+#else
+// Kernels are optimised even in a debug build, which would otherwise run them 40 times slower.
+#define LLAS_BEGIN_KERNELS LLAS_PRAGMA(GCC push_options) LLAS_PRAGMA(GCC optimize("O2"))
+#endif
+#define LLAS_END_KERNELS LLAS_PRAGMA(GCC pop_options)
+#define LLAS_BEGIN_TARGET(features) LLAS_BEGIN_KERNELS LLAS_PRAGMA(GCC target(features))
+#define LLAS_END_TARGET LLAS_END_KERNELS
 /// Unrolls the next loop whole, so that the arrays it indexes live in registers even at -O2.
 #define LLAS_UNROLL LLAS_PRAGMA(GCC unroll 32)
 #endif
@@ -32,5 +41,3 @@
 #else
 #define LLAS_IN_VECTOR_REGISTER "+m"
 #endif
-
-#define LLAS_INLINE [[gnu::always_inline]] inline

@@ -11,10 +11,18 @@ LLAS_INLINE Vec<T> load_first(const T* from, Index count) {
   if constexpr (Real<T>) {
     LLAS_UNROLL
     for (int i = 0; i < lanes<T> - 1; ++i) {
-      if (i < count) value[i] = from[i];
+      T lane{};
+      if (i < count) __builtin_memcpy(&lane, static_cast<const void*>(from + i), sizeof lane);  // at any address
+      value[i] = lane;
     }
   }
   return value;
+}
+
+/// The same for the lanes of one group.
+template <Real T>
+LLAS_INLINE Group<T> load_group_first(const T* from, Index count) {
+  return load_first(from, count);
 }
 
 /// Stores `count` lanes, from none to all. Touches nothing beyond them.

@@ -23,8 +23,15 @@ using Bits = Vector<BitsOf<T>, vector_bytes>;
 template <Real T>
 using UnsignedBits = Vector<std::make_unsigned_t<BitsOf<T>>, vector_bytes>;
 
-/// 32-bit lanes that each hold several narrow integers.
-using Words = Bits<float>;
+/// 32-bit lanes, which hold sums or several narrow numbers each.
+using Int32s = Bits<float>;
+using Uint32s = UnsignedBits<float>;
+
+/// Shuffles that stay inside a group of 16 bytes are the cheap ones on every instruction set.
+template <Real T>
+using Group = Vector<T, 16>;
+template <Real T>
+inline constexpr int group_lanes = 16 / bytes_of<T>;
 
 /// The encodings of as many Float16 as a Vec<float> has lanes.
 using Halves = Vector<std::uint16_t, vector_bytes / 2>;
@@ -160,7 +167,8 @@ template <class T, class V>
 LLAS_INLINE void store_in_pieces(T* to, V value, Index count) {
   constexpr Index piece = sizeof(V) / sizeof(T) / 2;
   if constexpr (piece == 1) {
-    if (count != 0) *to = value[0];
+    const T lane = value[0];
+    if (count != 0) __builtin_memcpy(to, &lane, sizeof lane);
   } else {
     auto rest = half<0>(value);
     if (count >= piece) {

@@ -1,5 +1,6 @@
 /// @file
-/// With LLAS_USE_CBLAS defined, hands float and double calls to the cblas that is linked.
+/// With LLAS_USE_CBLAS defined, hands float and double calls to the cblas that is linked. Each
+/// function takes a public routine's checked arguments, and says whether cblas did the work.
 #pragma once
 
 #include "llas/blas/arguments.hpp"
@@ -11,11 +12,11 @@
 #include <utility>
 #endif
 
-namespace llas::detail {
+namespace llas::detail::cblas {
 
 /// Whether cblas took a call, and what it returned.
 template <class T>
-struct CblasOutcome {
+struct Outcome {
   bool taken = false;
   T value{};
   explicit operator bool() const { return taken; }
@@ -24,7 +25,7 @@ struct CblasOutcome {
 #ifdef LLAS_USE_CBLAS
 
 template <class Argument>
-bool fits_cblas(Argument argument) {
+bool fits(Argument argument) {
   if constexpr (std::same_as<Argument, Index>) {
     constexpr Index most = std::numeric_limits<int>::max();
     return -most <= argument && argument <= most;
@@ -34,7 +35,7 @@ bool fits_cblas(Argument argument) {
 }
 
 template <class Argument>
-auto to_cblas(Argument argument) {
+auto convert(Argument argument) {
   if constexpr (std::same_as<Argument, Index>) {
     return static_cast<int>(argument);
   } else if constexpr (std::same_as<Argument, bool>) {
@@ -50,31 +51,55 @@ auto to_cblas(Argument argument) {
   }
 }
 
-/// Declines other element types, and sizes beyond int; llas's own kernels then do the work.
+/// Declines other element types, and sizes beyond int.
 template <class T, class ForFloat, class ForDouble, class... Arguments>
-CblasOutcome<T> call_cblas(ForFloat for_float, ForDouble for_double, Arguments... arguments) {
-  if (!(... && fits_cblas(arguments))) return {};
+Outcome<T> call(ForFloat for_float, ForDouble for_double, Arguments... arguments) {
+  if (!(... && fits(arguments))) return {};
   if constexpr (Real<T>) {
     const auto routine = std::get<std::same_as<T, double>>(std::pair(for_float, for_double));
-    if constexpr (std::is_void_v<decltype(routine(to_cblas(arguments)...))>) {
-      routine(to_cblas(arguments)...);
+    if constexpr (std::is_void_v<decltype(routine(convert(arguments)...))>) {
+      routine(convert(arguments)...);
       return {true};
     } else {
-      return {true, routine(to_cblas(arguments)...)};
+      return {true, routine(convert(arguments)...)};
     }
   } else {
     return {};
   }
 }
 
-#define LLAS_TRY_CBLAS(T, routine, ...) \
-  ::llas::detail::call_cblas<T>(cblas_s##routine, cblas_d##routine, __VA_ARGS__)
+#define LLAS_ROUTE(name, ...)                                            \
+  template <class T, class... Arguments>                                 \
+  Outcome<T> name(Arguments... arguments) {                              \
+    return call<T>(cblas_s##name, cblas_d##name, __VA_ARGS__);           \
+  }
 
 #else
 
-/// Offers a call to cblas, and gives a CblasOutcome.
-#define LLAS_TRY_CBLAS(T, routine, ...) ::llas::detail::CblasOutcome<T>()
+#define LLAS_ROUTE(name, ...)                        \
+  template <class T, class... Arguments>             \
+  constexpr Outcome<T> name(Arguments... /*unused*/) { \
+    return {};                                       \
+  }
 
 #endif
 
-}  // namespace llas::detail
+LLAS_ROUTE(asum, arguments...)
+LLAS_ROUTE(dot, arguments...)
+LLAS_ROUTE(axpy, arguments...)
+LLAS_ROUTE(scal, arguments...)
+LLAS_ROUTE(copy, arguments...)
+LLAS_ROUTE(swap, arguments...)
+LLAS_ROUTE(rot, arguments...)
+LLAS_ROUTE(gemv, CblasRowMajor, arguments...)
+LLAS_ROUTE(ger, CblasRowMajor, arguments...)
+LLAS_ROUTE(gemm, CblasRowMajor, arguments...)
+LLAS_ROUTE(symm, CblasRowMajor, arguments...)
+LLAS_ROUTE(syrk, CblasRowMajor, arguments...)
+LLAS_ROUTE(syr2k, CblasRowMajor, arguments...)
+LLAS_ROUTE(trmm, CblasRowMajor, arguments...)
+LLAS_ROUTE(trsm, CblasRowMajor, arguments...)
+
+#undef LLAS_ROUTE
+
+}  // namespace llas::detail::cblas

@@ -7,11 +7,6 @@
 
 namespace llas::detail {
 
-/// The threads worth starting to stream `bytes`: waking one takes as long as reading 100 KB.
-inline int threads_for_bytes(Index bytes) {
-  return threads_for(static_cast<double>(bytes), 1 << 17);
-}
-
 /// The type in which sums of T are carried from block to block.
 template <class T>
 using Total = std::conditional_t<std::same_as<T, float>, double, T>;

@@ -1,34 +1,60 @@
 /// @file
-/// A read-only matrix in someone else's memory, transposed or not.
+/// A matrix in someone else's memory, on which the unchecked routines work.
 #pragma once
 
-#include "llas/core/types.hpp"
+#include "llas/core/detail/range.hpp"
 
 namespace llas::detail {
 
-/// Element (i, j) is `data[i * row_stride + j * col_stride]`. One of the strides is 1.
+/// Element (i, j) is `data[i * row_stride + j * col_stride]`. T is const for an input.
 template <class T>
-struct MatrixView {
-  const T* data;
+struct MatrixRef {
+  T* data;
+  Index rows;
+  Index cols;
   Index row_stride;
   Index col_stride;
 
-  [[nodiscard]] const T& operator()(Index row, Index col) const {
+  LLAS_INLINE T& operator()(Index row, Index col) const {
     return data[row * row_stride + col * col_stride];
   }
-  /// The part below and to the right of an element.
-  [[nodiscard]] MatrixView from(Index row, Index col) const {
-    return {data + row * row_stride + col * col_stride, row_stride, col_stride};
+
+  [[nodiscard]] LLAS_INLINE MatrixRef block(Range which_rows, Range which_cols) const {
+    return {data + which_rows.begin * row_stride + which_cols.begin * col_stride, which_rows.size(),
+            which_cols.size(), row_stride, col_stride};
   }
-  [[nodiscard]] MatrixView transposed() const { return {data, col_stride, row_stride}; }
-  [[nodiscard]] bool has_dense_rows() const { return col_stride == 1; }
-  [[nodiscard]] bool has_dense_cols() const { return row_stride == 1; }
+  [[nodiscard]] LLAS_INLINE MatrixRef row_block(Range which) const {
+    return block(which, {0, cols});
+  }
+  [[nodiscard]] LLAS_INLINE MatrixRef col_block(Range which) const {
+    return block({0, rows}, which);
+  }
+  [[nodiscard]] LLAS_INLINE MatrixRef transposed() const {
+    return {data, cols, rows, col_stride, row_stride};
+  }
+
+  /// Whether the elements of a row are neighbours. Products need this or the next of each operand.
+  [[nodiscard]] LLAS_INLINE bool has_dense_rows() const { return col_stride == 1 || cols == 1; }
+  [[nodiscard]] LLAS_INLINE bool has_dense_cols() const { return row_stride == 1 || rows == 1; }
+
+  [[nodiscard]] Index bytes() const { return rows * cols * bytes_of<T>; }
+
+  LLAS_INLINE operator MatrixRef<const T>() const
+    requires(!std::is_const_v<T>)
+  {
+    return {data, rows, cols, row_stride, col_stride};
+  }
 };
 
-/// BLAS's op(X) for a row-major X.
 template <class T>
-MatrixView<T> view_of(bool trans, const T* data, Index ld) {
-  return {data, trans ? 1 : ld, trans ? ld : 1};
+LLAS_INLINE MatrixRef<T> row_major(T* data, Index rows, Index cols, Index ld) {
+  return {data, rows, cols, ld, 1};
+}
+
+/// BLAS's op(X), which is `rows` × `cols`, for a row-major X.
+template <class T>
+LLAS_INLINE MatrixRef<T> op(bool trans, T* data, Index rows, Index cols, Index ld) {
+  return {data, rows, cols, trans ? 1 : ld, trans ? ld : 1};
 }
 
 }  // namespace llas::detail

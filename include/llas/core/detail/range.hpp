@@ -10,7 +10,7 @@ namespace llas::detail {
 struct Range {
   Index begin = 0;
   Index end = 0;
-  [[nodiscard]] constexpr Index size() const { return end - begin; }
+  [[nodiscard]] LLAS_INLINE constexpr Index size() const { return end - begin; }
   [[nodiscard]] constexpr Range shifted(Index by) const { return {begin + by, end + by}; }
 };
 
@@ -43,5 +43,11 @@ struct Blocks {
 
 /// `range` in blocks of `size`, the last perhaps shorter, for a range-based loop.
 constexpr Blocks blocks(Range range, Index size) { return {range, size}; }
+
+/// The size, a multiple of `step`, that cuts `size` into the fewest near-equal blocks of up to
+/// `most`.
+constexpr Index even_block(Index size, Index most, Index step) {
+  return size <= most ? size : round_up(ceil_div(size, ceil_div(size, most)), step);
+}
 
 }  // namespace llas::detail

@@ -13,14 +13,16 @@
 namespace llas::detail {
 
 /// Each set includes whatever the compiler may use along with it.
-struct CpuFeatures {
-  bool avx2 = false;    ///< With FMA and F16C.
+struct Features {
+  bool avx2 = false;  ///< With FMA and F16C.
+  bool avx_vnni = false;
   bool avx512 = false;  ///< F, BW, DQ and VL.
   bool avx512_vnni = false;
   bool avx512_bf16 = false;
   bool neon = false;
   bool neon_dot = false;
-  int zen_family = 0;  ///< CPUID's family for AMD's and Hygon's cores, and 0 for others.
+  bool neon_i8mm = false;
+  bool neon_bf16 = false;
 };
 
 #if defined(__x86_64__)
@@ -46,51 +48,57 @@ inline unsigned saved_registers() {
 }
 
 // GCC 12's __builtin_cpu_supports finds nothing on a processor whose vendor it does not know.
-[[gnu::noinline]] inline CpuFeatures detect_features() {
+[[gnu::noinline]] inline Features detect_features() {
   const auto has = [](unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; };
   constexpr unsigned ymm_state = 0x06;
   constexpr unsigned zmm_state = 0xe6;
-  constexpr unsigned hygon = 0x6f677948;  // "Hygo"
+  constexpr unsigned avx_vnni_bit = 1 << 4;
   const CpuidLeaf basic(1);
   const CpuidLeaf extended(7);
+  const unsigned latest = extended.eax >= 1 ? CpuidLeaf(7, 1).eax : 0;
   const unsigned saved = saved_registers();
-  CpuFeatures cpu;
+  Features cpu;
   cpu.avx2 = has(saved, ymm_state) && has(extended.ebx, bit_AVX2) &&
              has(basic.ecx, bit_SSE3 | bit_SSSE3 | bit_SSE4_1 | bit_SSE4_2 | bit_POPCNT | bit_AVX |
                                 bit_FMA | bit_F16C);
   cpu.avx512 = cpu.avx2 && has(saved, zmm_state) &&
                has(extended.ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL);
   cpu.avx512_vnni = cpu.avx512 && has(extended.ecx, bit_AVX512VNNI);
-  cpu.avx512_bf16 = cpu.avx512 && extended.eax >= 1 && has(CpuidLeaf(7, 1).eax, bit_AVX512BF16);
-  if (const unsigned vendor = CpuidLeaf(0).ebx; vendor == signature_AMD_ebx || vendor == hygon) {
-    cpu.zen_family = static_cast<int>((basic.eax >> 8 & 0xf) + (basic.eax >> 20 & 0xff));
-  }
+  cpu.avx512_bf16 = cpu.avx512 && has(latest, bit_AVX512BF16);
+  cpu.avx_vnni = cpu.avx2 && has(latest, avx_vnni_bit);
   return cpu;
 }
 
-#elif defined(__aarch64__) && defined(__linux__)
-
-inline CpuFeatures detect_features() {
-  return {.neon = true, .neon_dot = (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0};
+/// CPUID's family for AMD's and Hygon's cores, and 0 for others.
+inline unsigned amd_family() {
+  constexpr unsigned hygon = 0x6f677948;  // "Hygo"
+  const unsigned vendor = CpuidLeaf(0).ebx;
+  const unsigned version = CpuidLeaf(1).eax;
+  if (vendor != signature_AMD_ebx && vendor != hygon) return 0;
+  return (version >> 8 & 0xf) + (version >> 20 & 0xff);
 }
-
-#elif defined(__aarch64__) && defined(__ARM_FEATURE_DOTPROD)
-
-inline CpuFeatures detect_features() { return {.neon = true, .neon_dot = true}; }
-
-#elif defined(__aarch64__)
-
-inline CpuFeatures detect_features() { return {.neon = true}; }
 
 #else
 
-inline CpuFeatures detect_features() { return {}; }
+inline unsigned amd_family() { return 0; }
+
+inline Features detect_features() {
+  Features cpu;
+#if defined(__aarch64__) && defined(__linux__)
+  constexpr unsigned long i8mm_bit = 1 << 13;  // of AT_HWCAP2; older headers lack both names
+  constexpr unsigned long bf16_bit = 1 << 14;
+  cpu.neon_dot = (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
+  cpu.neon_i8mm = (getauxval(AT_HWCAP2) & i8mm_bit) != 0;
+  cpu.neon_bf16 = (getauxval(AT_HWCAP2) & bf16_bit) != 0;
+#elif defined(__aarch64__) && defined(__ARM_FEATURE_DOTPROD)
+  cpu.neon_dot = true;
+#endif
+#ifdef __aarch64__
+  cpu.neon = true;
+#endif
+  return cpu;
+}
 
 #endif
-
-inline const CpuFeatures& cpu_features() {
-  static const CpuFeatures features = detect_features();
-  return features;
-}
 
 }  // namespace llas::detail

@@ -2,66 +2,50 @@
 /// How a product is cut into blocks for the cache and into parts for threads.
 #pragma once
 
-#include <unistd.h>
-
-#include "llas/cpu/isa.hpp"
 #include "llas/cpu/threads.hpp"
+#include "llas/kernels/gemm/kernel.hpp"
 
 namespace llas::detail {
 
-/// One core's second-level cache.
-inline Index level2_bytes() {
-  constexpr Index least = Index{256} << 10;
-  constexpr Index most = Index{2} << 20;
-  constexpr Index usual = Index{1} << 20;
-#ifdef _SC_LEVEL2_CACHE_SIZE
-  static const Index reported = sysconf(_SC_LEVEL2_CACHE_SIZE);
-#else
-  constexpr Index reported = 0;
-#endif
-  return reported < least ? usual : at_most(reported, most);
-}
+/// Blocks of k start at multiples of this, as every kernel's steps and every block of quantised
+/// weights do.
+inline constexpr Index depth_step = 32;
 
-/// The size, a multiple of `step`, that cuts `size` into the fewest near-equal blocks of up to
-/// `most`.
-constexpr Index even_block(Index size, Index most, Index step) {
-  return size <= most ? size : round_up(ceil_div(size, ceil_div(size, most)), step);
-}
-
-/// C is read and written once a block, so deeper is better until the block gets too narrow to repay
-/// reading A.
-template <class T>
-Index most_block_depth() {
-  return round_up((cpu_is_amd() ? 3072 : 2048) / bytes_of<T>, 16);
+/// The most rows of B in a block (KC).
+template <class Out>
+Index most_block_depth(const MicroKernel<Out>& kernel) {
+  return round_up(tuning().kc_bytes * kernel.k_step / kernel.rhs_step_bytes, depth_step);
 }
 
 /// The rows of B in a block. It depends on k alone, as it fixes the order of sums.
-template <class T>
-Index block_depth(Index k) {
-  return even_block(k, most_block_depth<T>(), 16);
+template <class Out>
+Index block_depth(const MicroKernel<Out>& kernel, Index k) {
+  return even_block(k, most_block_depth(kernel), depth_step);
 }
 
-/// The columns of B in a block of `depth` rows, which leaves room in the second-level cache for the
-/// next block, and for A and C. Each block costs a pass over the `m` rows of A: it is small if
-/// those fit beside it, and large if they come from a slow third-level cache.
-template <class T>
-Index block_width(Index m, Index depth, Index tile_cols) {
-  const Index room = level2_bytes() * 2 / 5;
-  const bool a_fits = m * depth * bytes_of<T> <= room;
-  const Index bytes = cpu_is_amd() ? level2_bytes() / 4 : a_fits ? level2_bytes() / 8 : room;
-  const Index panels = bytes / (depth * tile_cols * bytes_of<T>);
-  return (panels < 1 ? 1 : panels) * tile_cols;
+/// The most columns of B (NC) in a block of `depth` rows. The rest of the second-level cache is for
+/// the next block, for C, and for the `m` rows of A, over which each block takes a pass.
+template <class Out>
+Index block_width(const MicroKernel<Out>& kernel, Index m, Index depth) {
+  const Tuning& table = tuning();
+  const auto cache = static_cast<double>(table.level2_bytes);
+  const auto a_bytes = static_cast<double>(m * kernel.steps(depth) * kernel.lhs_step_bytes);
+  const double share = a_bytes <= cache * table.nc_share_alone ? table.nc_share_with_a : table.nc_share_alone;
+  const Index panels = static_cast<Index>(cache * share) / kernel.packed_bytes(depth, kernel.nr);
+  return at_least(panels, 1) * kernel.nr;
 }
 
-/// The bytes of multiply-adds that repay waking a thread: about 2 µs of work.
-inline constexpr double product_bytes_per_thread = 1 << 19;
+/// The threads worth starting for a product in which k takes `k_bytes`. One with few rows or
+/// columns is bound by reading its large operand, which costs about four multiply-adds an element.
+inline int threads_for_product(Index m, Index n, Index k_bytes) {
+  const double work = static_cast<double>(m + 4) * static_cast<double>(n + 4);
+  return threads_for(work * static_cast<double>(k_bytes), tuning().grain.product_bytes);
+}
 
-/// The threads worth starting for a product. One with few rows or columns is bound by reading its
-/// large operand, which costs about as much as four multiply-adds an element.
+/// The same for k elements of type T. Writing C costs about as much as four more steps.
 template <class T>
 int threads_for_product(Index m, Index n, Index k) {
-  const double work = static_cast<double>(m + 4) * static_cast<double>(n + 4);
-  return threads_for(work * static_cast<double>(k * bytes_of<T>), product_bytes_per_thread);
+  return threads_for_product(m, n, (k + 4) * bytes_of<T>);
 }
 
 /// A cut of C into rows × cols parts, one for each thread. k is never cut.
@@ -73,12 +57,12 @@ struct ThreadGrid {
   Index rows = 1;
   Index cols = 1;
 
-  /// The grid of at most `threads` parts, cut at multiples of the steps, that finishes soonest.
+  /// The grid of at most `threads` parts, cut at multiples of the steps, that finishes soonest. A
+  /// part also pays to fetch each of its rows of A, `row_cost` multiply-adds an element, and each of
+  /// its columns of B.
   static ThreadGrid choose(Index m, Index n, Index row_step, Index col_step, int threads,
-                           bool transposes_a = false) {
-    // A part also pays to fetch each of its columns of B and rows of A, here in multiply-adds.
+                           Index row_cost = 8) {
     constexpr Index column_cost = 24;
-    const Index row_cost = transposes_a ? 64 : 8;
     ThreadGrid best{m, n, row_step, col_step};
     if (!has_threads || threads == 1) return best;
     const Index row_steps = ceil_div(m, row_step);
@@ -100,7 +84,7 @@ struct ThreadGrid {
 
   /// Calls `body(rows, cols)` for each part, in parallel.
   void run(FunctionRef<void(Range, Range)> body) const {
-    if (rows * cols == 1) return body({0, m}, {0, n});
+    if (!has_threads || rows * cols == 1) return body({0, m}, {0, n});
     parallel_for(rows * cols, static_cast<int>(rows * cols), [&](Index part) {
       body(split_range(m, row_step, rows, part % rows),
            split_range(n, col_step, cols, part / rows));

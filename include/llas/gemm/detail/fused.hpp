@@ -2,36 +2,38 @@
 /// Attaches an epilogue to a product.
 #pragma once
 
-#include "llas/blas/arguments.hpp"
+#include "llas/gemm/detail/checks.hpp"
 #include "llas/gemm/detail/driver.hpp"
 #include "llas/kernels/gemm/epilogue.hpp"
 
 namespace llas::detail {
 
-/// Calls `multiply(product, done)` so that each finished block of C gets the epilogue.
-template <Real T, std::invocable<const Product<T>&, BlockDone> Multiply>
-void multiply_fused(Product<T> product, Epilogue<T> epilogue, const Multiply& multiply) {
-  const Footprint c = footprint(product.c, product.m, product.n, product.ldc);
+/// Checks the epilogue, and calls `multiply` with an output whose finished blocks get it.
+template <Real T>
+void multiply_fused(Output<T> out, Epilogue<T> epilogue, FunctionRef<void(const Output<T>&)> multiply) {
+  const MatrixRef<T> c = out.c;
+  const Footprint written = footprint(c.data, c.rows, c.cols, c.row_stride);
   if (epilogue.bias != nullptr) {
-    check_apart("gemm", "C and the bias", c, footprint(epilogue.bias, product.n, 1));
+    check_apart("gemm", "C and the bias", written, footprint(epilogue.bias, c.cols, 1));
   }
   if (epilogue.residual != nullptr) {
-    check_leading("gemm", "ldr", epilogue.ldr, product.n);
-    if (epilogue.residual == product.c) {
-      if (epilogue.ldr != product.ldc && product.m > 1) {
-        fail("gemm: the residual is C, but ldr is ", epilogue.ldr, " and ldc is ", product.ldc);
+    check_leading("gemm", "ldr", epilogue.ldr, c.cols);
+    if (epilogue.residual == c.data) {
+      if (epilogue.ldr != c.row_stride && c.rows > 1) {
+        fail("gemm: the residual is C, but ldr is ", epilogue.ldr, " and ldc is ", c.row_stride);
       }
-      product.beta += 1;  // by the time of the epilogue, the old C is gone
+      out.beta += 1;  // by the time of the epilogue, the old C is gone
       epilogue.residual = nullptr;
     } else {
-      check_apart("gemm", "C and the residual", c,
-                  footprint(epilogue.residual, product.m, product.n, epilogue.ldr));
+      check_apart("gemm", "C and the residual", written,
+                  footprint(epilogue.residual, c.rows, c.cols, epilogue.ldr));
     }
   }
   const auto finish = [&](Range rows, Range cols) {
-    apply_epilogue(epilogue, rows, cols, product.c, product.ldc);
+    apply_epilogue(epilogue, rows, cols, c.data, c.row_stride);
   };
-  multiply(product, finish);
+  out.done = finish;
+  multiply(out);
 }
 
 }  // namespace llas::detail

@@ -21,22 +21,32 @@ inline constexpr int piece_lanes = lanes<T> / stacked_rows<T, Rows>;
 
 /// Copies a strip of A piece by piece, the last padded with zeros. A missing row repeats the last.
 template <class T, int Rows>
-void stack_strip(Index rows, Index k, const MatrixView<T>& a, T* to) {
+void stack_strip(const MatrixRef<const T>& shared, T* to) {
   constexpr Index piece = piece_lanes<T, Rows>;
-  const Index stride = a.col_stride;
-  for (Index i = 0; i < Rows; ++i) {
-    const T* from = &a(at_most(i, rows - 1), 0);
-    T* into = to + i * piece;
-    Index p = 0;
-    for (; p + piece <= k; p += piece, into += Rows * piece) {
-      if (stride == 1) {
-        __builtin_memcpy(into, from + p, piece * sizeof(T));
-      } else {
-        LLAS_UNROLL
-        for (Index q = 0; q < piece; ++q) into[q] = from[(p + q) * stride];
-      }
+  const MatrixRef<const T> a = shared;  // so that the stores cannot force it to be read again
+  const Index whole = a.cols & -piece;
+  if constexpr (Real<T>) {
+    if (whole < a.cols) {
+      LLAS_UNROLL
+      for (Index i = 0; i < Rows * piece; i += lanes<T>) store(to + whole * Rows + i, Vec<T>{});
     }
-    for (Index q = 0; p < k && q < piece; ++q) into[q] = p + q < k ? from[(p + q) * stride] : T{};
+  }
+  for (Index i = 0; i < Rows; ++i) {
+    const T* from = &a(at_most(i, a.rows - 1), 0);
+    T* into = to + i * piece;
+    if (a.col_stride == 1) {
+      for (Index p = 0; p < whole; p += piece) __builtin_memcpy(into + p * Rows, from + p, piece * sizeof(T));
+    } else if constexpr (Real<T>) {
+      for (Index p = 0; p < whole; p += group_lanes<T>) {
+        Group<T> group;
+        LLAS_UNROLL
+        for (Index q = 0; q < group_lanes<T>; ++q) group[q] = from[(p + q) * a.col_stride];
+        __builtin_memcpy(into + (p & -piece) * Rows + (p & (piece - 1)), &group, sizeof group);
+      }
+    } else {
+      for (Index p = 0; p < whole; ++p) into[p * Rows] = from[p * a.col_stride];
+    }
+    for (Index p = whole; p < a.cols; ++p) into[whole * (Rows - 1) + p] = from[p * a.col_stride];
   }
 }
 
@@ -119,7 +129,7 @@ void dot_strip(Index k, const T* a, const T* b, Index ldb, Index cols, bool pref
         const Index turn = static_cast<std::size_t>(p) / piece % stacked;
         LLAS_UNROLL
         for (Index j = 0; j < dot_cols; j += stacked)
-          prefetch(columns[0], (dot_cols + j + turn) * ldb + p);
+          Prefetcher::line(columns[0], ((dot_cols + j + turn) * ldb + p) * bytes_of<T>);
       }
       Vec<T> rows[vectors];
       LLAS_UNROLL
@@ -138,28 +148,21 @@ void dot_strip(Index k, const T* a, const T* b, Index ldb, Index cols, bool pref
   }
 }
 
-/// c = alpha·dots + beta·c for `rows` × `cols` of C.
+/// C = alpha·dots + beta·C.
 template <class T>
-[[gnu::noinline]] void add_dots(const Product<T>& product, const T* dots, Index rows, Index cols,
-                                T* c, Index c_col_stride) {
-  const T alpha = product.alpha;
-  const T beta = product.beta;
-  for (Index i = 0; i < rows; ++i) {
-    const T* from = dots + i * held_cols;
-    T* to = c + i * product.ldc;
-    if (c_col_stride == 1) {
-      for (Index j = 0; j < cols; j += lanes<T>) {
-        const Index count = at_most(cols - j, lanes<T>);
-        update_partial(beta, to + j, count,
-                       static_cast<Vec<T>>(alpha * load_first(from + j, count)));
-      }
-    } else if (beta == T{0}) {
-      for (Index j = 0; j < cols; ++j) to[j * c_col_stride] = static_cast<T>(alpha * from[j]);
-    } else {
-      for (Index j = 0; j < cols; ++j)
-        to[j * c_col_stride] = static_cast<T>(alpha * from[j] + beta * to[j * c_col_stride]);
+[[gnu::noinline]] void add_dots(T alpha, T* dots, T beta, const MatrixRef<T>& shared) {
+  const MatrixRef<T> c = shared;
+  const bool in_place = !c.has_dense_rows();
+  for (Index i = 0; i < c.rows && (!in_place || alpha != T{1}); ++i) {
+    T* from = dots + i * held_cols;
+    T* to = in_place ? from : c.data + i * c.row_stride;
+    for (Index j = 0; j < c.cols; j += lanes<T>) {
+      const Index count = at_most(c.cols - j, lanes<T>);
+      update_partial(in_place ? T{0} : beta, to + j, count,
+                     static_cast<Vec<T>>(alpha * load_first(from + j, count)));
     }
   }
+  if (in_place) portable::add_transposed(dots, held_cols, beta, shared);
 }
 
 /// The kernels for strips of one height.
@@ -181,33 +184,32 @@ LLAS_INLINE DotStrip<T> next_dot_strip(Index rows_left) {
 
 /// All strips take their turn on a few columns of B while those are in the cache.
 template <class T>
-void multiply_by_dots(const Product<T>& product, const MatrixView<T>& b, Index c_col_stride,
-                      T* scratch) {
-  const Index m = product.m;
-  const Index n = product.n;
-  const Index k = product.k;
-  const Index padded_k = round_up(k, lanes<T>);
+void multiply_by_dots(const Product<T>& product, T* scratch) {
+  const Index m = product.m();
+  const Index n = product.n();
+  const Index k = product.k();
+  const Index padded_k = (k + lanes<T> - 1) & -lanes<T>;
   const bool is_stacked = m == 1 && product.a.has_dense_rows();
   const T* a = is_stacked ? product.a.data : scratch;
   for (Index row = 0; !is_stacked && row < m;) {
     const DotStrip<T> strip = next_dot_strip<T>(m - row);
-    strip.stack(m - row, k, product.a.from(row, 0), scratch + row * padded_k);
+    strip.stack(product.a.row_block({row, m}), scratch + row * padded_k);
     row += strip.rows;
   }
 
-  const Index cached_elements = (Index{64} << 10) / bytes_of<T>;
-  const bool looks_ahead = m > 1 && n * k * bytes_of<T> > (Index{2} << 20);
+  const Index cached_elements = 32 * kilobyte / bytes_of<T>;
+  const bool looks_ahead = m > 1 && n * k * bytes_of<T> > 2 * megabyte && n * k * bytes_of<T> > tuning().self_prefetched_bytes;
   Index width = held_cols;
-  while (m > dot_rows<T> && width > dot_cols && width * k > cached_elements) width /= 2;
+  while (next_dot_strip<T>(m).rows < m && width > dot_cols && width * k > cached_elements) width /= 2;
   alignas(cache_line_bytes) T dots[dot_rows<T> * held_cols];
   for (Index col = 0; col < n; col += width) {
     const Index cols = at_most(n - col, width);
     for (Index row = 0; row < m;) {
       const DotStrip<T> strip = next_dot_strip<T>(m - row);
-      strip.multiply(k, a + row * padded_k, &b(0, col), b.col_stride, cols, looks_ahead && row == 0,
-                     dots);
-      add_dots(product, dots, at_most(m - row, strip.rows), cols,
-               product.c + row * product.ldc + col * c_col_stride, c_col_stride);
+      strip.multiply(k, a + row * padded_k, &product.b(0, col), product.b.col_stride, cols,
+                     looks_ahead && row == 0, dots);
+      add_dots(product.alpha, dots, product.beta,
+               product.c.block({row, at_most(row + strip.rows, m)}, {col, col + cols}));
       row += strip.rows;
     }
   }

@@ -13,27 +13,16 @@ LLAS_INLINE void copy_padded(Index rows, Index cols, const T* from, Index from_s
 }
 
 template <class T>
-Panels<T> pack_tail(Index rows, Index cols, const MatrixView<T>& b, T* to) {
-  const Index whole = cols - cols % tile_cols<T>;
-  const Index rest = cols - whole;
-  if (has_masked_loads || rest == 0 || rest >= lanes<T>) {
-    return {b.data, b.row_stride, tile_cols<T>, b.data + whole, b.row_stride};
-  }
-  copy_padded(rows, rest, b.data + whole, b.row_stride, to, lanes<T>);
-  return {b.data, b.row_stride, tile_cols<T>, to, lanes<T>};
-}
-
-template <class T>
 void pack_dense_rows(Index rows, Index cols, const T* b, Index ldb, T* to) {
   constexpr Index rows_ahead = 8;  // a row is too short for the CPU to prefetch by itself
-  const Index whole = cols - cols % tile_cols<T>;
+  const Index whole = cols & -tile_cols<T>;
   const Index tail_width = round_up(cols - whole, lanes<T>);
   for (Index row = 0; row < rows; ++row) {
     const T* from = b + row * ldb;
     for (Index col = 0; col < whole; col += tile_cols<T>) {
       LLAS_UNROLL
       for (Index j = 0; j < tile_cols<T>; j += lanes<T>) {
-        if (j % line_elements<T> == 0) prefetch(from, rows_ahead * ldb + col + j);
+        if (j % line_elements<T> == 0) Prefetcher::line(from, (rows_ahead * ldb + col + j) * bytes_of<T>);
         store(to + col * rows + row * tile_cols<T> + j, load(from + col + j));
       }
     }
@@ -41,39 +30,42 @@ void pack_dense_rows(Index rows, Index cols, const T* b, Index ldb, T* to) {
   }
 }
 
+/// Where the vector that starts at column `col` lies in a packed block of `rows` × `cols`.
 template <class T>
-void pack_dense_cols(Index rows, Index cols, const T* b, Index ldb, T* to) {
-  for (Index col = 0; col < cols; col += lanes<T>) {
-    const Index panel = col - col % tile_cols<T>;
-    const Index width = at_most(round_up(cols - panel, lanes<T>), tile_cols<T>);
-    T* into = to + panel * rows + (col - panel);
-    if (col + lanes<T> <= cols) {
-      transpose_strip(lanes<T>, rows, b + col * ldb, ldb, into, width);
-    } else {
-      transpose_strip(cols - col, rows, b + col * ldb, ldb, into, width);
+LLAS_INLINE MatrixRef<T> packed_vector(Index rows, Index cols, Index col, std::byte* packed) {
+  const Index panel = col & -tile_cols<T>;
+  return row_major(reinterpret_cast<T*>(packed) + panel * rows + (col - panel), rows, lanes<T>,
+                   at_most((cols - panel + lanes<T> - 1) & -lanes<T>, tile_cols<T>));
+}
+
+template <class T>
+void pack_panels(const MatrixRef<const T>& shared, std::byte* to) {
+  const MatrixRef<const T> b = shared;  // so that the stores cannot force it to be read again
+  if (b.has_dense_rows())
+    return pack_dense_rows(b.rows, b.cols, b.data, b.row_stride, reinterpret_cast<T*>(to));
+  for (Index col = 0; col < b.cols; col += lanes<T>) {
+    const MatrixRef<T> into = packed_vector<T>(b.rows, b.cols, col, to);
+    transpose_strip(at_most(b.cols - col, lanes<T>), b.rows, b.data + col * b.col_stride,
+                    b.col_stride, into.data, into.row_stride);
+  }
+}
+
+template <class T>
+void copy_rows(const MatrixRef<const T>& shared, std::byte* to, Index to_stride) {
+  const MatrixRef<const T> a = shared;
+  if (!a.has_dense_rows()) {
+    return transpose_block(a.cols, a.rows, a.data, a.col_stride, reinterpret_cast<T*>(to),
+                           to_stride / bytes_of<T>);
+  }
+  for (Index row = 0; row < a.rows; ++row) {
+    const T* from = a.data + row * a.row_stride;
+    T* into = reinterpret_cast<T*>(to + row * to_stride);
+    if (a.cols < lanes<T>) {
+      store_first(into, load_first(from, a.cols), a.cols);
+      continue;
     }
-  }
-}
-
-template <class T>
-Panels<T> pack(Index rows, Index cols, const MatrixView<T>& b, T* to) {
-  if (b.has_dense_rows()) {
-    pack_dense_rows(rows, cols, b.data, b.row_stride, to);
-  } else {
-    pack_dense_cols(rows, cols, b.data, b.col_stride, to);
-  }
-  const Index whole = cols - cols % tile_cols<T>;
-  return {to, tile_cols<T>, rows * tile_cols<T>, to + rows * whole,
-          round_up(cols - whole, lanes<T>)};
-}
-
-template <class T>
-void copy_block(Index rows, Index cols, const MatrixView<T>& from, T* to, Index to_stride) {
-  if (!from.has_dense_rows()) {
-    transpose_block(cols, rows, from.data, from.col_stride, to, to_stride);
-    return;
-  }
-  for (Index row = 0; row < rows; ++row) {
-    __builtin_memcpy(to + row * to_stride, from.data + row * from.row_stride, cols * sizeof(T));
+    const Index last = a.cols - lanes<T>;  // this vector overlaps the one before
+    for (Index col = 0; col < last; col += lanes<T>) store(into + col, in_register<T>(load(from + col)));
+    store(into + last, load(from + last));
   }
 }

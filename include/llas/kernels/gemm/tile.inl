@@ -1,97 +1,98 @@
-// The register tile, and the loop that covers a block of C with tiles.
-//
-// Every tile sums over k in order and updates C by the same operations, so an element's bits do
-// not depend on which tile, or which thread, it falls to.
+// The register tile, and the loops that cover a block of C with tiles.
 
 /// 6 × 4 sums, 4 vectors of B and one of A take 29 of 32 registers, and 6 × 2 takes 15 of 16. SSE2
 /// has no FMA and needs more room for products.
 inline constexpr int tile_vectors = register_count / 8;
 inline constexpr int tile_rows = vector_bytes * register_count > 256 ? 6 : 4;
+/// With one vector of columns, it takes 8 rows to hide the latency of two FMA units.
+inline constexpr int tall_tile_rows = tile_rows == 6 ? 8 : tile_rows;
 
 template <class T>
 inline constexpr Index tile_cols = Index{tile_vectors} * lanes<T>;
 
-/// The most columns that tiles can read in place whatever their number.
+/// A tile's arithmetic. One step of a column of B takes a lane, as does a sum.
 template <class T>
-inline constexpr Index narrow_cols = has_masked_loads ? tile_cols<T> : 0;
-
-/// What the tiles of a large product prefetch: their own part of C, the next block of B, and
-/// perhaps the next strip of A.
-struct Prefetches {
-  Index stretch;  ///< The steps along k from one round of prefetches to the next.
-  Lookahead next_b;
-  bool next_a;
-};
-
-/// Where the operands lie of one tile, or of a row of tiles of full width.
-template <class T>
-struct Tile {
-  const T* a;
-  const T* b;
-  Index b_row_stride;
-  T* c;
-  Index cols;
-  Prefetches* prefetches = nullptr;
-  Index panels = 1;
-  Index panel_stride = 0;
+struct MultiplyAdd {
+  using Out = T;
+  /// One step of a row of A, in every lane.
+  LLAS_INLINE static Vec<T> spread(const std::byte* a) {
+    return broadcast(*reinterpret_cast<const T*>(a));
+  }
+  LLAS_INLINE static Vec<T> add(Vec<T> sum, Vec<T> a, Vec<T> b) { return fma(a, b, sum); }
 };
 
 /// The first column of a tile's vector `j`. If the columns do not fill the last vector, it moves
 /// left and repeats some of its neighbour's work; so only a tile of one vector needs masks.
 template <int Vectors, class T>
-LLAS_INLINE Index column_of(const Tile<T>& tile, Index j) {
-  return j > 0 && j + 1 == Vectors ? tile.cols - lanes<T> : j * lanes<T>;
+LLAS_INLINE Index column_of(Index cols, Index j) {
+  return j > 0 && j + 1 == Vectors ? cols - lanes<T> : j * lanes<T>;
 }
 
 /// Vector `j` of a tile's part of a row.
 template <int Vectors, class T>
-LLAS_INLINE Vec<T> load_vector(const Tile<T>& tile, const T* row, Index j) {
-  return has_masked_loads && Vectors == 1 ? load_first(row, tile.cols)
-                                          : load(row + column_of<Vectors>(tile, j));
+LLAS_INLINE Vec<T> load_vector(const T* row, Index cols, Index j) {
+  if constexpr (has_masked_loads && Vectors == 1) {
+    return load_first(row, cols);
+  } else {
+    return load(row + column_of<Vectors, T>(cols, j));
+  }
 }
 
-/// A tile's step along k. Other arithmetics keep narrow numbers in the bits of each T.
-template <class T>
-struct MultiplyAdd {
-  LLAS_INLINE static Vec<T> spread(const T* a) { return broadcast(*a); }
-  LLAS_INLINE static Vec<T> step(Vec<T> sum, Vec<T> a, Vec<T> b) { return fma(a, b, sum); }
-};
-
 /// Where a tile stands in A and in B.
-template <class T, int Rows>
+template <int Rows>
 struct Cursor {
   /// Three rows share a pointer, as an x86 load can add a stride to it once or twice.
-  const T* columns[(Rows + 2) / 3];
-  const T* row;
+  const std::byte* a[(Rows + 2) / 3];
+  const std::byte* b;
+  Index row_stride;
+  Index b_step_stride;
+  Index cols;
 };
 
-/// `Steps` steps along k.
-template <int Steps, class T, class Arithmetic, int Rows, int Vectors>
-LLAS_INLINE void add_steps(const Tile<T>& tile, Index row_stride, Index col_stride,
-                           Cursor<T, Rows>& at, Vec<T> (&sums)[Rows][Vectors]) {
+/// `Steps` steps along k, each `a_step_stride` bytes further in A.
+template <class Arithmetic, int Steps, int Rows, int Vectors, class V>
+LLAS_INLINE void add_steps(Cursor<Rows>& at, Index a_step_stride, V (&sums)[Rows][Vectors]) {
+  using T = typename Arithmetic::Out;
   LLAS_UNROLL
   for (Index p = 0; p < Steps; ++p) {
-    Vec<T> b[Vectors];
+    V b[Vectors];
     LLAS_UNROLL
     for (Index j = 0; j < Vectors; ++j) {
-      b[j] = load_vector<Vectors>(tile, at.row, j);
-      if (Rows > 1) b[j] = in_register<T>(b[j]);
+      b[j] = load_vector<Vectors>(reinterpret_cast<const T*>(at.b), at.cols, j);
+      if constexpr (Rows > 1) b[j] = in_register<T>(b[j]);
     }
     LLAS_UNROLL
     for (int i = 0; i < Rows; ++i) {
-      const Vec<T> a = Arithmetic::spread(at.columns[i / 3] + i % 3 * row_stride + p * col_stride);
+      const V a = Arithmetic::spread(at.a[i / 3] + i % 3 * at.row_stride + p * a_step_stride);
       LLAS_UNROLL
-      for (int j = 0; j < Vectors; ++j) sums[i][j] = Arithmetic::step(sums[i][j], a, b[j]);
+      for (int j = 0; j < Vectors; ++j) sums[i][j] = Arithmetic::add(sums[i][j], a, b[j]);
     }
-    at.row += tile.b_row_stride;
-    if (Steps > 1) __asm__("" : "+r"(at.row));
+    at.b += at.b_step_stride;
+    if constexpr (Steps > 1) __asm__("" : "+r"(at.b));
   }
   LLAS_UNROLL
-  for (const T*& column : at.columns) {
-    column += Steps * col_stride;
+  for (int i = 0; i < (Rows + 2) / 3; ++i) {
+    at.a[i] += Steps * a_step_stride;
     // Hides the pointer's course, or GCC keeps an index for each row and runs out of registers.
-    __asm__("" : "+r"(column));
+    __asm__("" : "+r"(at.a[i]));
   }
+}
+
+/// Takes the steps in turns among several sets of sums, and says how many steps are left over.
+template <class Arithmetic, int Rows, int Vectors, class V>
+LLAS_INLINE Index add_steps_split(Cursor<Rows>& at, Index a_step_stride, Index steps,
+                                  V (&sums)[Rows][Vectors]) {
+  constexpr int extra = Rows * Vectors <= 2 ? 3 : 1;
+  V others[extra][Rows][Vectors]{};
+  for (; steps > extra; steps -= extra + 1) {
+    add_steps<Arithmetic, 1>(at, a_step_stride, sums);
+    LLAS_UNROLL
+    for (int set = 0; set < extra; ++set) add_steps<Arithmetic, 1>(at, a_step_stride, others[set]);
+  }
+  LLAS_UNROLL
+  for (int i = 0; i < extra * Rows * Vectors; ++i)
+    sums[i / Vectors % Rows][i % Vectors] += others[i / Vectors / Rows][i / Vectors % Rows][i % Vectors];
+  return steps;
 }
 
 /// Adds beta·C to one vector, which may be partial, and stores it.
@@ -102,19 +103,19 @@ LLAS_INLINE void update_partial(T beta, T* c, Index cols, Vec<T> terms) {
 
 /// Without masked stores, that is too much code to repeat for every row of every tile.
 template <class T>
-[[gnu::noinline]] void update_partial_rows(const Product<T>& product, T* c, Index rows, Index cols,
+[[gnu::noinline]] void update_partial_rows(const Tiles<T>& tiles, T* c, Index rows,
                                            const Vec<T>* terms) {
-  for (Index i = 0; i < rows; ++i)
-    update_partial(product.beta, c + i * product.ldc, cols, terms[i]);
+  const Index ldc = tiles.ldc;
+  const Index cols = tiles.cols;
+  const T beta = tiles.beta;
+  for (Index i = 0; i < rows; ++i) update_partial(beta, c + i * ldc, cols, terms[i]);
 }
 
 template <class T, int Rows, int Vectors>
-LLAS_INLINE void update_c(const Product<T>& product, const Tile<T> tile,
-                          Vec<T> (&sums)[Rows][Vectors]) {
-  const Index ldc = product.ldc;
-  const T beta = product.beta;
-  if (product.alpha != T{1}) {
-    const Vec<T> alpha = broadcast(product.alpha);
+LLAS_INLINE void update_c(const Tiles<T>& tiles, T* c, Index cols, Vec<T> (&sums)[Rows][Vectors]) {
+  const Index ldc = tiles.ldc;
+  if (tiles.alpha != T{1}) [[unlikely]] {
+    const Vec<T> alpha = broadcast(tiles.alpha);
     LLAS_UNROLL
     for (int i = 0; i < Rows * Vectors; ++i) sums[i / Vectors][i % Vectors] *= alpha;
   }
@@ -122,105 +123,119 @@ LLAS_INLINE void update_c(const Product<T>& product, const Tile<T> tile,
     Vec<T> terms[Rows];
     LLAS_UNROLL
     for (int i = 0; i < Rows; ++i) terms[i] = sums[i][0];
-    update_partial_rows(product, tile.c, Rows, tile.cols, terms);
+    update_partial_rows(tiles, c, Rows, terms);
   } else {
-    if (beta != T{0}) {  // all is read before any is written, as two vectors may overlap
+    if (tiles.beta != T{0}) {  // all is read before any is written, as two vectors may overlap
+      const Vec<T> beta = broadcast(tiles.beta);
+      const T* old = c;
       LLAS_UNROLL
       for (int i = 0; i < Rows; ++i) {
+        if (i > 0) old += ldc;
+        __asm__("" : "+r"(old));  // or GCC keeps every address for the stores
         LLAS_UNROLL
         for (int j = 0; j < Vectors; ++j)
-          sums[i][j] =
-              fma(broadcast(beta), load_vector<Vectors>(tile, tile.c + i * ldc, j), sums[i][j]);
+          sums[i][j] = fma(beta, load_vector<Vectors>(old, cols, j), sums[i][j]);
       }
     }
-    T* c = tile.c;
     LLAS_UNROLL
     for (int i = 0; i < Rows; ++i) {
       if (i > 0) c += ldc;
       if constexpr (Vectors == 1) {
-        store_first(c, sums[i][0], tile.cols);
+        store_first(c, sums[i][0], cols);
       } else {
         LLAS_UNROLL
-        for (int j = 0; j < Vectors; ++j) store(c + column_of<Vectors>(tile, j), sums[i][j]);
+        for (int j = 0; j < Vectors; ++j) store(c + column_of<Vectors, T>(cols, j), sums[i][j]);
       }
     }
   }
 }
 
-/// The round of prefetches for `steps` steps from `first`. A burst would stall the loads, so each
-/// round takes a row of C, if there are rounds enough, and the `panels` share the rows of A.
+/// Round `round` of a tile's prefetches. A burst would stall the loads, so each round takes a row
+/// of C, if there are rounds enough, and the panels share the rows of the next strip of A.
 template <int Rows, int Vectors, class T>
-LLAS_INLINE void prefetch_round(const Product<T>& product, const Tile<T>& tile, Index panel,
-                                Index round, Index steps) {
-  Prefetches& prefetches = *tile.prefetches;
+LLAS_INLINE void prefetch_round(const Tiles<T>& tiles, const Cursor<Rows>& at, const T* c,
+                                Index panel, Index round) {
+  Prefetches& prefetches = *tiles.prefetches;
   prefetches.next_b.step();
-  const Index c_rows = product.k >= Rows * prefetches.stretch ? 1 : Rows;
+  const Index c_rows = tiles.steps >= Rows * prefetches.interval ? 1 : Rows;
   for (Index i = round * c_rows; i < at_most((round + 1) * c_rows, Rows); ++i) {
     LLAS_UNROLL
-    for (Index j = 0; j < Index{Vectors} * lanes<T>; j += line_elements<T>)
-      prefetch(tile.c, i * product.ldc + j);
+    for (Index j = 0; j < Vectors * vector_bytes; j += cache_line_bytes)
+      Prefetcher::line(c, i * tiles.ldc * bytes_of<T> + j);
   }
   if (!prefetches.next_a) return;
-  for (Index p = 0; p < steps; p += line_elements<T>) {
-    for (Index i = panel; i < Rows; i += tile.panels)
-      prefetch(tile.a, (Rows + i) * product.a.row_stride + round * prefetches.stretch + p);
+  for (Index p = 0; p < prefetches.interval * bytes_of<T>; p += cache_line_bytes) {
+    for (Index i = panel; i < Rows; i += tiles.panels)
+      Prefetcher::line(at.a[0], (Rows + i) * at.row_stride + p);
   }
 }
 
-template <class T, class Arithmetic, int Rows, int Vectors, bool MayPrefetch>
-LLAS_INLINE void compute_tile(const Product<T>& product, const Tile<T> tile, Index panel = 0) {
-  const Index row_stride = product.a.row_stride;
-  const Index col_stride = product.a.col_stride;
+template <class Arithmetic, int Rows, int Vectors, class T>
+LLAS_INLINE void multiply_tile(const Tiles<T>& tiles, const std::byte* a, const std::byte* b, T* c,
+                               Index panel) {
+  constexpr bool is_plain = Real<T> && std::same_as<Arithmetic, MultiplyAdd<T>>;
+  // Only these do enough of a large product to be worth the code for prefetching.
+  constexpr bool may_prefetch = vector_bytes * register_count > 256 && (Vectors == tile_vectors || Rows == tall_tile_rows);
+  const Index a_step_stride = tiles.a.step_stride;
+  Cursor<Rows> at{{}, b, tiles.a.row_stride, tiles.b_step_stride, tiles.cols};
+  LLAS_UNROLL
+  for (int i = 0; i < Rows; i += 3) at.a[i / 3] = a + i * at.row_stride;
   Vec<T> sums[Rows][Vectors];
   LLAS_UNROLL
   for (int i = 0; i < Rows * Vectors; ++i) sums[i / Vectors][i % Vectors] = Vec<T>{};
-  Cursor<T, Rows> at{{}, tile.b};
-  LLAS_UNROLL
-  for (int i = 0; i < Rows; i += 3) at.columns[i / 3] = tile.a + i * row_stride;
-  Index left = product.k;
+  Index left = tiles.steps;
   Index round = 0;
   do {
     Index steps = left;
-    if (MayPrefetch && tile.prefetches != nullptr) {
-      steps = at_most(tile.prefetches->stretch, left);
-      prefetch_round<Rows, Vectors>(product, tile, panel, round++, steps);
+    if constexpr (may_prefetch) {
+      if (tiles.prefetches != nullptr) {
+        steps = at_most(tiles.prefetches->interval, left);
+        prefetch_round<Rows, Vectors>(tiles, at, c, panel, round++);
+      }
     }
     left -= steps;
-    // Intel's cores decode too slowly to spare a loop's upkeep for each step of the main tile.
-    if constexpr (Real<T> && std::same_as<Arithmetic, MultiplyAdd<T>> && Rows == 6 &&
-                  Vectors == tile_vectors) {
-      for (; col_stride == 1 && steps >= 2; steps -= 2)
-        add_steps<2, T, Arithmetic>(tile, row_stride, 1, at, sums);
+    if constexpr (is_plain && has_masked_loads && Rows * Vectors <= 4) {
+      if (steps >= 8 && tiles.splits_k)
+        steps = add_steps_split<Arithmetic>(at, a_step_stride, steps, sums);
+    } else if constexpr (is_plain && Rows == 6 && Vectors == tile_vectors) {
+      // Intel's cores decode too slowly to spare a loop's upkeep for each step of the main tile.
+      for (; a_step_stride == bytes_of<T> && steps >= 2; steps -= 2)
+        add_steps<Arithmetic, 2>(at, bytes_of<T>, sums);
     }
     // Not a do-while, in which GCC 12 spills every sum that an `asm` step updates.
-    for (; steps != 0; --steps) add_steps<1, T, Arithmetic>(tile, row_stride, col_stride, at, sums);
-  } while (MayPrefetch && left > 0);
-  update_c(product, tile, sums);
+    for (; steps != 0; --steps) add_steps<Arithmetic, 1>(at, a_step_stride, sums);
+  } while (may_prefetch && left > 0);
+  update_c(tiles, c, at.cols, sums);
 }
 
-/// Only tiles of full width do enough of a large product to be worth the code for prefetching.
-template <class T, class Arithmetic, int Rows, int Vectors>
-void multiply_tile(const Product<T>& product, const Tile<T>& first) {
-  if constexpr (Vectors < tile_vectors) {
-    compute_tile<T, Arithmetic, Rows, Vectors, false>(product, first);
-  } else {
-    Tile<T> tile = first;
-    for (Index panel = 0; panel < tile.panels; ++panel) {
-      compute_tile<T, Arithmetic, Rows, Vectors, true>(product, tile, panel);
-      tile.b += tile.panel_stride;
-      tile.c += tile_cols<T>;
-    }
+/// `strips` strips of `Rows` rows from `row` on. A strip of A stays near the core while B's panels
+/// stream past it.
+template <class Arithmetic, int Rows, int Vectors, class T = typename Arithmetic::Out>
+void multiply_strips(const Tiles<T>& tiles, Index row, Index strips) {
+  const std::byte* a = tiles.a.data + row * tiles.a.row_stride;
+  T* c = tiles.c + row * tiles.ldc;
+  while (true) {
+    Index panel = 0;
+    do {
+      multiply_tile<Arithmetic, Rows, Vectors>(tiles, a, tiles.b + panel * tiles.panel_stride,
+                                               c + panel * tile_cols<T>, panel);
+    } while (Vectors == tile_vectors && ++panel < tiles.panels);
+    // A block needs a lower tile only once or twice, for its last rows.
+    if (Rows != (Vectors == 1 ? tall_tile_rows : tile_rows) || --strips == 0) return;
+    a += Rows * tiles.a.row_stride;
+    c += Rows * tiles.ldc;
   }
 }
 
 /// The tile of each height and width.
-template <class T, class Arithmetic,
-          class Shapes = std::make_integer_sequence<int, tile_rows * tile_vectors>>
+template <class Arithmetic, class Shapes = std::make_integer_sequence<int, (tall_tile_rows - 1) * tile_vectors + 1>>
 struct TileTable;
-template <class T, class Arithmetic, int... Shape>
-struct TileTable<T, Arithmetic, std::integer_sequence<int, Shape...>> {
-  static constexpr void (*tiles[])(const Product<T>&, const Tile<T>&) = {
-      multiply_tile<T, Arithmetic, Shape / tile_vectors + 1, Shape % tile_vectors + 1>...};
+template <class Arithmetic, int... Shape>
+struct TileTable<Arithmetic, std::integer_sequence<int, Shape...>> {
+  static constexpr int height(int shape) { return shape / tile_vectors + 1; }
+  static constexpr int width(int shape) { return height(shape) > tile_rows ? 1 : shape % tile_vectors + 1; }
+  static constexpr decltype(&multiply_strips<Arithmetic, 1, 1>) tiles[] = {
+      multiply_strips<Arithmetic, height(Shape), width(Shape)>...};
 };
 
 /// The height of the next strip. A low tile has too few sums to hide the FMA's latency, so the last
@@ -230,65 +245,63 @@ LLAS_INLINE Index strip_height(Index rows_left, Index most) {
   return rows_left < 2 * most ? (rows_left + 1) / 2 : most;
 }
 
-/// A product of at most `narrow_cols` columns that is in the cache. With one vector of columns, it
-/// takes 8 rows to hide the latency of two FMA units.
-template <class T>
-void multiply_narrow(const Product<T>& product, const T* b, Index ldb) {
-  const Index m = product.m;
-  const Index last_vector = static_cast<std::size_t>(product.n - 1) / lanes<T>;
-  Tile<T> tile{nullptr, b, ldb, nullptr, product.n};
-  Index row = 0;
-  for (; has_masked_loads && last_vector == 0 && row + 8 <= m; row += 8) {
-    compute_tile<T, MultiplyAdd<T>, 8, 1, false>(
-        product, {product.a.data + row * product.a.row_stride, b, ldb,
-                  product.c + row * product.ldc, product.n});
+template <class Arithmetic, class T = typename Arithmetic::Out>
+[[gnu::noinline]] void multiply_many_rows(const Tiles<T>& tiles, Index first, Index rows, Index last_vector) {
+  const auto* of_height = TileTable<Arithmetic>::tiles + last_vector;
+  const Index most = last_vector == 0 ? tall_tile_rows : tile_rows;
+  const auto count = static_cast<std::size_t>(rows);
+  auto strips = static_cast<Index>(last_vector == 0 ? count / tall_tile_rows : count / tile_rows);
+  Index rest = rows - strips * most;
+  if (rest > 0 && rest * (last_vector + 1) < 4 && tiles.steps > 8) {
+    --strips;
+    rest += most;
   }
-  for (Index height = 0; row < m; row += height) {
-    height = strip_height(m - row, tile_rows);
-    tile.a = product.a.data + row * product.a.row_stride;
-    tile.c = product.c + row * product.ldc;
-    TileTable<T, MultiplyAdd<T>>::tiles[(height - 1) * tile_vectors + last_vector](product, tile);
+  if (strips > 0) of_height[(most - 1) * tile_vectors](tiles, first, strips);
+  for (Index height = 0; rest > 0; rest -= height) {
+    height = strip_height(rest, most);
+    of_height[(height - 1) * tile_vectors](tiles, first + rows - rest, 1);
   }
 }
 
-/// A strip of A stays near the core while B's panels stream past it from the second-level cache.
-template <class T, class Arithmetic = MultiplyAdd<T>>
-void multiply_block(const Product<T>& product, const Panels<T>& b, RowsDone done) {
-  constexpr Index cached_elements = (Index{1} << 19) / bytes_of<T>;
-  const Index whole_cols = product.n & -tile_cols<T>;
+/// Covers `rows` rows from `first` with tiles of `tiles.cols` columns.
+template <class Arithmetic, class T = typename Arithmetic::Out>
+void multiply_rows(const Tiles<T>& tiles, Index first, Index rows) {
+  const auto last_vector = static_cast<Index>(static_cast<std::size_t>(tiles.cols - 1) / lanes<T>);
+  if (rows > (last_vector == 0 ? tall_tile_rows : tile_rows))
+    return multiply_many_rows<Arithmetic>(tiles, first, rows, last_vector);
+  TileTable<Arithmetic>::tiles[(rows - 1) * tile_vectors + last_vector](tiles, first, 1);
+}
+
+template <class Arithmetic, class T = typename Arithmetic::Out>
+void multiply_block(const BlockProduct<T>& block, RowsDone done) {
+  const Index m = block.m;
+  const Index whole_cols = block.n & -tile_cols<T>;
   const Index panels = whole_cols / tile_cols<T>;
-  const Index last_vector = (product.n - 1) & -lanes<T>;
-  const Index strips = ceil_div(product.m, tile_rows);
-  // A few hundred cycles' worth, and less where few strips have much of B to prefetch each.
-  const Index stretch = (vector_bytes == 64 ? 16 : 32) << (strips >= 16 ? 1 : 0);
-  const bool a_is_far = product.m * product.k * bytes_of<T> > self_prefetched_bytes();
-  Prefetches wanted{
-      stretch, {b.upcoming, strips * panels * ceil_div(product.k, stretch)}, a_is_far};
-  const bool is_large =
-      a_is_far || b.upcoming.rows > 0 || product.m * product.ldc > cached_elements;
-  Prefetches* prefetches = is_large ? &wanted : nullptr;
-  Index row = 0;
-  if (has_masked_loads && last_vector == 0) {
-    for (; row + 8 <= product.m; row += 8) {
-      compute_tile<T, Arithmetic, 8, 1, true>(
-          product, {product.a.data + row * product.a.row_stride, b.tail, b.tail_row_stride,
-                    product.c + row * product.ldc, product.n, prefetches});
-      if (done) done({row, row + 8});
-    }
+  Tiles<T> whole{block.a, block.b.data, block.b.step_stride, block.c, block.ldc, block.steps,
+                 tile_cols<T>, block.alpha, block.beta, block.splits_k, nullptr, panels, block.b.panel_stride};
+  Tiles<T> tail{block.a, block.b.tail, block.b.tail_step_stride, block.c + whole_cols, block.ldc,
+                block.steps, block.n - whole_cols, block.alpha, block.beta, block.splits_k};
+
+  Prefetches prefetches{0, {{}, 0}, false};
+  const Index row_bytes = block.steps * bytes_of<T>;
+  constexpr Index cached_bytes = 512 * kilobyte;
+  prefetches.next_a = m * row_bytes > cached_bytes && m * row_bytes > tuning().self_prefetched_bytes;
+  if (prefetches.next_a || block.next.rows > 0 || (block.steps > 16 && m * block.ldc * bytes_of<T> > cached_bytes)) {
+    // A few hundred cycles' worth, and less where few strips have much of B to prefetch each.
+    const Index strips = ceil_div(m, tile_rows);
+    prefetches.interval = (vector_bytes == 64 ? 16 : 32) << (strips >= 16 ? 1 : 0);
+    prefetches.next_b = {block.next, strips * panels * ceil_div(block.steps, prefetches.interval)};
+    (panels > 0 ? whole : tail).prefetches = &prefetches;
   }
-  for (Index height = 0; row < product.m; row += height) {
-    height = strip_height(product.m - row, tile_rows);
-    const auto* tiles = TileTable<T, Arithmetic>::tiles + (height - 1) * tile_vectors;
-    const T* a = product.a.data + row * product.a.row_stride;
-    T* c = product.c + row * product.ldc;
-    if (panels > 0) {
-      tiles[tile_vectors - 1](
-          product, {a, b.data, b.row_stride, c, tile_cols<T>, prefetches, panels, b.panel_stride});
-    }
-    if (whole_cols < product.n) {
-      tiles[static_cast<std::size_t>(last_vector - whole_cols) / lanes<T>](
-          product, {a, b.tail, b.tail_row_stride, c + whole_cols, product.n - whole_cols});
-    }
-    if (done) done({row, row + height});
+
+  // The tail, and whatever `done` does, follow while the rows of A and C are still in the cache.
+  constexpr Index several = 24;  // whole strips of either height
+  const bool is_light = several * (row_bytes + (done ? block.n * bytes_of<T> : 0)) <= 24 * kilobyte;
+  const Index most = is_light || panels == 0 ? several : tile_rows;
+  for (Index row = 0, rows = 0; row < m; row += rows) {
+    rows = m - row < most + tile_rows || (!done && (panels == 0 || tail.cols == 0)) ? m - row : most;
+    if (panels > 0) multiply_rows<Arithmetic>(whole, row, rows);
+    if (tail.cols > 0) multiply_rows<Arithmetic>(tail, row, rows);
+    if (done) done({row, row + rows});
   }
 }

@@ -2,7 +2,7 @@
 /// Multiplying and solving with a small triangular matrix.
 #pragma once
 
-#include "llas/kernels/gemm/kernels.hpp"
+#include "llas/kernels/gemm/plain.hpp"
 
 namespace llas::detail {
 
@@ -12,8 +12,7 @@ enum class TriangularOp { multiply, solve };
 /// A lower-triangular matrix, and one packed panel of X. Any stride may be negative.
 template <class T>
 struct TriangularPanel {
-  Index order;
-  MatrixView<T> lower;
+  MatrixRef<const T> lower;
   bool unit_diagonal;
   T* x;
   Index row_stride;

@@ -3,7 +3,7 @@
 
 template <TriangularOp Op, int Rows, class T>
 void apply_corner(const TriangularPanel<T>& panel, Index first) {
-  const MatrixView<T> lower = panel.lower.from(first, first);
+  const MatrixRef<const T> lower = panel.lower.block({first, first + Rows}, {first, first + Rows});
   const Index stride = panel.row_stride;
   const bool unit_diagonal = panel.unit_diagonal;
   T* const end = panel.x + first * stride + panel.width;
@@ -40,19 +40,19 @@ template <TriangularOp Op, class T>
 void apply_triangle(const TriangularPanel<T>& panel) {
   constexpr bool solves = Op == TriangularOp::solve;
   const Index stride = panel.row_stride;
-  const Panels<T> earlier_rows{panel.x, stride, 0, panel.x, stride};
-  const Index strips = ceil_div(panel.order, tile_rows);
+  const Index order = panel.lower.rows;
+  const Index strips = ceil_div(order, tile_rows);
   for (Index step = 0; step < strips; ++step) {
     // Solving needs the new rows above a strip, and multiplying the old ones. The low strip is the
     // top one, which has no tile.
-    const Index end = panel.order - (solves ? strips - 1 - step : step) * tile_rows;
+    const Index end = order - (solves ? strips - 1 - step : step) * tile_rows;
     const Index height = at_most(end, tile_rows);
     const Index first = end - height;
     if constexpr (!solves) apply_corner_of<Op>(height, panel, first);
     if (first > 0) {
-      multiply_block<T>({height, panel.width, first, static_cast<T>(solves ? -1 : 1),
-                         panel.lower.from(first, 0), T{1}, panel.x + first * stride, stride},
-                        earlier_rows, {});
+      multiply_rows<MultiplyAdd<T>, T>({strips_of(panel.lower), as_bytes(panel.x), stride * bytes_of<T>, panel.x,
+                                     stride, first, panel.width, static_cast<T>(solves ? -1 : 1), T{1}},
+                                    first, height);
     }
     if constexpr (solves) apply_corner_of<Op>(height, panel, first);
   }

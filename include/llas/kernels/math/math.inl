@@ -44,19 +44,19 @@ LLAS_INLINE Vec<T> exp(Vec<T> x) {
 
 template <Real T>
 LLAS_INLINE Vec<T> log(Vec<T> x) {
-  using Words = UnsignedBits<T>;
+  using Int32s = UnsignedBits<T>;
   constexpr int shift = fraction_bits<T>;
   constexpr T unit = T{1} * (Index{1} << shift);  // from here up, the last bit counts ones
   const Bits<T> subnormal = x < smallest_normal<T>;
-  const auto bits = bit_cast<Words>(subnormal ? x * unit : x);
+  const auto bits = bit_cast<Int32s>(subnormal ? x * unit : x);
 
   // x = 2^n · (1 + f), with 1 + f between √½ and √2.
-  const auto one = bit_cast<Words>(broadcast(T{1}));
-  const auto root_half = bit_cast<Words>(broadcast(static_cast<T>(0.7071067811865476)));
-  const Words exponent = (bits + (one - root_half)) >> shift;
+  const auto one = bit_cast<Int32s>(broadcast(T{1}));
+  const auto root_half = bit_cast<Int32s>(broadcast(static_cast<T>(0.7071067811865476)));
+  const Int32s exponent = (bits + (one - root_half)) >> shift;
   const Vec<T> f = as_rounded(bit_cast<Vec<T>>(bits + one - (exponent << shift)) - 1);
   const Vec<T> n =
-      bit_cast<Vec<T>>(exponent | bit_cast<Words>(broadcast(unit))) -
+      bit_cast<Vec<T>>(exponent | bit_cast<Int32s>(broadcast(unit))) -
       (subnormal ? broadcast(unit + exponent_bias<T> + shift) : broadcast(unit + exponent_bias<T>));
 
   // log(1 + f) = 2 atanh(s), and 2s = f - s·f, which leaves the exact f as the leading term.
@@ -89,7 +89,7 @@ LLAS_INLINE Vec<T> erf(Vec<T> x) {
 
 template <bool Cosine, Real T>
 LLAS_INLINE Vec<T> sin_or_cos(Vec<T> x) {
-  using Words = UnsignedBits<T>;
+  using Int32s = UnsignedBits<T>;
   constexpr int sign_bit = 8 * sizeof(T) - 1;
   const Vec<T> a = abs<T>(x);
   const Vec<T> n = round_nearest(a * static_cast<T>(0.6366197723675814));  // 2/π
@@ -99,10 +99,10 @@ LLAS_INLINE Vec<T> sin_or_cos(Vec<T> x) {
   const Vec<T> cosine = polynomial<T>(r2, MathTables<T>::cos);
 
   // The cosine is the sine one quadrant on.
-  const auto quadrant = bit_cast<Words>(n + (integer_shifter<T> + T{Cosine}));
-  const Words flip =
-      (quadrant >> 1 << sign_bit) ^ (Cosine ? Words{} : bit_cast<Words>(x) ^ bit_cast<Words>(a));
-  auto result = bit_cast<Vec<T>>(bit_cast<Words>((quadrant & 1) == 0 ? sine : cosine) ^ flip);
+  const auto quadrant = bit_cast<Int32s>(n + (integer_shifter<T> + T{Cosine}));
+  const Int32s flip =
+      (quadrant >> 1 << sign_bit) ^ (Cosine ? Int32s{} : bit_cast<Int32s>(x) ^ bit_cast<Int32s>(a));
+  auto result = bit_cast<Vec<T>>(bit_cast<Int32s>((quadrant & 1) == 0 ? sine : cosine) ^ flip);
 
   if (max_lane<T>(max(a, Vec<T>{})) > MathTables<T>::trig_limit) [[unlikely]] {
     for (int i = 0; i < lanes<T>; ++i) {

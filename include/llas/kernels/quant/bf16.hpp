@@ -1,59 +1,31 @@
 /// @file
-/// gemm's tiles on pairs of BFloat16, which travel in the bits of floats. Only AVX-512 has them.
+/// Products of floats that are rounded to BFloat16 as they are packed, on gemm's own tiles.
 #pragma once
 
-#include "llas/kernels/gemm/kernels.hpp"
-
-#ifdef __x86_64__
-LLAS_BEGIN_TARGET(LLAS_AVX512_FEATURES)
-namespace llas::detail::avx512 {
-
-struct DotBf16 {
-  LLAS_INLINE static Vec<float> spread(const float* pair) {
-    std::int32_t bits = 0;  // as a float, a pair might be a signalling NaN
-    __builtin_memcpy(&bits, pair, sizeof bits);
-    return bit_cast<Vec<float>>(Words{} + bits);
-  }
-  LLAS_INLINE static Vec<float> step(Vec<float> sum, Vec<float> a, Vec<float> b) {
-    return dot_bf16(sum, a, b);
-  }
-};
-
-template <std::same_as<float> T>
-void round_to_pairs(Index count, const T* from, T* pairs) {
-  constexpr Index width = lanes<T>;
-  Index i = 0;
-  for (; i + 2 * width <= count; i += 2 * width) {
-    store(pairs + i / 2, narrow_to_bf16(load(from + i), load(from + i + width)));
-  }
-  if (const Index rest = count - i; rest > 0) {
-    const Vec<T> second = rest > width ? load_first(from + i + width, rest - width) : Vec<T>{};
-    store_first(pairs + i / 2, narrow_to_bf16(load_first(from + i, at_most(rest, width)), second),
-                ceil_div(rest, 2));
-  }
-}
-
-}  // namespace llas::detail::avx512
-LLAS_END_TARGET
-#endif
+#include "llas/kernels/gemm/plain.hpp"
 
 namespace llas::detail {
 
-template <std::same_as<float> T>
-struct Bf16Kernels {
-  /// Rounds `count` floats to pairs; an odd count ends in a zero.
-  void (*round_to_pairs)(Index count, const T* from, T* pairs);
-  decltype(GemmKernels<T>::multiply_block) multiply_block;
-};
+/// A must have dense rows, and B dense columns.
+using Bf16Kernel = Kernel<float, MatrixRef<const float>, float>;
 
-/// To be called only if `cpu_has_bf16_dot`.
+}  // namespace llas::detail
+
+#define LLAS_KERNEL_SOURCE "llas/kernels/quant/bf16.inl"
+#include "llas/simd/for_each_isa.inl"
+
+namespace llas::detail {
+
+/// None of them may run on this CPU. Only a program that names T compiles them.
 template <std::same_as<float> T>
-Bf16Kernels<T> bf16_kernels() {
-#ifdef __x86_64__
-  return {avx512::round_to_pairs<T>, avx512::multiply_block<T, avx512::DotBf16>};
+inline constexpr Ranked<Bf16Kernel> bf16_kernels[] = {
+#if defined(__x86_64__)
+    {"avx512-bf16", &Features::avx512_bf16, &avx512::bf16_kernel<avx512::Bf16Dot>},
+#elif defined(__aarch64__)
+    {"neon-bf16", &Features::neon_bf16, &neon::bf16_kernel<neon::Bf16Dot>},
 #else
-  fail("this CPU has no bf16 dot products");
+    {"none", &Features::neon_bf16, nullptr},
 #endif
-}
+};
 
 }  // namespace llas::detail

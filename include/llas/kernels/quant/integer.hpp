@@ -6,35 +6,24 @@
 
 namespace llas::detail {
 
-/// C = A·B, or C += A·B, from operands that the same kernels prepared.
-template <class Out>
-struct IntegerProduct {
-  Index m;
-  Index n;
-  Index blocks;  ///< k, in blocks of 32.
-  const std::byte* rows;
-  const std::byte* panels;
-  bool has_minimums;
-  bool accumulates;
-  Out* c;
-  Index ldc;
-  Upcoming upcoming{};
+/// Quantises a float A, which must have dense rows, block by block as it packs it.
+struct ScaledKernel : Kernel<float, StoredRows, float> {
+  Index value_bytes;  ///< Of one packed integer.
+
+  /// The kernel for weights whose blocks may have a minimum too, which makes the panels longer.
+  [[nodiscard]] ScaledKernel for_format(const BlockFormat& format) const {
+    ScaledKernel kernel = *this;
+    if (format.has_minimum) kernel.rhs_step_bytes += bytes_of<float>;
+    return kernel;
+  }
 };
 
-/// The kernels of one instruction set. A float A gives a float C, and an 8-bit A an int32 one.
-template <class In>
-struct IntegerKernels {
-  using Out = std::conditional_t<std::same_as<In, float>, float, std::int32_t>;
-
-  Index tile_rows;
-  Index panel_cols;
-  Index row_block_bytes;
-  Index panel_block_bytes;
-
-  /// Floats are quantised block by block, and unsigned bytes have 128 taken off.
-  void (*prepare_rows)(Index rows, Index k, const In* a, Index lda, std::byte* to);
-  void (*prepare_panels)(const StoredRows& stored, std::byte* to);
-  void (*multiply)(const IntegerProduct<Out>& product, RowsDone done);
+/// Keeps one 32-bit sum over all of k. A must have dense rows.
+struct ExactKernel : Kernel<std::uint8_t, StoredRows, std::int32_t> {
+  /// As `pack_lhs` for an A of signed bytes, to which it first adds 128.
+  decltype(pack_lhs) pack_signed_lhs;
+  /// What packing adds to an unsigned value of A, to suit the instruction.
+  std::int32_t lhs_offset;
 };
 
 }  // namespace llas::detail
@@ -44,15 +33,19 @@ struct IntegerKernels {
 
 namespace llas::detail {
 
-/// `byte_dot` may be turned off, to test the kernels of CPUs that lack it.
-template <class In>
-const IntegerKernels<In>& integer_kernels([[maybe_unused]] bool byte_dot = cpu_has_byte_dot()) {
+/// The ScaledKernel or ExactKernel of each instruction.
+template <class Kind>
+inline constexpr Ranked<Kind> integer_kernels[] = {
 #if defined(__x86_64__)
-  if (byte_dot) return avx512::integer_table<In, 4>;
+    {"avx512-vnni", &Features::avx512_vnni, &avx512::IntegerKernel<Kind, avx512::QuadDot>::value},
+    {"avx-vnni", &Features::avx_vnni, &avx2::IntegerKernel<Kind, avx2::QuadDot<>>::value},
+    {"avx512", &Features::avx512, &avx512::IntegerKernel<Kind, avx512::PairDot>::value},
+    {"avx2", &Features::avx2, &avx2::IntegerKernel<Kind, avx2::PairDot>::value},
 #elif defined(__aarch64__)
-  if (byte_dot) return neon::integer_table<In, 4>;
+    {"neon-i8mm", &Features::neon_i8mm, &neon::IntegerKernel<Kind, neon::MatrixDot>::value},
+    {"neon-dot", &Features::neon_dot, &neon::IntegerKernel<Kind, neon::QuadDot>::value},
+    {"neon", &Features::neon, &neon::IntegerKernel<Kind, neon::PairDot>::value},
 #endif
-  return *LLAS_DISPATCH(integer_table_address<In, 2>);
-}
+    {"portable", nullptr, &portable::IntegerKernel<Kind, portable::PairDot>::value}};
 
 }  // namespace llas::detail

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "llas/core/weight_type.hpp"
-#include "llas/kernels/gemm/kernels.hpp"
+#include "llas/kernels/gemm/plain.hpp"
 
 namespace llas::detail {
 
@@ -21,7 +21,7 @@ struct StoredRows {
             part.size(), format};
   }
 
-  [[nodiscard]] Upcoming memory() const { return {data, format.row_bytes(count), rows, stride}; }
+  [[nodiscard]] PrefetchRange memory() const { return {data, format.row_bytes(count), rows, stride}; }
 };
 
 }  // namespace llas::detail

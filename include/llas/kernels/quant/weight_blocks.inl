@@ -1,9 +1,7 @@
 // Weights are kept as files store them, and a block of each of `lanes` rows is transposed as 32-bit
 // words when it is needed. Many rows of A then share that work.
 
-using UnsignedWords = UnsignedBits<float>;
-
-inline constexpr int block_words = block_values / 4;
+inline constexpr int block_quads = block_values / 4;
 
 /// One block of each of `lanes` rows.
 struct BlockColumn {
@@ -35,7 +33,7 @@ LLAS_INLINE BlockColumn locate_block(const StoredRows& stored, Index row, Index 
 
 /// The rows that follow the `lanes` from `row` on. Read side by side, they defeat the CPU's own
 /// prefetching.
-LLAS_INLINE Upcoming rows_after(const StoredRows& stored, Index row) {
+LLAS_INLINE PrefetchRange rows_after(const StoredRows& stored, Index row) {
   const Index next = row + lanes<float>;
   if (next >= stored.rows) return {};
   return stored.slice({next, at_most(next + lanes<float>, stored.rows)}, {0, stored.count})
@@ -43,55 +41,55 @@ LLAS_INLINE Upcoming rows_after(const StoredRows& stored, Index row) {
 }
 
 /// The four words that start `offset` bytes into each block.
-LLAS_INLINE void load_words(const BlockColumn& column, Index offset, UnsignedWords* words) {
+LLAS_INLINE void load_words(const BlockColumn& column, Index offset, Uint32s* words) {
   Vec<float> square[4];
   LLAS_UNROLL
   for (int i = 0; i < 4; ++i) {
     square[i] =
-        load_groups<float, vector_bytes>(column.data + offset, column.stride, i, lanes<float>);
+        load_groups<float, vector_bytes>(column.data + offset, column.stride, i);
   }
   transpose_groups<float>(square);
   LLAS_UNROLL
-  for (int i = 0; i < 4; ++i) words[i] = bit_cast<UnsignedWords>(square[i]);
+  for (int i = 0; i < 4; ++i) words[i] = bit_cast<Uint32s>(square[i]);
 }
 
 /// The Float16 in each word's low half.
-LLAS_INLINE Vec<float> low_half_as_float(UnsignedWords words) {
+LLAS_INLINE Vec<float> low_half_as_float(Uint32s words) {
   return widen_halves(__builtin_convertvector(words, Halves));
 }
 
 /// Byte `index` of each word, as a signed integer.
-LLAS_INLINE Words signed_byte(UnsignedWords words, int index) {
-  return bit_cast<Words>(words << (24 - 8 * index)) >> 24;
+LLAS_INLINE Int32s signed_byte(Uint32s words, int index) {
+  return bit_cast<Int32s>(words << (24 - 8 * index)) >> 24;
 }
 
-/// A weight is its signed byte in `words`, times `scale`, plus `minimum`.
+/// A weight is its signed byte in `quads`, times `scale`, plus `minimum`.
 struct IntegerBlock {
-  UnsignedWords words[block_words];
+  Uint32s quads[block_quads];
   Vec<float> scale;
   Vec<float> minimum;
 };
 
 LLAS_INLINE IntegerBlock load_integer_block(const BlockColumn& column, const BlockFormat& format) {
   IntegerBlock block;
-  UnsignedWords header[4]{};
+  Uint32s header[4]{};
   if (format.has_scale) load_words(column, 0, header);
   block.scale = low_half_as_float(header[0]);
   block.minimum = format.has_minimum ? low_half_as_float(header[0] >> 16) : Vec<float>{};
-  load_words(column, format.values_offset(), block.words);
+  load_words(column, format.values_offset(), block.quads);
   if (format.bits == 8) {
-    load_words(column, format.values_offset() + 16, block.words + 4);
+    load_words(column, format.values_offset() + 16, block.quads + 4);
     return block;
   }
   using Bytes = Vector<std::uint8_t, vector_bytes>;
-  const UnsignedWords fifth_bits =
+  const Uint32s fifth_bits =
       format.has_minimum ? header[1] : header[0] >> 16 | header[1] << 16;
   LLAS_UNROLL
-  for (int i = block_words - 1; i >= 0; --i) {  // values 16 to 31 are the high nibbles
-    UnsignedWords values = (i < 4 ? block.words[i] : block.words[i - 4] >> 4) & 0x0f0f0f0f;
+  for (int i = block_quads - 1; i >= 0; --i) {  // values 16 to 31 are the high nibbles
+    Uint32s values = (i < 4 ? block.quads[i] : block.quads[i - 4] >> 4) & 0x0f0f0f0f;
     // The product moves bits 0 to 3 to bit 4 of bytes 0 to 3.
     if (format.bits == 5) values |= ((fifth_bits >> 4 * i) & 0xf) * 0x02040810 & 0x10101010;
-    block.words[i] = bit_cast<UnsignedWords>(bit_cast<Bytes>(values) -
+    block.quads[i] = bit_cast<Uint32s>(bit_cast<Bytes>(values) -
                                              static_cast<std::uint8_t>(format.zero_point()));
   }
   return block;
@@ -105,16 +103,16 @@ LLAS_INLINE void decode_block(const BlockColumn& column, const BlockFormat& form
     LLAS_UNROLL
     for (int i = 0; i < block_values; ++i) {
       const auto value =
-          __builtin_convertvector(signed_byte(block.words[i / 4], i % 4), Vec<float>);
+          __builtin_convertvector(signed_byte(block.quads[i / 4], i % 4), Vec<float>);
       store(to + i * to_stride, fma(value, block.scale, block.minimum));
     }
     return;
   }
   for (Index offset = 0; offset < 2 * block_values; offset += 16) {
-    UnsignedWords pairs[4];
+    Uint32s pairs[4];
     load_words(column, offset, pairs);
     LLAS_UNROLL
-    for (const UnsignedWords pair : pairs) {
+    for (const Uint32s pair : pairs) {
       store(to, is_bf16 ? bit_cast<Vec<float>>(pair << 16) : low_half_as_float(pair));
       store(to + to_stride,
             is_bf16 ? bit_cast<Vec<float>>(pair & 0xffff0000) : low_half_as_float(pair >> 16));
@@ -123,15 +121,15 @@ LLAS_INLINE void decode_block(const BlockColumn& column, const BlockFormat& form
   }
 }
 
-/// As `pack` for the transpose of 16-bit or quantised rows.
+/// As `pack_panels` for the transpose of 16-bit or quantised rows.
 template <std::same_as<float> T>
-void decode_to_panels(const StoredRows& shared, bool is_bf16, T* to) {
+void decode_rows(const StoredRows& shared, bool is_bf16, std::byte* to) {
   const StoredRows stored = shared;  // so that the stores cannot force it to be read again
   PaddedBlocks padded;
   for (Index col = 0; col < stored.rows; col += lanes<T>) {
-    const Index panel = col - col % tile_cols<T>;
-    const Index width = at_most(round_up(stored.rows - panel, lanes<T>), tile_cols<T>);
-    T* into = to + panel * stored.count + (col - panel);
+    const MatrixRef<T> vector = packed_vector<T>(stored.count, stored.rows, col, to);
+    const Index width = vector.row_stride;
+    T* const into = vector.data;
     for (Index first = 0; first < stored.count; first += block_values) {
       T last[block_values * lanes<T>];
       const bool whole = first + block_values <= stored.count;
@@ -141,4 +139,9 @@ void decode_to_panels(const StoredRows& shared, bool is_bf16, T* to) {
         copy_padded(stored.count - first, lanes<T>, last, lanes<T>, into + first * width, width);
     }
   }
+}
+
+template <bool IsBf16, std::same_as<float> T>
+void decode_panels(const StoredRows& stored, std::byte* to) {
+  decode_rows<T>(stored, IsBf16, to);
 }

@@ -1,9 +1,5 @@
 // Transposition in registers.
 
-/// Shuffles that stay inside 16-byte groups are the cheap ones on every instruction set.
-template <Real T>
-inline constexpr int group_lanes = 16 / bytes_of<T>;
-
 /// Alternates lanes of `a` and `b`, from the lower (`Half` = 0) or upper half of each group.
 template <Real T, int Half, int... Lane>
 LLAS_INLINE Vec<T> interleave(Vec<T> a, Vec<T> b, std::integer_sequence<int, Lane...> /*lanes*/) {
@@ -35,47 +31,74 @@ LLAS_INLINE auto join(V low, V high, std::integer_sequence<int, Lane...> /*lanes
   return __builtin_shufflevector(low, high, Lane...);
 }
 
-/// Fills `Bytes` with one group from each of the rows 0, group_lanes, 2·group_lanes... Loading
-/// groups into place spares the dear shuffles that cross them. Rows from `rows` on read as zero.
+/// Fills `Bytes` with one group from each of the rows `row`, `row` + group_lanes, and so on. Loading
+/// groups into place spares the dear shuffles that cross them.
 template <Real T, Index Bytes>
-LLAS_INLINE Vector<T, Bytes> load_groups(const void* from, Index row_bytes, Index row, Index rows) {
+LLAS_INLINE Vector<T, Bytes> load_groups(const void* from, Index row_bytes, Index row) {
   if constexpr (Bytes == 16) {
-    Vector<T, 16> group{};
-    if (row < rows) __builtin_memcpy(&group, static_cast<const char*>(from) + row * row_bytes, 16);
+    Group<T> group;
+    __builtin_memcpy(&group, static_cast<const char*>(from) + row * row_bytes, 16);
     return group;
   } else {
     constexpr int count = Bytes / bytes_of<T>;
-    return join(load_groups<T, Bytes / 2>(from, row_bytes, row, rows),
-                load_groups<T, Bytes / 2>(from, row_bytes, row + count / 2, rows),
+    return join(load_groups<T, Bytes / 2>(from, row_bytes, row),
+                load_groups<T, Bytes / 2>(from, row_bytes, row + count / 2),
                 std::make_integer_sequence<int, count>{});
+  }
+}
+
+/// The same for the first `cols` lanes of each group. The other lanes, and rows from `rows` on, read
+/// as zero.
+template <Real T, Index Bytes>
+LLAS_INLINE Vector<T, Bytes> load_partial_groups(const T* from, Index stride, Index row, Index rows, Index cols) {
+  if constexpr (Bytes == 16) {
+    return row < rows ? load_group_first(from + row * stride, cols) : Group<T>{};
+  } else {
+    constexpr int count = Bytes / bytes_of<T>;
+    return join(load_partial_groups<T, Bytes / 2>(from, stride, row, rows, cols),
+                load_partial_groups<T, Bytes / 2>(from, stride, row + count / 2, rows, cols),
+                std::make_integer_sequence<int, count>{});
+  }
+}
+
+/// transpose_strip() for what does not fill whole squares.
+template <Real T>
+[[gnu::noinline]] void transpose_edge(Index rows, Index cols, const T* from, Index from_stride, T* to,
+                                      Index to_stride) {
+  constexpr int group = group_lanes<T>;
+  for (; cols > 0; cols -= group, from += group, to += group * to_stride) {
+    Vec<T> square[group];
+    LLAS_UNROLL
+    for (int i = 0; i < group; ++i)
+      square[i] = load_partial_groups<T, vector_bytes>(from, from_stride, i, rows, at_most(cols, group));
+    transpose_groups<T>(square);
+    LLAS_UNROLL
+    for (int i = 0; i < group; ++i) {
+      if (i < cols) store(to + i * to_stride, square[i]);
+    }
   }
 }
 
 /// Writes each column of up to `lanes` rows as one whole vector, padded with zeros. The rows may
 /// lie at any address.
 template <class T>
-LLAS_INLINE void transpose_strip(Index rows, Index cols, const T* from, Index from_stride, T* to,
-                                 Index to_stride) {
-  Index col = 0;
+[[gnu::noinline]] void transpose_strip(Index rows, Index cols, const T* from, Index from_stride, T* to,
+                                       Index to_stride) {
   if constexpr (Real<T>) {
     constexpr int group = group_lanes<T>;
-    for (; col + group <= cols; col += group) {
+    if (rows < lanes<T> || cols < group) return transpose_edge(rows, cols, from, from_stride, to, to_stride);
+    for (Index next = 0; next < cols; next += group) {
+      const Index col = at_most(next, cols - group);  // the last square overlaps the one before
       Vec<T> square[group];
       LLAS_UNROLL
-      for (int i = 0; i < group; ++i) {
-        square[i] = load_groups<T, vector_bytes>(from + col, from_stride * bytes_of<T>, i, rows);
-      }
+      for (int i = 0; i < group; ++i)
+        square[i] = load_groups<T, vector_bytes>(from + col, from_stride * bytes_of<T>, i);
       transpose_groups<T>(square);
       LLAS_UNROLL
       for (int i = 0; i < group; ++i) store(to + (col + i) * to_stride, square[i]);
     }
-  }
-  for (; col < cols; ++col) {
-    store(to + col * to_stride, Vec<T>{});
-    for (Index row = 0; row < rows; ++row) {
-      const void* element = from + row * from_stride + col;
-      __builtin_memcpy(to + col * to_stride + row, element, sizeof(T));
-    }
+  } else {
+    for (Index col = 0; col < cols; ++col) to[col * to_stride] = from[col];
   }
 }
 

@@ -59,8 +59,8 @@ class AttentionHeads {
   static constexpr Index most_keys = 384;
   static constexpr Index strip_rows = 24;
 
-  [[nodiscard]] MatrixView<T> matrix(const Matrices<T>& x, Index head) const {
-    return view_of(x.form.trans, x.at(batch_, head), x.form.ld);
+  [[nodiscard]] MatrixRef<const T> matrix(const Matrices<T>& x, Index head) const {
+    return op(x.form.trans, x.at(batch_, head), x.layout.shape[-2], x.layout.shape[-1], x.form.ld);
   }
 
   template <class X>
@@ -112,8 +112,8 @@ class AttentionHeads {
   }
 
   /// Gives one query what remove_non_finite() took from the keys that it sees.
-  void add_non_finite(const MatrixView<T>& values, Index keys, const T* scores, T* out) const {
-    for (Index key = 0; key < keys; ++key) {
+  void add_non_finite(const MatrixRef<const T>& values, const T* scores, T* out) const {
+    for (Index key = 0; key < values.rows; ++key) {
       for (Index col = 0; scores[key] != -infinity<T> && col < value_width_; ++col) {
         if (!__builtin_isfinite(values(key, col))) out[col] += values(key, col);
       }
@@ -121,46 +121,46 @@ class AttentionHeads {
   }
 
   void attend(Index head, Range queries, T* out, Index ldo, T* weights) const {
-    const GemmKernels<T>& kernels = gemm_kernels<T>();
-    const Index block = even_block(keys_, most_keys, kernels.tile_cols);
-    const Index ld = kernels.packed_size(1, block);
-    const Scratch<T> packed_keys(kernels.packed_size(width_, block));
-    const Scratch<T> packed_values(kernels.packed_size(block, value_width_));
+    const PlainKernel<T>& kernel = plain_kernel<T>();
+    // Wide heads take fewer keys at a time, so that the packed copies stay in the cache.
+    const Index fitting = tuning().level2_bytes / 2 / ((width_ + value_width_) * bytes_of<T>) & -kernel.nr;
+    const Index block = even_block(keys_, at_least(at_most(fitting, most_keys), kernel.nr), kernel.nr);
+    const Index ld = kernel.padded_cols(block);
+    const Scratch<std::byte> packed_keys(kernel.packed_bytes(width_, block));
+    const Scratch<std::byte> packed_values(kernel.packed_bytes(block, value_width_));
     const Scratch<T> scores(strip_rows * ld);
     const Scratch<RunningSoftmax<T>> softmax(queries.size());
     const auto scale_rows = LLAS_DISPATCH(scale_rows<T>);
-    const MatrixView<T> q = matrix(q_, head).from(queries.begin, 0);
+    const Strips q = strips_of(matrix(q_, head).row_block(queries));
     for (Index i = 0; i < queries.size(); ++i) softmax.data()[i] = {-infinity<T>, 0};
 
     for (const Range keys : blocks({0, keys_}, block)) {
       const bool is_first = keys.begin == 0;
       const bool is_last = keys.end == keys_;
-      const MatrixView<T> v = matrix(v_, head).from(keys.begin, 0);
-      const Panels<T> key_panels =
-          kernels.pack(width_, keys.size(), matrix(k_, head).from(keys.begin, 0).transposed(),
+      const MatrixRef<const T> v = matrix(v_, head).row_block(keys);
+      const Panels key_panels =
+          kernel.pack(matrix(k_, head).row_block(keys).transposed(),
                        packed_keys.data());
-      const Panels<T> value_panels =
-          kernels.pack(keys.size(), value_width_, v, packed_values.data());
+      const Panels value_panels =
+          kernel.pack(v, packed_values.data());
       const bool has_non_finite =
           can_hide_keys() &&
-          remove_non_finite(kernels.packed_size(keys.size(), value_width_), packed_values.data());
+          remove_non_finite(keys.size() * kernel.padded_cols(value_width_), reinterpret_cast<T*>(packed_values.data()));
 
       for (const Range rows :
-           blocks({0, queries.size()}, even_block(queries.size(), strip_rows, kernels.tile_rows))) {
+           blocks({0, queries.size()}, even_block(queries.size(), strip_rows, kernel.mr))) {
         const Index count = rows.size();
         T* const to = out + rows.begin * ldo;
         RunningSoftmax<T>* const running = softmax.data() + rows.begin;
         T factors[strip_rows];
         if (is_first || weights != nullptr ||
             past_of(queries.begin + rows.end - 1).end > keys.begin) {
-          kernels.multiply_block(
-              {count, keys.size(), width_, alpha_, q.from(rows.begin, 0), 0, scores.data(), ld},
-              key_panels, {});
-          if (is_first && has_non_finite) scale_matrix(count, value_width_, T{0}, to, ldo);
+          kernel.multiply({count, keys.size(), width_, q.from(rows.begin, 0), key_panels, alpha_, 0, scores.data(), ld}, {});
+          if (is_first && has_non_finite) scale_matrix(row_major(to, count, value_width_, ldo), T{0});
           for (Index i = 0; i < count && (can_hide_keys() || weights != nullptr); ++i) {
             T* const row = scores.data() + i * ld;
             restrict_scores(head, queries.begin + rows.begin + i, keys, row);
-            if (has_non_finite) add_non_finite(v, keys.size(), row, to + i * ldo);
+            if (has_non_finite) add_non_finite(v, row, to + i * ldo);
             if (weights != nullptr)
               std::memcpy(weights + (rows.begin + i) * keys_ + keys.begin, row,
                           keys.size() * sizeof(T));
@@ -169,9 +169,8 @@ class AttentionHeads {
           if (!is_first) scale_rows(count, value_width_, factors, to, ldo);
           if (value_width_ > 0) {
             const T beta = is_first && !has_non_finite ? 0 : 1;
-            kernels.multiply_block(
-                {count, value_width_, keys.size(), 1, {scores.data(), ld, 1}, beta, to, ldo},
-                value_panels, {});
+            const Strips powers = strips_of(row_major(scores.data(), count, keys.size(), ld));
+            kernel.multiply({count, value_width_, keys.size(), powers, value_panels, 1, beta, to, ldo}, {});
           }
         }
         if (!is_last) continue;

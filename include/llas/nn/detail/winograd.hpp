@@ -3,6 +3,7 @@
 /// of a whole tile, so tiles in which one pixel dwarfs another's window are summed directly.
 #pragma once
 
+#include "llas/gemm/detail/multiply.hpp"
 #include "llas/gemm/packed_matrix.hpp"
 #include "llas/nn/window.hpp"
 #include "llas/ops/reduce.hpp"
@@ -16,8 +17,8 @@ class WinogradFilters {
   explicit WinogradFilters(const Tensor<T>& filters)
       : inputs_(filters.shape(2)),
         outputs_(filters.shape(3)),
-        point_size_(round_up(gemm_kernels<T>().packed_size(inputs_, outputs_), line_elements<T>)),
-        packed_(allocate_aligned<T>(winograd_points * point_size_)),
+        point_bytes_(round_up(plain_kernel<T>().packed_bytes(inputs_, outputs_), cache_line_bytes)),
+        packed_(allocate_aligned<std::byte>(winograd_points * point_bytes_)),
         direct_(false, 9 * inputs_, outputs_, filters.data(), outputs_),
         channel_scales_(maximum(max(abs(filters), {0, 1, 3}), 1e-10)) {
     constexpr double g[winograd_inputs][3] = {{1. / 4, 0, 0},
@@ -34,10 +35,8 @@ class WinogradFilters {
         shares[tap] = static_cast<T>(g[point / winograd_inputs][tap / 3] *
                                      g[point % winograd_inputs][tap % 3]);
       }
-      multiply_views<T>({1, size, 9, 1, {shares, 9, 1}, 0, matrix.get(), size},
-                        {filters.data(), size, 1});
-      gemm_kernels<T>().pack(inputs_, outputs_, {matrix.get(), outputs_, 1},
-                             packed_.get() + point * point_size_);
+      multiply<T>({row_major(+shares, 1, 9, 9), row_major(filters.data(), 9, size, size), row_major(matrix.get(), 1, size, size)});
+      plain_kernel<T>().pack_rhs(row_major(matrix.get(), inputs_, outputs_, outputs_), packed_.get() + point * point_bytes_);
     }
   }
 
@@ -49,7 +48,7 @@ class WinogradFilters {
     // A block should stay in the cache from one transform to the other, but have enough tiles to
     // repay reading the filters.
     const Index fitting =
-        level2_bytes() / 2 / (winograd_points * (inputs_ + outputs_) * bytes_of<T>);
+        tuning().level2_bytes / 2 / (winograd_points * (inputs_ + outputs_) * bytes_of<T>);
     const Index most = fitting < 30 ? 30 : fitting;
     const int threads = threads_for_product<T>(winograd_points * tiles, outputs_, inputs_);
     // With few tiles, the threads share each step of one block instead.
@@ -134,11 +133,10 @@ class WinogradFilters {
                         Range{0, cols}.shifted(first + i * geometry.across.outputs), {0, k},
                         windows.data() + i * cols * k, k);
     }
-    multiply_packed<T>(
-        {rows * cols, outputs_, k, 1, {windows.data(), k, 1}, 0, sums.data(), outputs_}, direct_,
-        {});
-    gemm_kernels<T>().copy_block(rows, cols * outputs_, {sums.data(), cols * outputs_, 1},
-                                 out + first * outputs_, geometry.across.outputs * outputs_);
+    direct_.multiply(row_major<const T>(windows.data(), rows * cols, k, k),
+                     {row_major(sums.data(), rows * cols, outputs_, outputs_)});
+    plain_kernel<T>().copy(row_major(sums.data(), rows, cols * outputs_, cols * outputs_),
+                           out + first * outputs_, geometry.across.outputs * outputs_);
   }
 
   /// Writes a tile's outputs from its `products`, or from `x` if those are null.
@@ -161,7 +159,7 @@ class WinogradFilters {
 
   void apply_to_block(const WindowGeometry& geometry, Range tiles, const T* x, T* out,
                       const Epilogue<T>& epilogue) const {
-    const GemmKernels<T>& kernels = gemm_kernels<T>();
+    const PlainKernel<T>& kernel = plain_kernel<T>();
     const Index count = tiles.size();
     const Index lda = round_up(inputs_, line_elements<T>);
     const Index ldc = round_up(outputs_, line_elements<T>);
@@ -180,20 +178,11 @@ class WinogradFilters {
                                           zeros.data(), transformed.data() + i * lda, a_stride);
     });
     parallel_for(winograd_points, threads, [&](Index point) {
-      Panels<T> filters = kernels.packed(inputs_, outputs_, packed_.get() + point * point_size_);
-      if (point + 1 < winograd_points) {
-        filters.upcoming = {reinterpret_cast<const std::byte*>(filters.data + point_size_),
-                            point_size_ * bytes_of<T>, 1};
-      }
-      kernels.multiply_block({count,
-                              outputs_,
-                              inputs_,
-                              1,
-                              {transformed.data() + point * a_stride, lda, 1},
-                              0,
-                              products.data() + point * c_stride,
-                              ldc},
-                             filters, {});
+      const std::byte* filters = packed_.get() + point * point_bytes_;
+      BlockProduct<T> block{count, outputs_, inputs_, strips_of(row_major(transformed.data() + point * a_stride, count, inputs_, lda)),
+                     kernel.panels(inputs_, outputs_, filters), 1, 0, products.data() + point * c_stride, ldc};
+      if (point + 1 < winograd_points) block.next = {filters + point_bytes_, point_bytes_, 1};
+      kernel.multiply(block, {});
     });
     parallel_for(count, threads, [&](Index i) {
       finish_tile(geometry, corner_of(geometry, tiles.begin + i), x,
@@ -204,8 +193,8 @@ class WinogradFilters {
 
   Index inputs_;
   Index outputs_;
-  Index point_size_;
-  std::shared_ptr<T> packed_;
+  Index point_bytes_;
+  std::shared_ptr<std::byte> packed_;
   PackedMatrix<T> direct_;
   /// The largest weight on each input channel; never 0, which would hide a value that overflows.
   Tensor<T> channel_scales_;

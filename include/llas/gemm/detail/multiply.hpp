@@ -1,0 +1,47 @@
+/// @file
+/// The product of plain matrices, unchecked: what the public routines and the layers call.
+#pragma once
+
+#include "llas/gemm/detail/long_product.hpp"
+#include "llas/gemm/detail/plan.hpp"
+
+namespace llas::detail {
+
+/// Only tiles tell `done` of each block while it is in the cache.
+template <class T>
+void multiply_as_planned(const PlainKernel<T>& kernel, const Product<T>& given, Plan plan, BlockDone done = {}) {
+  if (plan.method == Method::tiles && !plan.transposes) return multiply_by_tiles(kernel, given, done);
+  const Product<T> product = plan.transposes ? given.transposed() : given;
+  if (plan.method == Method::tiles) multiply_by_tiles(kernel, product, {});
+  if (plan.method == Method::dots) multiply_by_dots(kernel, product);
+  if (plan.method == Method::rows) multiply_by_rows(kernel, product);
+  if (done) done({0, given.m()}, {0, given.n()});
+}
+
+/// A product with any extents. C has dense rows, and A and B have dense rows or columns.
+template <class T>
+[[gnu::noinline]] void multiply(const Product<T>& product, BlockDone done = {}) {
+  if (!product.reads_operands()) return multiply_nothing<T>({product.c, product.alpha, product.beta, done});
+  const PlainKernel<T>& kernel = plain_kernel<T>();
+  if (is_tiny<T>(product.m(), product.n(), product.k()) && product.k() <= 8 && !done && product.b.bytes() <= level1_bytes / 2)
+    return multiply_packing_on_stack(kernel, product, false);
+  if (product.k() > longest_plain_sum(product.m(), product.n())) {
+    multiply_pairwise<T>(product, [](const Product<T>& part) { multiply(part); });
+    if (done) done({0, product.m()}, {0, product.n()});
+    return;
+  }
+  multiply_as_planned(kernel, product, choose_plan(kernel, product), done);
+}
+
+/// multiply(), but a tiny product goes straight to its tiles, as it takes little longer than a few
+/// calls. It must read its operands.
+template <class T>
+LLAS_INLINE void multiply_inline(const Product<T>& product) {
+  const PlainKernel<T>& kernel = plain_kernel<T>();
+  const auto& [a, b, c, alpha, beta] = product;
+  if (b.has_dense_rows() && kernel.masks_loads && is_tiny<T>(c.rows, c.cols, a.cols))
+    return multiply_directly(kernel, product, kernel.in_place(b), true);
+  multiply(Product<T>{a, b, c, alpha, beta});  // a copy, so that the path above need not store the product
+}
+
+}  // namespace llas::detail

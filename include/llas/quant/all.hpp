@@ -1,0 +1,6 @@
+/// @file
+/// Products in reduced precision, and the stored forms of weights.
+#pragma once
+
+#include "llas/quant/gemm_int8.hpp"
+#include "llas/quant/packed_weights.hpp"

@@ -1,0 +1,60 @@
+/// @file
+/// Matrices of bytes, transposed or not, as the operands of an exact integer kernel.
+#pragma once
+
+#include "llas/gemm/detail/driver.hpp"
+#include "llas/kernels/quant/integer.hpp"
+
+namespace llas::detail {
+
+/// Calls `use` with the bytes of `matrix` in dense rows: in place, or else in scratch memory.
+template <class T>
+void with_dense_rows(const MatrixRef<const T>& matrix, FunctionRef<void(const MatrixRef<const std::uint8_t>&)> use) {
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(matrix.data);
+  const auto [data, rows, cols, row_stride, col_stride] = matrix;
+  if (matrix.has_dense_rows()) return use(row_major(bytes, rows, cols, row_stride));
+  const Scratch<std::uint8_t> copy(rows * cols);
+  std::uint8_t* const to = copy.data();
+  for (const Range strip : blocks({0, cols}, 8)) {
+    for (Index i = 0; i < rows; ++i) {
+      for (Index j = strip.begin; j < strip.end; ++j) to[i * cols + j] = bytes[i * row_stride + j * col_stride];
+    }
+  }
+  use(row_major(to, rows, cols, cols));
+}
+
+template <class T>
+class ByteStrips final : public StripSource {
+ public:
+  ByteStrips(const ExactKernel& kernel, const MatrixRef<const T>& a) : kernel_(kernel), a_(a) {}
+
+  Strips fetch(Range rows, Range depth, std::byte* scratch, Index row_stride) const override {
+    with_dense_rows<T>(a_.block(rows, depth), [&](const MatrixRef<const std::uint8_t>& dense) {
+      (std::is_signed_v<T> ? kernel_.pack_signed_lhs : kernel_.pack_lhs)(dense, scratch, row_stride);
+    });
+    return {scratch, row_stride, kernel_.lhs_step_bytes};
+  }
+
+ private:
+  const ExactKernel& kernel_;
+  MatrixRef<const T> a_;
+};
+
+class BytePanels final : public PanelSource {
+ public:
+  BytePanels(const ExactKernel& kernel, const MatrixRef<const std::int8_t>& b)
+      : PanelSource(b.rows, block_depth(kernel, b.rows)), kernel_(kernel), b_(b) {}
+
+  Panels fetch(Range rows, Range cols, std::byte* scratch) const override {
+    with_dense_rows<std::int8_t>(b_.block(rows, cols).transposed(), [&](const MatrixRef<const std::uint8_t>& dense) {
+      kernel_.pack_rhs({as_bytes(dense.data), dense.row_stride, dense.rows, dense.cols, plain_bytes}, scratch);
+    });
+    return kernel_.panels(rows.size(), cols.size(), scratch);
+  }
+
+ private:
+  const ExactKernel& kernel_;
+  MatrixRef<const std::int8_t> b_;
+};
+
+}  // namespace llas::detail
