@@ -24,11 +24,13 @@ inline std::string literal(double value) {
 }
 inline std::string literal(float value) { return literal(double{value}); }
 
-inline std::string literal(const Shape& shape) {
+inline std::string braced(const llas::IndexList& list) {
   std::string text;
-  for (const Index extent : shape) text += (text.empty() ? "" : ", ") + literal(extent);
-  return "llas::Shape{" + text + "}";
+  for (const Index entry : list) text += (text.empty() ? "" : ", ") + literal(entry);
+  return "{" + text + "}";
 }
+inline std::string literal(const Shape& shape) { return "llas::Shape" + braced(shape); }
+inline std::string literal(const llas::Axes& axes) { return "llas::Axes" + braced(axes); }
 
 inline std::string literal(llas::Activation activation) {
   constexpr std::array names{"none",       "relu", "gelu",  "gelu_tanh",

@@ -63,7 +63,7 @@ TEST_CASE("slices follow Python") {
   CHECK(x.slice(0, 4, 2).empty());
   require_values(x.reshape({2, -1}).rot180(), {{5, 4, 3}, {2, 1, 0}});
   require_values(x.reshape({2, 3}).select(1, -1).unsqueeze(0), {{2, 5}});
-  require_values(x.reshape({2, 3}).transpose_(0, 1).flatten(), {0, 3, 1, 4, 2, 5});
+  require_values(x.reshape({2, 3}).transpose(0, 1).flatten(), {0, 3, 1, 4, 2, 5});
   CHECK_THROWS_WITH(static_cast<void>(x.reshape({4, -1})),
                     "reshape: shape (6,) does not fit (4, -1)");
 }

@@ -1,5 +1,5 @@
 /// @file
-/// A short list of integers, one for each axis of a tensor.
+/// Short lists of integers, one for each axis of a tensor: Shape, Strides and Axes.
 #pragma once
 
 #include <concepts>
@@ -19,23 +19,27 @@ inline constexpr int max_rank = 8;
 template <class T>
 concept Integer = std::integral<T> && !std::same_as<T, bool>;
 
-/// The extents of a tensor, outermost first: `Shape{2, 3}`. It never allocates.
-class Shape {
+/// Up to max_rank integers, without allocation. Shape, Strides and Axes are distinct kinds of it, so
+/// that passing one for another does not compile.
+class IndexList {
  public:
-  /// No axes: the shape of a single value.
-  constexpr Shape() = default;
+  /// The type of the entries.
+  using value_type = Index;
 
-  /// One extent for each axis.
-  template <Integer... Extents>
-    requires(sizeof...(Extents) <= max_rank)
-  constexpr Shape(Extents... extents)
-      : values_{static_cast<Index>(extents)...}, rank_(sizeof...(Extents)) {}
+  /// No entries.
+  constexpr IndexList() = default;
 
-  /// The extents in a container of integers, such as a std::vector.
+  /// One entry for each axis.
+  template <Integer... Entries>
+    requires(sizeof...(Entries) <= max_rank)
+  constexpr IndexList(Entries... entries)
+      : values_{static_cast<Index>(entries)...}, rank_(sizeof...(Entries)) {}
+
+  /// The entries of a container of integers, such as a std::vector or a list of another kind.
   template <class Container>
     requires Integer<typename Container::value_type>
-  explicit Shape(const Container& extents) {
-    for (const auto extent : extents) push_back(static_cast<Index>(extent));
+  explicit IndexList(const Container& entries) {
+    for (const auto entry : entries) push_back(static_cast<Index>(entry));
   }
 
   /// The number of axes.
@@ -44,21 +48,6 @@ class Shape {
   [[nodiscard]] constexpr Index size() const { return rank_; }
   /// Whether there are no axes.
   [[nodiscard]] constexpr bool empty() const { return rank_ == 0; }
-
-  /// The product of the extents. Throws if one is negative or the product overflows.
-  [[nodiscard]] Index numel() const {
-    Index product = 1;  // skips zeros, so that an empty tensor's strides cannot overflow either
-    bool has_zero = false;
-    for (const Index extent : *this) {
-      if (extent < 0) detail::fail("shape ", *this, " has a negative extent");
-      if (extent == 0) {
-        has_zero = true;
-      } else if (__builtin_mul_overflow(product, extent, &product)) {
-        detail::fail("shape ", *this, " is too large: its product overflows");
-      }
-    }
-    return has_zero ? 0 : product;
-  }
 
   /// The entry for an axis, which only an unoptimised build checks. Negative axes count from the
   /// end.
@@ -98,24 +87,26 @@ class Shape {
     values_[--rank_] = 0;
   }
 
-  /// Whether the ranks and all entries agree.
-  friend constexpr bool operator==(const Shape& a, const Shape& b) {
-    if (a.rank_ != b.rank_) return false;
-    for (int axis = 0; axis < a.rank_; ++axis) {
-      if (a.values_[axis] != b.values_[axis]) return false;
+  /// The list as Python writes a tuple: "(2, 3)", "(5,)" or "()".
+  friend std::string to_string(const IndexList& list) {
+    std::string text = "(";
+    for (int axis = 0; axis < list.rank_; ++axis) {
+      if (axis > 0) text += ", ";
+      text += std::to_string(list.values_[axis]);
     }
-    return true;
+    text += list.rank_ == 1 ? ",)" : ")";
+    return text;
   }
 
-  /// The shape as Python writes it: "(2, 3)", "(5,)" or "()".
-  friend std::string to_string(const Shape& shape) {
-    std::string text = "(";
-    for (int axis = 0; axis < shape.rank_; ++axis) {
-      if (axis > 0) text += ", ";
-      text += std::to_string(shape.values_[axis]);
+ protected:
+  constexpr void set_rank(int rank) { rank_ = rank; }
+
+  [[nodiscard]] constexpr bool equals(const IndexList& other) const {
+    if (rank_ != other.rank_) return false;
+    for (int axis = 0; axis < rank_; ++axis) {
+      if (values_[axis] != other.values_[axis]) return false;
     }
-    text += shape.rank_ == 1 ? ",)" : ")";
-    return text;
+    return true;
   }
 
  private:
@@ -131,14 +122,62 @@ class Shape {
   int rank_ = 0;
 };
 
-/// The shape as Python writes it: "(2, 3)", "(5,)" or "()".
-std::string to_string(const Shape& shape);
+/// The list as Python writes a tuple: "(2, 3)", "(5,)" or "()".
+std::string to_string(const IndexList& list);
+
+/// The extents of a tensor, outermost first: `Shape{2, 3}`. That of a single value has no axes.
+class Shape : public IndexList {
+ public:
+  using IndexList::IndexList;
+
+  /// The product of the extents. Throws if one is negative or the product overflows.
+  [[nodiscard]] Index numel() const {
+    Index product = 1;  // skips zeros, so that an empty tensor's strides cannot overflow either
+    bool has_zero = false;
+    for (const Index extent : *this) {
+      if (extent < 0) detail::fail("shape ", *this, " has a negative extent");
+      if (extent == 0) {
+        has_zero = true;
+      } else if (__builtin_mul_overflow(product, extent, &product)) {
+        detail::fail("shape ", *this, " is too large: its product overflows");
+      }
+    }
+    return has_zero ? 0 : product;
+  }
+
+  /// Whether the ranks and all entries agree.
+  friend constexpr bool operator==(const Shape& a, const Shape& b) { return a.equals(b); }
+};
 
 /// How many elements lie between neighbours along each axis. May be zero or negative.
-using Strides = Shape;
+class Strides : public IndexList {
+ public:
+  using IndexList::IndexList;
+
+  /// A stride of 0 for each axis of `shape`.
+  static constexpr Strides zeros(const Shape& shape) {
+    Strides strides;
+    strides.set_rank(shape.rank());
+    return strides;
+  }
+
+  /// Whether the ranks and all entries agree.
+  friend constexpr bool operator==(const Strides& a, const Strides& b) { return a.equals(b); }
+};
 
 /// One axis or several: `1`, `{0, -1}`. Negative axes count from the end.
-using Axes = Shape;
+class Axes : public IndexList {
+ public:
+  using IndexList::IndexList;
+
+  /// The axes in a temporary `Shape{0, 2}`, as generated programs spell them. The shape of a named
+  /// tensor does not convert.
+  template <std::same_as<Shape> Temporary>
+  Axes(Temporary&& axes) : IndexList(axes) {}  // NOLINT(bugprone-forwarding-reference-overload)
+
+  /// Whether the ranks and all entries agree.
+  friend constexpr bool operator==(const Axes& a, const Axes& b) { return a.equals(b); }
+};
 
 namespace detail {
 
@@ -182,7 +221,7 @@ constexpr bool broadcasts_to(const Shape& from, const Shape& to) {
 
 /// The strides of a dense row-major array.
 constexpr Strides row_major_strides(const Shape& shape) {
-  Strides strides = shape;
+  Strides strides = Strides::zeros(shape);
   Index stride = 1;
   for (int axis = shape.rank() - 1; axis >= 0; --axis) {
     strides[axis] = stride;

@@ -82,7 +82,7 @@ ScoreTerms<T> score_terms(const nn::AttentionOptions<T>& options, const Shape& s
 template <Real T>
 Tensor<T> attend(const Tensor<T>& q, const Tensor<T>& k, const Tensor<T>& v,
                  const nn::AttentionOptions<T>& options, bool has_heads,
-                 const Tensor<T>* out = nullptr) {
+                 Tensor<T>* out = nullptr) {
   const Shape batch = attention_batch(q.shape(), k.shape(), v.shape());
   const Shape scores = stacked(batch, q.shape(-2), k.shape(-2));
   const Shape shape = stacked(batch, q.shape(-2), v.shape(-1));
@@ -102,7 +102,7 @@ Tensor<T> attend(const Tensor<T>& q, const Tensor<T>& k, const Tensor<T>& v,
         options.scale.value_or(1 / __builtin_sqrt(static_cast<double>(q.shape(-1))));
     AttentionHeads<T>(batch, q, k, v, scale, terms).run(result, weights);
   }
-  if (out != nullptr && !direct) Tensor<T>(*out).copy_(result);
+  if (out != nullptr && !direct) out->copy_(result);
   if (options.weights != nullptr) *options.weights = weights;  // last, as it may be an operand
   return result;
 }
@@ -136,10 +136,10 @@ Tensor<T> attention(const Tensor<T>& q, const Tensor<T>& k, const Tensor<T>& v,
 /// The samples may have any number of axes, or none.
 template <Real T, std::same_as<T> Out>  // so that braces mean options and never `out`
 void multi_head_attention(const Tensor<T>& q, const Tensor<T>& k, const Tensor<T>& v, Index heads,
-                          const Tensor<Out>& out,
+                          Tensor<Out> out,
                           const AttentionOptions<std::type_identity_t<T>>& options = {}) {
   using detail::split_heads;
-  const Tensor<T> each_head = split_heads(out, heads);
+  Tensor<T> each_head = split_heads(out, heads);
   detail::attend(split_heads(q, heads), split_heads(k, heads), split_heads(v, heads), options, true,
                  &each_head);
 }

@@ -2,32 +2,10 @@
 /// Broadcasting arithmetic on tensors and single values.
 #pragma once
 
-#include "llas/kernels/vector/binary.hpp"
-#include "llas/tensor/detail/promotion.hpp"
+#include "llas/tensor/tensor.hpp"
 
 namespace llas {
 namespace detail {
-
-template <BinaryOp Op, class T>
-void combine_strided(OperandTile tile) {
-  if constexpr (Real<T>) {
-    // Transposing an input in vectors first is far quicker than reading down its columns.
-    for (TileOperand& input : std::span(tile.operands + 1, 2)) {
-      if (!runs_down_columns(tile, input)) continue;
-      const Scratch<T> rows(tile.rows * tile.cols);
-      LLAS_DISPATCH(transpose_block<T>)
-      (tile.cols, tile.rows, input.row<T>(0), input.col_stride, rows.data(), tile.cols);
-      input = {reinterpret_cast<std::byte*>(rows.data()), tile.cols, 1};
-      return combine_strided<Op, T>(tile);
-    }
-  }
-  LLAS_DISPATCH_FOR(T, combine_tile<Op, T>)(tile);
-}
-
-template <BinaryOp Op, class T>
-void combine_into(const LoopOperand& out, const LoopOperand& a, const LoopOperand& b) {
-  for_each_tile({out, a, b}, [](const OperandTile& tile) { combine_strided<Op, T>(tile); });
-}
 
 /// An operand of a minimum or maximum in type T. An integer that lies beyond T's range, on the side
 /// where it never wins, does what T's own limit does.
@@ -55,28 +33,6 @@ auto combined(const char* operation, const A& a, const B& b) {
   Tensor<T> result = empty<T>(broadcast_shapes(operation, first.shape(), second.shape()));
   combine_into<Op, T>(loop_operand(result), first.operand(), second.operand());
   return result;
-}
-
-template <BinaryOp Op, class T, class Other>
-Tensor<T>& combine_in_place(const char* operation, Tensor<T>& x, const Other& other) {
-  using Result = Promoted<Tensor<T>, Other>;
-  static_assert(std::integral<Result> == std::integral<T>,
-                "no integer holds both a signed type and uint64; convert the operand with astype");
-  static_assert(
-      Op != BinaryOp::divide || !std::integral<T>,
-      "a quotient does not fit a tensor of integers; use floor_divide, or x = x / y on floats");
-  const LoopOperand target = loop_operand(x);
-  const Input<Result> input(operation, other);
-  check_assignable(operation, *target.layout, input.shape());
-  if constexpr (std::same_as<Result, T>) {
-    if (!may_overlap(target, input.operand()) || same_elements(target, input.operand())) {
-      combine_into<Op, T>(target, target, input.operand());
-      return x;
-    }
-  }
-  Tensor<Result> result = x.template astype<Result>();
-  combine_into<Op, Result>(loop_operand(result), loop_operand(result), input.operand());
-  return x.copy_(result);
 }
 
 }  // namespace detail
@@ -129,33 +85,5 @@ auto clamp(const Tensor<T>& x, const Operand auto& low, const Operand auto& high
   return detail::combined<detail::BinaryOp::minimum>(
       "clamp", detail::combined<detail::BinaryOp::maximum>("clamp", x, low), high);
 }
-
-/// @cond DOCUMENTED_IN_THE_CLASS
-
-template <Element Dtype>
-template <OperandFor<Dtype> Other>
-Tensor<Dtype>& Tensor<Dtype>::add_(const Other& other) & {
-  return detail::combine_in_place<detail::BinaryOp::add>("add_", *this, other);
-}
-
-template <Element Dtype>
-template <OperandFor<Dtype> Other>
-Tensor<Dtype>& Tensor<Dtype>::sub_(const Other& other) & {
-  return detail::combine_in_place<detail::BinaryOp::subtract>("sub_", *this, other);
-}
-
-template <Element Dtype>
-template <OperandFor<Dtype> Other>
-Tensor<Dtype>& Tensor<Dtype>::mul_(const Other& other) & {
-  return detail::combine_in_place<detail::BinaryOp::multiply>("mul_", *this, other);
-}
-
-template <Element Dtype>
-template <OperandFor<Dtype> Other>
-Tensor<Dtype>& Tensor<Dtype>::div_(const Other& other) & {
-  return detail::combine_in_place<detail::BinaryOp::divide>("div_", *this, other);
-}
-
-/// @endcond
 
 }  // namespace llas

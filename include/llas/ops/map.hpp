@@ -2,7 +2,7 @@
 /// Applying a function of single values to every element.
 #pragma once
 
-#include "llas/tensor/detail/promotion.hpp"
+#include "llas/tensor/tensor.hpp"
 
 namespace llas {
 namespace detail {

@@ -2,49 +2,11 @@
 /// Element-wise functions. Those with fractional results take integers to double.
 #pragma once
 
-#include "llas/kernels/math/math.hpp"
 #include "llas/ops/arithmetic.hpp"
 #include "llas/ops/map.hpp"
 
 namespace llas {
 namespace detail {
-
-/// Maps `n` contiguous elements, maybe in place.
-template <class T>
-using ArrayKernel = void (*)(Index n, const T* x, T* y);
-
-template <class T>
-void run_array_kernel(ArrayKernel<T> kernel, Index n, const T* x, T* y) {
-  parallel_ranges(n, 1024, threads_for(static_cast<double>(n), 1 << 15),
-                  [&](Range part) { kernel(part.size(), x + part.begin, y + part.begin); });
-}
-
-template <Real T, class From>
-Tensor<T> map_array(ArrayKernel<T> kernel, const Tensor<From>& x) {
-  Tensor<T> result = empty<T>(x.shape());
-  if constexpr (std::same_as<T, From>) {
-    if (x.is_contiguous()) {
-      run_array_kernel(kernel, x.size(), x.data(), result.data());
-      return result;
-    }
-  }
-  result.copy_(x);
-  run_array_kernel(kernel, x.size(), result.data(), result.data());
-  return result;
-}
-
-template <MathFunction Function, class T>
-Tensor<Fractional<T>> mapped(const Tensor<T>& x) {
-  return map_array<Fractional<T>>(LLAS_DISPATCH(map_math<Function, Fractional<T>>), x);
-}
-
-template <MathFunction Function, class T>
-Tensor<T>& map_in_place(const char* operation, Tensor<T>& x) {
-  check_writable(operation, *loop_operand(x).layout);
-  if (!x.is_contiguous()) return x.copy_(mapped<Function>(x));
-  run_array_kernel<T>(LLAS_DISPATCH(map_math<Function, T>), x.size(), x.data(), x.data());
-  return x;
-}
 
 /// Integers are whole already.
 template <class T>
@@ -181,20 +143,6 @@ Tensor<detail::Promoted<A, B>> pow(const A& base, const B& exponent) {
   };
   return detail::map_inputs("pow", Real<T>, power, detail::Input<T>("pow", base),
                             detail::Input<T>("pow", exponent));
-}
-
-template <Element Dtype>
-Tensor<Dtype>& Tensor<Dtype>::exp_() &
-  requires Real<Dtype>
-{
-  return detail::map_in_place<detail::MathFunction::exp>("exp_", *this);
-}
-
-template <Element Dtype>
-Tensor<Dtype>& Tensor<Dtype>::sqrt_() &
-  requires Real<Dtype>
-{
-  return detail::map_in_place<detail::MathFunction::sqrt>("sqrt_", *this);
 }
 
 }  // namespace llas

@@ -6,7 +6,7 @@
 #include <iosfwd>
 #include <string>
 
-#include "llas/tensor/detail/promotion.hpp"
+#include "llas/tensor/tensor.hpp"
 
 namespace llas {
 namespace detail {
@@ -94,7 +94,7 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& s
 }
 
 /// Writes a shape as Python does.
-template <class Traits, std::same_as<Shape> Extents>
+template <class Traits, std::derived_from<IndexList> Extents>
 std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream,
                                              const Extents& shape) {
   return stream << to_string(shape);

@@ -2,7 +2,7 @@
 /// Evenly spaced values, with NumPy's lengths and roundings.
 #pragma once
 
-#include "llas/tensor/detail/promotion.hpp"
+#include "llas/tensor/tensor.hpp"
 
 namespace llas {
 namespace detail {

@@ -10,12 +10,6 @@
 namespace llas {
 namespace detail {
 
-/// Integers and bool are summed in 64 bits.
-template <Element T>
-using SumOf = std::conditional_t<
-    !std::integral<T>, Widened<T>,
-    std::conditional_t<std::unsigned_integral<T> && Integer<T>, std::uint64_t, std::int64_t>>;
-
 /// A minimum or a maximum, which nothing does not have.
 template <BinaryOp Op, class T>
 struct ExtremeValue : Fold<Op, T> {
@@ -255,18 +249,6 @@ Tensor<bool> all(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
 template <Element T>
 bool all(const Tensor<T>& x) {
   return all(x, detail::all_axes(x.rank())).item();
-}
-
-template <Element Dtype>
-auto Tensor<Dtype>::sum_to(const Shape& shape) const {
-  if (!detail::broadcasts_to(shape, layout_.shape)) {
-    detail::fail("sum_to: shape ", shape, " does not broadcast to ", layout_.shape);
-  }
-  Axes repeated;
-  for (int axis = -rank(); axis < 0; ++axis) {
-    if (-axis > shape.rank() || shape[axis] == 1) repeated.push_back(axis);
-  }
-  return sum(*this, repeated).reshape(shape);
 }
 
 }  // namespace llas

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "llas/kernels/math/softmax.hpp"
-#include "llas/tensor/detail/promotion.hpp"
+#include "llas/tensor/tensor.hpp"
 
 namespace llas {
 

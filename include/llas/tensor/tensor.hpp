@@ -1,5 +1,5 @@
 /// @file
-/// The tensor class: storage, element access, views and copies.
+/// The whole tensor class: storage, element access, views, copies and in-place operations.
 #pragma once
 
 #include <cstring>
@@ -11,50 +11,21 @@
 #include <utility>
 
 #include "llas/core/shape.hpp"
+#include "llas/tensor/detail/combine.hpp"
 #include "llas/tensor/detail/copy.hpp"
+#include "llas/tensor/detail/fill_random.hpp"
+#include "llas/tensor/detail/fold.hpp"
+#include "llas/tensor/detail/map_array.hpp"
+#include "llas/tensor/detail/operand.hpp"
 #include "llas/tensor/detail/iterator.hpp"
 #include "llas/tensor/detail/layout.hpp"
 #include "llas/tensor/detail/nested_list.hpp"
 #include "llas/tensor/detail/overlap.hpp"
 #include "llas/tensor/detail/storage.hpp"
 #include "llas/tensor/element.hpp"
+#include "llas/tensor/generator.hpp"
 
 namespace llas {
-
-class Generator;
-
-template <Element Dtype>
-class Tensor;
-
-namespace detail {
-
-struct TensorAccess;
-
-template <class T>
-struct ElementOfOperand {};
-template <Element T>
-struct ElementOfOperand<T> {
-  using Type = T;
-};
-template <Element T>
-struct ElementOfOperand<Tensor<T>> {
-  using Type = T;
-};
-
-/// The element type of a tensor, or the type of a single value.
-template <class T>
-using ElementOf = typename ElementOfOperand<T>::Type;
-
-}  // namespace detail
-
-/// A tensor or a single value.
-template <class T>
-concept Operand = requires { typename detail::ElementOf<T>; };
-
-/// An operand that can update a Tensor<T> in place. Fractions cannot update integers.
-template <class Other, class T>
-concept OperandFor =
-    Operand<Other> && (!std::integral<T> || std::integral<detail::ElementOf<Other>>);
 
 /// An array of up to max_rank axes: shared storage, a shape and signed strides.
 ///
@@ -164,13 +135,11 @@ class Tensor {
   [[nodiscard]] const std::string& name() const& { return name_; }
   /// Of a temporary, a copy.
   [[nodiscard]] std::string name() const&& { return name_; }
-  /// Names this object.
-  Tensor& set_name(std::string name) & {
+  /// Names this object, and returns a copy of it.
+  Tensor set_name(std::string name) {
     name_ = std::move(name);
     return *this;
   }
-  /// Names a temporary, and returns it.
-  Tensor set_name(std::string name) && { return std::move(set_name(std::move(name))); }
 
   /// @}
   /// @name Elements
@@ -195,12 +164,12 @@ class Tensor {
   /// An element, checked. Negative indices count from the end.
   template <Integer... Indices>
   Dtype& at(Indices... indices) {
-    return data_[detail::checked_offset(layout_, Shape(indices...))];
+    return data_[detail::checked_offset(layout_, IndexList(indices...))];
   }
   /// An element to read, checked.
   template <Integer... Indices>
   [[nodiscard]] const Dtype& at(Indices... indices) const {
-    return data_[detail::checked_offset(layout_, Shape(indices...))];
+    return data_[detail::checked_offset(layout_, IndexList(indices...))];
   }
 
   /// The only element. Throws unless there is exactly one.
@@ -278,6 +247,17 @@ class Tensor {
   /// Reverses the order of the axes, as NumPy's `.T`.
   [[nodiscard]] Tensor transpose() const { return view({detail::transposed(layout_)}); }
 
+  /// Swaps two axes of this object. No element moves.
+  Tensor& transpose_(Index first, Index second) & {
+    layout_ = detail::transposed(layout_, first, second);
+    return *this;
+  }
+  /// Reverses the order of this object's axes. No element moves.
+  Tensor& transpose_() & {
+    layout_ = detail::transposed(layout_);
+    return *this;
+  }
+
   /// Broadcasts to `shape` without copying; -1 keeps an extent. The result is for reading.
   [[nodiscard]] Tensor expand(const Shape& shape) const {
     return view({detail::expanded(layout_, shape)});
@@ -292,27 +272,27 @@ class Tensor {
   }
 
   /// Sums over the axes that broadcasting `shape` would repeat: the inverse of expand().
-  [[nodiscard]] auto sum_to(const Shape& shape) const;
+  [[nodiscard]] Tensor<detail::SumOf<Dtype>> sum_to(const Shape& shape) const {
+    if (!detail::broadcasts_to(shape, layout_.shape)) {
+      detail::fail("sum_to: shape ", shape, " does not broadcast to ", layout_.shape);
+    }
+    Axes repeated;
+    for (int axis = -rank(); axis < 0; ++axis) {
+      if (-axis > shape.rank() || shape[axis] == 1) repeated.push_back(axis);
+    }
+    using Sum = detail::SumReducer<detail::SumOf<Dtype>>;
+    return detail::reduce<Sum>("sum_to", *this, repeated, false).reshape(shape);
+  }
 
   /// @}
   /// @name In place
-  /// An operand broadcasts to this tensor's shape, and is read as if copied first.
+  /// An operand broadcasts to this tensor's shape, and is read as if copied first. Each
+  /// method returns a tensor that shares the data, so calls chain and no result can dangle.
   /// @{
-
-  /// Swaps two axes of this object. No element moves.
-  Tensor& transpose_(Index first, Index second) & {
-    layout_ = detail::transposed(layout_, first, second);
-    return *this;
-  }
-  /// Reverses the order of this object's axes. No element moves.
-  Tensor& transpose_() & {
-    layout_ = detail::transposed(layout_);
-    return *this;
-  }
 
   /// Copies the elements of `source`, converting them as astype() does.
   template <Element From>
-  Tensor& copy_(const Tensor<From>& source) & {
+  Tensor copy_(const Tensor<From>& source) {
     detail::check_assignable("copy_", layout_, source.shape());
     if (detail::may_overlap(operand(), source.operand())) {
       detail::copy_elements<Dtype, Dtype>(operand(), source.template astype<Dtype>().operand());
@@ -324,100 +304,76 @@ class Tensor {
 
   /// Sets every element to `value`.
   template <Element Value>
-  Tensor& fill_(Value value) & {
+  Tensor fill_(Value value) {
     detail::check_writable("fill_", layout_);
     const auto element = detail::checked_element<Dtype>("fill_", value);
     detail::copy_elements<Dtype, Dtype>(operand(), {&element, &detail::no_axes, sizeof(Dtype)});
     return *this;
   }
   /// Sets every element to 0.
-  Tensor& zero_() & { return fill_(0); }
+  Tensor zero_() { return fill_(0); }
 
   /// Adds a tensor or a value.
-  template <OperandFor<Dtype> Other>
-  Tensor& add_(const Other& other) &;
+  Tensor add_(const OperandFor<Dtype> auto& other) {
+    detail::combine_in_place<detail::BinaryOp::add>("add_", *this, other);
+    return *this;
+  }
   /// Subtracts a tensor or a value.
-  template <OperandFor<Dtype> Other>
-  Tensor& sub_(const Other& other) &;
+  Tensor sub_(const OperandFor<Dtype> auto& other) {
+    detail::combine_in_place<detail::BinaryOp::subtract>("sub_", *this, other);
+    return *this;
+  }
   /// Multiplies by a tensor or a value.
-  template <OperandFor<Dtype> Other>
-  Tensor& mul_(const Other& other) &;
+  Tensor mul_(const OperandFor<Dtype> auto& other) {
+    detail::combine_in_place<detail::BinaryOp::multiply>("mul_", *this, other);
+    return *this;
+  }
   /// Divides by a tensor or a value.
-  template <OperandFor<Dtype> Other>
-  Tensor& div_(const Other& other) &;
+  Tensor div_(const OperandFor<Dtype> auto& other) {
+    detail::combine_in_place<detail::BinaryOp::divide>("div_", *this, other);
+    return *this;
+  }
   /// Multiplies by a value.
   template <Element Factor>
     requires OperandFor<Factor, Dtype>
-  Tensor& scal_(Factor factor) & {
+  Tensor scal_(Factor factor) {
     return mul_(factor);
   }
   /// Replaces each element by its exponential.
-  Tensor& exp_() &
-    requires Real<Dtype>;
+  Tensor exp_()
+    requires Real<Dtype>
+  {
+    detail::map_in_place<detail::MathFunction::exp>("exp_", *this);
+    return *this;
+  }
   /// Replaces each element by its square root.
-  Tensor& sqrt_() &
-    requires Real<Dtype>;
+  Tensor sqrt_()
+    requires Real<Dtype>
+  {
+    detail::map_in_place<detail::MathFunction::sqrt>("sqrt_", *this);
+    return *this;
+  }
 
   /// add_()
-  Tensor& operator+=(const OperandFor<Dtype> auto& other) & { return add_(other); }
+  Tensor operator+=(const OperandFor<Dtype> auto& other) { return add_(other); }
   /// sub_()
-  Tensor& operator-=(const OperandFor<Dtype> auto& other) & { return sub_(other); }
+  Tensor operator-=(const OperandFor<Dtype> auto& other) { return sub_(other); }
   /// mul_()
-  Tensor& operator*=(const OperandFor<Dtype> auto& other) & { return mul_(other); }
+  Tensor operator*=(const OperandFor<Dtype> auto& other) { return mul_(other); }
   /// div_()
-  Tensor& operator/=(const OperandFor<Dtype> auto& other) & { return div_(other); }
+  Tensor operator/=(const OperandFor<Dtype> auto& other) { return div_(other); }
 
   /// Fills with uniform values from [0, 1).
-  Tensor& rand_(Generator& generator) &;
+  Tensor rand_(Generator& generator) { return uniform_(generator); }
   /// Fills with uniform values from [low, high).
-  Tensor& uniform_(Generator& generator, double low = 0, double high = 1) &;
+  Tensor uniform_(Generator& generator, double low = 0, double high = 1) {
+    detail::fill_uniform(*this, generator, low, high);
+    return *this;
+  }
   /// Fills with normally distributed values.
-  Tensor& normal_(Generator& generator, double mean = 0, double stddev = 1) &;
-
-  /// @}
-
-  /// @name In place, on a temporary
-  /// These return the tensor itself, as a reference to it would dangle.
-  /// @{
-
-  /// As on any other tensor.
-  Tensor transpose_(Index first, Index second) && { return std::move(transpose_(first, second)); }
-  Tensor transpose_() && { return std::move(transpose_()); }
-  template <Element From>
-  Tensor copy_(const Tensor<From>& source) && {
-    return std::move(copy_(source));
-  }
-  Tensor fill_(Element auto value) && { return std::move(fill_(value)); }
-  Tensor zero_() && { return std::move(zero_()); }
-  Tensor add_(const OperandFor<Dtype> auto& other) && { return std::move(add_(other)); }
-  Tensor sub_(const OperandFor<Dtype> auto& other) && { return std::move(sub_(other)); }
-  Tensor mul_(const OperandFor<Dtype> auto& other) && { return std::move(mul_(other)); }
-  Tensor div_(const OperandFor<Dtype> auto& other) && { return std::move(div_(other)); }
-  Tensor operator+=(const OperandFor<Dtype> auto& other) && { return std::move(add_(other)); }
-  Tensor operator-=(const OperandFor<Dtype> auto& other) && { return std::move(sub_(other)); }
-  Tensor operator*=(const OperandFor<Dtype> auto& other) && { return std::move(mul_(other)); }
-  Tensor operator/=(const OperandFor<Dtype> auto& other) && { return std::move(div_(other)); }
-  template <Element Factor>
-    requires OperandFor<Factor, Dtype>
-  Tensor scal_(Factor factor) && {
-    return std::move(scal_(factor));
-  }
-  Tensor exp_() &&
-    requires Real<Dtype>
-  {
-    return std::move(exp_());
-  }
-  Tensor sqrt_() &&
-    requires Real<Dtype>
-  {
-    return std::move(sqrt_());
-  }
-  Tensor rand_(Generator& generator) && { return std::move(rand_(generator)); }
-  Tensor uniform_(Generator& generator, double low = 0, double high = 1) && {
-    return std::move(uniform_(generator, low, high));
-  }
-  Tensor normal_(Generator& generator, double mean = 0, double stddev = 1) && {
-    return std::move(normal_(generator, mean, stddev));
+  Tensor normal_(Generator& generator, double mean = 0, double stddev = 1) {
+    detail::fill_normal(*this, generator, mean, stddev);
+    return *this;
   }
 
   /// @}

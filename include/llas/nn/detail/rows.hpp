@@ -2,7 +2,7 @@
 /// Tensors as the matrices that layers work on: the last axis is a row.
 #pragma once
 
-#include "llas/tensor/detail/promotion.hpp"
+#include "llas/tensor/tensor.hpp"
 
 namespace llas::detail {
 

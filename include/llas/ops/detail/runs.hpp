@@ -2,7 +2,7 @@
 /// Working on each run of elements along one axis.
 #pragma once
 
-#include "llas/tensor/detail/promotion.hpp"
+#include "llas/tensor/tensor.hpp"
 
 namespace llas::detail {
 

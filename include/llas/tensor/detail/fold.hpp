@@ -3,8 +3,9 @@
 /// combines the elements does not depend on the thread count.
 #pragma once
 
-#include "llas/blas/detail/vector_sums.hpp"
+#include "llas/core/detail/memory.hpp"
 #include "llas/kernels/vector/binary.hpp"
+#include "llas/kernels/vector/level1.hpp"
 #include "llas/tensor/detail/promotion.hpp"
 #include "llas/tensor/detail/reduction_plan.hpp"
 
@@ -57,7 +58,8 @@ Tensor<typename R::Out> reduce(const ReductionPlan& plan, BlockSource<typename R
   const Index size = stored.size();
   // Only few results are cut into segments, so their partial states take bounded room.
   const Scratch<State> partial(tasks.segments > 1 ? tasks.segments * size : 0);
-  const int threads = threads_for_bytes(size * plan.length * bytes_of<typename R::In>);
+  const Index bytes = size * plan.length * bytes_of<typename R::In>;
+  const int threads = threads_for(static_cast<double>(bytes), 1 << 17);
 
   parallel_for(tasks.groups * tasks.segments, threads, [&](Index task) {
     const Index group = task / tasks.segments;
@@ -94,7 +96,10 @@ Tensor<typename R::Out> reduce(const ReductionPlan& plan, BlockSource<typename R
     stored.data()[i] = reducer.finish(state);
   }
   if (is_row_major(plan.result)) return stored;
-  return wrap(stored.data(), plan.result.shape, plan.result.strides).clone();
+  using Out = typename R::Out;
+  Tensor<Out> ordered = empty<Out>(plan.result.shape);
+  copy_elements<Out, Out>(loop_operand(ordered), {stored.data(), &plan.result, sizeof(Out)});
+  return ordered;
 }
 
 template <Reducer R, Element From>

@@ -87,7 +87,7 @@ inline void check_position(const Shape& shape, const Index* indices, int count) 
   }
 }
 
-inline Index checked_offset(const Layout& layout, const Shape& indices) {
+inline Index checked_offset(const Layout& layout, const IndexList& indices) {
   if (indices.rank() != layout.rank()) {
     fail("at: ", indices.rank(), " indices given for shape ", layout.shape);
   }
@@ -192,7 +192,7 @@ inline Layout unsqueezed(Layout layout, Index any_axis) {
 }
 
 inline Layout expanded(const Layout& layout, const Shape& requested) {
-  Layout result{requested, requested};
+  Layout result{requested, Strides::zeros(requested)};
   for (int axis = -requested.rank(); axis < 0; ++axis) {
     const bool is_new = -axis > layout.rank();
     if (!is_new && requested[axis] == -1) result.shape[axis] = layout.shape[axis];
@@ -240,7 +240,7 @@ inline Shape flattened_shape(const Shape& shape, Index first_axis, Index last_ax
 /// The strides that show the same elements, of which there must be some, in the same order under
 /// `shape`. There are none if a new axis would straddle two runs of evenly spaced elements.
 inline std::optional<Strides> reshaped_strides(const Layout& layout, const Shape& shape) {
-  Strides strides = shape;
+  Strides strides = Strides::zeros(shape);
   int old_axis = layout.rank();
   Index unclaimed = 1;  // the part of the current run that no new axis covers yet
   Index stride = 1;

@@ -3,21 +3,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <utility>
 
-#include "llas/tensor/tensor.hpp"
+#include "llas/tensor/detail/operand.hpp"
 
-namespace llas {
-
-/// Any Tensor.
-template <class T>
-concept AnyTensor = Operand<T> && !Element<T>;
-
-/// Two operands of which at least one is a tensor.
-template <class A, class B>
-concept Operands = Operand<A> && Operand<B> && (AnyTensor<A> || AnyTensor<B>);
-
-namespace detail {
+namespace llas::detail {
 
 /// The type in which arithmetic on T happens.
 template <Element T>
@@ -26,6 +17,12 @@ using Widened = std::conditional_t<Half<T>, float, T>;
 /// The type of a fractional result, such as a mean or a square root.
 template <Element T>
 using Fractional = std::conditional_t<std::integral<T>, double, Widened<T>>;
+
+/// Integers and bool are summed in 64 bits.
+template <Element T>
+using SumOf = std::conditional_t<
+    !std::integral<T>, Widened<T>,
+    std::conditional_t<std::unsigned_integral<T> && Integer<T>, std::uint64_t, std::int64_t>>;
 
 /// A floating-point type beats any integer; otherwise the least type that holds both wins.
 template <class A, class B>
@@ -104,5 +101,4 @@ class Input {
   LoopOperand operand_;
 };
 
-}  // namespace detail
-}  // namespace llas
+}  // namespace llas::detail

@@ -2,7 +2,8 @@
 /// A reduction's operand as a matrix that is read a block at a time, whatever its strides and type.
 #pragma once
 
-#include "llas/tensor/tensor.hpp"
+#include "llas/tensor/detail/copy.hpp"
+#include "llas/tensor/detail/operand.hpp"
 
 namespace llas::detail {
 
@@ -45,7 +46,7 @@ struct ReductionPlan {
     }
     for (const Index axis : middle) (inner == 1 ? col_axes : row_axes).push_back(axis);
 
-    Strides strides = shape;
+    Strides strides = layout.strides;
     for (Index i = sorted.rank() - 1, stride = 1; i >= 0; --i) {
       strides[sorted[i]] = stride;
       if (!reduced.contains(sorted[i])) stride *= shape[sorted[i]];

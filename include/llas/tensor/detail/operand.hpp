@@ -1,0 +1,61 @@
+/// @file
+/// What the loops behind Tensor's methods know of it. They are templates, so a declaration is
+/// enough, and tensor.hpp can include them all before it defines the class.
+#pragma once
+
+#include <concepts>
+
+#include "llas/core/shape.hpp"
+#include "llas/tensor/detail/strided_loop.hpp"
+#include "llas/tensor/element.hpp"
+
+namespace llas {
+
+template <Element Dtype>
+class Tensor;
+
+template <Element T>
+Tensor<T> empty(const Shape& shape);
+
+namespace detail {
+
+struct TensorAccess;
+
+template <Element T>
+LoopOperand loop_operand(const Tensor<T>& x);
+
+template <class T>
+struct ElementOfOperand {};
+template <Element T>
+struct ElementOfOperand<T> {
+  using Type = T;
+};
+template <Element T>
+struct ElementOfOperand<Tensor<T>> {
+  using Type = T;
+};
+
+/// The element type of a tensor, or the type of a single value.
+template <class T>
+using ElementOf = typename ElementOfOperand<T>::Type;
+
+}  // namespace detail
+
+/// A tensor or a single value.
+template <class T>
+concept Operand = requires { typename detail::ElementOf<T>; };
+
+/// An operand that can update a Tensor<T> in place. Fractions cannot update integers.
+template <class Other, class T>
+concept OperandFor =
+    Operand<Other> && (!std::integral<T> || std::integral<detail::ElementOf<Other>>);
+
+/// Any Tensor.
+template <class T>
+concept AnyTensor = Operand<T> && !Element<T>;
+
+/// Two operands of which at least one is a tensor.
+template <class A, class B>
+concept Operands = Operand<A> && Operand<B> && (AnyTensor<A> || AnyTensor<B>);
+
+}  // namespace llas
