@@ -7,24 +7,20 @@ namespace {
 
 /// `make` of an empty tensor of that type.
 template <std::size_t Alternative = 0>
-Array with_type(Type type, const auto& make) {
+Array with_type(DType type, const auto& make) {
+  using Candidate = std::variant_alternative_t<Alternative, Array>;
   if constexpr (Alternative + 1 < std::variant_size_v<Array>) {
-    if (static_cast<std::size_t>(type) != Alternative)
+    if (type != llas::dtype_of<typename Candidate::value_type>)
       return with_type<Alternative + 1>(type, make);
   }
-  return make(std::variant_alternative_t<Alternative, Array>());
+  return make(Candidate());
 }
 
 }  // namespace
 
-std::string to_string(Type type) {
-  return std::array{"float32", "float64", "int64", "int32", "int8", "uint8", "bool"}.at(
-      static_cast<int>(type));
-}
-
-std::string cpp_name(Type type) {
-  if (is_real(type)) return type == Type::f32 ? "float" : "double";
-  return type == Type::boolean ? "bool" : "std::" + to_string(type) + "_t";
+std::string cpp_name(DType type) {
+  if (is_real(type)) return type == DType::f32 ? "float" : "double";
+  return type == DType::boolean ? "bool" : "std::" + name_of(type) + "_t";
 }
 
 Stored to_stored(const Array& array) {
@@ -39,7 +35,7 @@ Stored to_stored(const Array& array) {
       array);
 }
 
-Array to_array(const Stored& stored, Type type) {
+Array to_array(const Stored& stored, DType type) {
   return with_type(type, [&]<class T>(const Tensor<T>& /*tag*/) {
     return std::get<Tensor<std::conditional_t<llas::Real<T>, T, Index>>>(stored)
         .template astype<T>();
@@ -50,12 +46,12 @@ Tensor<double> to_doubles(const Stored& stored) {
   return std::visit([](const auto& x) { return x.template astype<double>(); }, stored);
 }
 
-Stored zeros(Type type, const Shape& shape) {
-  if (type == Type::f32) return Tensor<float>(shape);
-  return type == Type::f64 ? Stored(Tensor<double>(shape)) : Stored(Tensor<Index>(shape));
+Stored zeros(DType type, const Shape& shape) {
+  if (type == DType::f32) return Tensor<float>(shape);
+  return type == DType::f64 ? Stored(Tensor<double>(shape)) : Stored(Tensor<Index>(shape));
 }
 
-Array load_array(const std::string& path, Type type) {
+Array load_array(const std::string& path, DType type) {
   return with_type(type,
                    [&]<class T>(const Tensor<T>& /*tag*/) { return llas::load_npy<T>(path); });
 }

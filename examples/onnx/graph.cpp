@@ -2,10 +2,10 @@
 
 namespace llas_onnx {
 
-std::optional<Type> type_numbered(Index number) {
-  static const std::map<Index, Type> types{{1, Type::f32}, {2, Type::u8},  {3, Type::i8},
-                                           {6, Type::i32}, {7, Type::i64}, {9, Type::boolean},
-                                           {11, Type::f64}};
+std::optional<DType> type_numbered(Index number) {
+  static const std::map<Index, DType> types{{1, DType::f32}, {2, DType::u8},  {3, DType::i8},
+                                            {6, DType::i32}, {7, DType::i64}, {9, DType::boolean},
+                                            {11, DType::f64}};
   return types.contains(number) ? std::optional(types.at(number)) : std::nullopt;
 }
 
@@ -20,16 +20,16 @@ std::string name_of_type(Index number) {
                                                    {14, "complex64"},
                                                    {15, "complex128"},
                                                    {16, "bfloat16"}};
-  if (const auto type = type_numbered(number)) return to_string(*type);
+  if (const auto type = type_numbered(number)) return name_of(*type);
   return others.contains(number) ? others.at(number) : "element type " + std::to_string(number);
 }
 
-Type Initializer::type() const {
-  if (type_number == onnx_float16 || type_number == onnx_bfloat16) return Type::f32;
+DType Initializer::loaded_type() const {
+  if (type == DType::f16 || type == DType::bf16) return DType::f32;
   return Port{"a tensor", type_number, {}}.type();
 }
 
-Type Port::type() const {
+DType Port::type() const {
   if (const auto type = type_numbered(type_number)) return *type;
   throw llas::Error(name + " is of the unsupported type " + name_of_type(type_number),
                     ErrorKind::unsupported);

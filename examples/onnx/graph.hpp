@@ -2,7 +2,7 @@
 /// An ONNX graph as its file describes it.
 #pragma once
 
-#include <llas/io/mapped_file.hpp>
+#include <llas/io/stored_tensor.hpp>
 #include <map>
 #include <optional>
 #include <set>
@@ -17,24 +17,20 @@ inline constexpr int onnx_float16 = 10;
 inline constexpr int onnx_bfloat16 = 16;
 
 /// The type that stands for one of ONNX's numbered element types, if there is one.
-std::optional<Type> type_numbered(Index number);
+std::optional<DType> type_numbered(Index number);
 /// ONNX's name for a numbered element type.
 std::string name_of_type(Index number);
 
-/// A tensor that is still in its file.
-struct Initializer {
+/// A TensorProto. Its values are the stored tensor's bytes if it has raw or external data, and
+/// otherwise a list of numbers in the message.
+struct Initializer : llas::StoredTensor {
   int type_number = 0;
-  Shape shape;
-  std::string_view message;  ///< Its TensorProto.
-  std::optional<std::string_view> raw;
-  std::shared_ptr<const llas::MappedFile> file;
+  std::string_view message;              ///< In the mapping of `file`, unless the data is external.
+  std::optional<std::size_t> raw_bytes;  ///< The size of the raw or external data.
 
-  [[nodiscard]] bool is_supported() const {
-    return type_numbered(type_number) || type_number == onnx_float16 ||
-           type_number == onnx_bfloat16;
-  }
-  /// Throws if the type is not supported.
-  [[nodiscard]] Type type() const;
+  [[nodiscard]] bool is_supported() const { return type != DType::unknown; }
+  /// The type that the model sees. Throws if it is not supported.
+  [[nodiscard]] DType loaded_type() const;
   [[nodiscard]] Stored load() const;
 };
 
@@ -83,7 +79,7 @@ struct Port {
   std::optional<std::vector<std::variant<Index, std::string>>> extents;
 
   /// Throws if the type is not supported.
-  [[nodiscard]] Type type() const;
+  [[nodiscard]] DType type() const;
   [[nodiscard]] std::string describe() const;
 };
 

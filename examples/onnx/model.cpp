@@ -1,6 +1,7 @@
 #include "onnx/model.hpp"
 
-#include "cli/timing.hpp"
+#include <chrono>
+
 #include "onnx/operator.hpp"
 
 namespace llas_onnx {
@@ -79,7 +80,7 @@ class Trace {
     if (!values_.contains(name)) {
       require(graph_.initializers.contains(name), "an input is missing");
       const Initializer& tensor = graph_.initializers.at(name);
-      values_.insert({name, {tensor.load(), tensor.type(), &tracer_}});
+      values_.insert({name, {tensor.load(), tensor.loaded_type(), &tracer_}});
     }
     return values_.at(name);
   }
@@ -114,14 +115,16 @@ std::vector<Array> replay(const Graph& graph, const Plan& plan, std::vector<Stor
     return source.slot < 0 ? &source.constant : &slots[source.slot];
   };
   if (seconds != nullptr) seconds->resize(graph.nodes.size());
-  cli::Stopwatch watch;
+  auto last = std::chrono::steady_clock::now();
   std::vector<const Stored*> operands;
   for (const Step& step : plan.steps) {
     operands.clear();
     for (const Source& source : step.operands) operands.push_back(tensor_of(source));
     in_node(graph.nodes[step.node], [&] { slots[step.slot] = step.run(operands); });
     for (const int slot : step.last_uses) slots[slot] = {};
-    if (seconds != nullptr) (*seconds)[step.node] += watch.lap() / 1000;
+    if (seconds == nullptr) continue;
+    const auto before = std::exchange(last, std::chrono::steady_clock::now());
+    (*seconds)[step.node] += std::chrono::duration<double>(last - before).count();
   }
   std::vector<Array> outputs;
   outputs.reserve(plan.outputs.size());
@@ -180,7 +183,7 @@ std::vector<Stored> Model::checked(const Inputs& inputs) const {
     if (given == inputs.end()) {
       require(graph_.initializers.contains(port.name), "the input '" + port.name + "' is missing");
     } else if (++known; !fits(port, given->second)) {
-      throw llas::Error("the input '" + port.name + "' is " + to_string(type_of(given->second)) +
+      throw llas::Error("the input '" + port.name + "' is " + name_of(type_of(given->second)) +
                         " " + to_string(shape_of(given->second)) + ", not " + port.describe());
     }
   }

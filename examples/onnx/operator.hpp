@@ -43,7 +43,7 @@ class Call {
     return node.get(attribute, fallback);
   }
 
-  [[nodiscard]] Value constant(Stored tensor, Type type) const {
+  [[nodiscard]] Value constant(Stored tensor, DType type) const {
     return {std::move(tensor), type, &tracer_};
   }
   void count_operations(double count) const {
@@ -106,7 +106,7 @@ Value with_layout(Value x, bool is_channels_last);
 /// Gives all the values one layout, for an element-wise operation. Says whether it is NHWC.
 bool align_layouts(std::vector<Value>& values);
 /// Converts as Cast does.
-Value cast(const Value& x, Type type);
+Value cast(const Value& x, DType type);
 /// Brings the result of integer arithmetic back into the range of its type.
 Value wrapped(Value x);
 /// The element-wise sum, in whichever layout avoids a copy.

@@ -49,7 +49,7 @@ struct Plan {
   /// The inputs fill the first slots, and each step one more.
   int slots = 0;
   std::vector<Step> steps;
-  std::vector<std::pair<Source, Type>> outputs;
+  std::vector<std::pair<Source, DType>> outputs;
   std::vector<NodeFacts> nodes;
   /// How the layer `layerN` of the steps' code is made. Kept only for emitting, as it holds
   /// weights.

@@ -1,6 +1,7 @@
 // Reads the messages of onnx.proto, whose field numbers appear here with their names.
 #include <charconv>
 #include <filesystem>
+#include <llas/io/mapped_file.hpp>
 #include <protozero/pbf_reader.hpp>
 
 #include "onnx/graph.hpp"
@@ -94,13 +95,10 @@ Tensor<T> typed_values(const Initializer& tensor) {
     throw llas::Error("the data of a tensor does not fit its shape " + to_string(tensor.shape),
                       ErrorKind::bad_file);
   };
-  if (tensor.raw) {
-    require(tensor.raw->size(), sizeof(T));
-    const auto bytes = std::as_bytes(std::span(*tensor.raw));
+  if (tensor.raw_bytes) {
+    require(*tensor.raw_bytes, sizeof(T));
     Tensor<T> values = llas::empty<T>(tensor.shape);
-    tensor.file->prefetch(bytes);
-    if (count > 0) std::memcpy(values.data(), bytes.data(), bytes.size());
-    tensor.file->release(bytes);
+    tensor.read_into(std::as_writable_bytes(values.span()));
     return values;
   }
   // float_data, double_data, int64_data, and int32_data for all that is narrower.
@@ -122,6 +120,11 @@ Tensor<T> typed_values(const Initializer& tensor) {
     }
   }
   return values;
+}
+
+DType stored_type(int number) {
+  if (number == onnx_float16) return DType::f16;
+  return number == onnx_bfloat16 ? DType::bf16 : type_numbered(number).value_or(DType::unknown);
 }
 
 class Reader {
@@ -148,20 +151,27 @@ class Reader {
   }
 
   Initializer tensor(std::string_view message) {
-    Initializer result{.shape = {}, .message = message, .raw = {}, .file = file_};
+    Initializer result;
+    result.file = file_;
+    result.message = message;
     std::vector<Index> extents;
     std::map<std::string_view, std::string_view> external;
     bool is_external = false;
     for (Field field(message); field.next();) {
       if (field.number() == 1) field.append_to(extents);                                // dims
       if (field.number() == 2) result.type_number = static_cast<int>(field.integer());  // data_type
-      if (field.number() == 9) result.raw = field.bytes();                              // raw_data
+      if (field.number() == 9) {                                                        // raw_data
+        const std::string_view raw = field.bytes();
+        result.offset = raw.data() - file_->text().data();
+        result.raw_bytes = raw.size();
+      }
       if (field.number() == 14) is_external = field.integer() == 1;  // data_location
       if (field.number() == 13) {                                    // external_data
         const std::string_view entry = field.bytes();
         external[find_field(entry, 1).value_or("")] = find_field(entry, 2).value_or("");
       }
     }
+    result.type = stored_type(result.type_number);
     result.shape = Shape(extents);
     static_cast<void>(result.shape.numel());
     if (is_external) locate(result, external);
@@ -204,7 +214,7 @@ class Reader {
                         "' lies outside the model's folder");
     }
     auto& file = external_files_[location];
-    if (!file) file = std::make_shared<const llas::MappedFile>(folder / location);
+    if (!file) file = std::make_shared<const llas::InputFile>(folder / location);
     const auto number = [&](std::string_view key, std::size_t value) {
       const std::string_view text = external[key];
       if (!text.empty() && std::from_chars(text.begin(), text.end(), value).ec != std::errc()) {
@@ -212,12 +222,13 @@ class Reader {
       }
       return value;
     };
-    const std::size_t size = file->text().size();
+    const std::size_t size = file->size();
     const std::size_t offset = number("offset", 0);
     if (offset > size || number("length", 0) > size - offset) {
       throw llas::Error("its external data '" + location.string() + "' is cut short");
     }
-    tensor.raw = file->text().substr(offset, number("length", size));
+    tensor.offset = offset;
+    tensor.raw_bytes = number("length", size - offset);
     tensor.file = file;
   }
 
@@ -320,27 +331,27 @@ class Reader {
   }
 
   std::shared_ptr<const llas::MappedFile> file_;
-  std::map<std::string, std::shared_ptr<const llas::MappedFile>> external_files_;
+  std::map<std::string, std::shared_ptr<const llas::InputFile>> external_files_;
 };
 
 }  // namespace
 
 Stored Initializer::load() const {
   try {
-    if (type_number == onnx_float16) return typed_values<llas::Float16>(*this).astype<float>();
-    if (type_number == onnx_bfloat16) return typed_values<llas::BFloat16>(*this).astype<float>();
-    switch (type()) {
-      case Type::f32:
+    if (type == DType::f16) return typed_values<llas::Float16>(*this).astype<float>();
+    if (type == DType::bf16) return typed_values<llas::BFloat16>(*this).astype<float>();
+    switch (loaded_type()) {
+      case DType::f32:
         return typed_values<float>(*this);
-      case Type::f64:
+      case DType::f64:
         return typed_values<double>(*this);
-      case Type::i64:
+      case DType::i64:
         return typed_values<Index>(*this);
-      case Type::i32:
+      case DType::i32:
         return to_stored(typed_values<std::int32_t>(*this));
-      case Type::i8:
+      case DType::i8:
         return to_stored(typed_values<std::int8_t>(*this));
-      case Type::u8:
+      case DType::u8:
         return to_stored(typed_values<std::uint8_t>(*this));
       default:
         return to_stored(typed_values<std::uint8_t>(*this).astype<bool>());

@@ -24,10 +24,10 @@ std::vector<std::string> tokens_of(std::string_view text) {
 
 std::size_t Recording::add_tensor(const Value& value, bool whole) {
   if (whole && is_real(value.type))
-    throw llas::Error("an input must be of integers, not " + to_string(value.type));
+    throw llas::Error("an input must be of integers, not " + name_of(value.type));
   if (!whole && lead_ == nullptr) lead_ = &value;
   if (!whole && value.tensor.index() != lead_->tensor.index()) {
-    throw llas::Error("it mixes " + to_string(lead_->type) + " and " + to_string(value.type));
+    throw llas::Error("it mixes " + name_of(lead_->type) + " and " + name_of(value.type));
   }
   arguments_.push_back({"\1", {{static_cast<int>(tensors_.size())}}});
   tensors_.push_back(&value);
@@ -71,9 +71,9 @@ Code Recording::substitute(const char* names, const std::string& expression) con
 Value Recording::finish(const char* names, const std::string& expression, bool gives_mask,
                         std::function<Stored(Sources)> run) {
   Tracer& tracer = *lead_->tracer;
-  Value result{run(sources()), gives_mask ? Type::boolean : lead_->type, &tracer};
+  Value result{run(sources()), gives_mask ? DType::boolean : lead_->type, &tracer};
   if (!gives_mask && result.tensor.index() != lead_->tensor.index())
-    result.type = static_cast<Type>(result.tensor.index());
+    result.type = type_of(result.tensor);
   std::vector<Source> operands;
   for (const Value* value : tensors_) {
     operands.push_back(value->source());

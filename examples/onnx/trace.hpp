@@ -26,7 +26,7 @@ struct Tracer {
 /// A tensor during a trace.
 struct Value {
   Stored tensor;
-  Type type;
+  DType type;
   Tracer* tracer;
   int slot = -1;               ///< None for a constant.
   bool is_fixed = true;        ///< Whether it is the same whatever the inputs' shapes.
@@ -102,7 +102,7 @@ class Recording {
   }
 
   /// The type of the tensors.
-  [[nodiscard]] Type type() const { return lead_->type; }
+  [[nodiscard]] DType type() const { return lead_->type; }
   [[nodiscard]] std::vector<const Stored*> sources() const;
 
   /// Runs the step, and adds it to the plan unless all that it reads is constant.
@@ -142,7 +142,7 @@ Value record(const char* names, const char* text, const auto& expression, const 
   const std::tuple<decltype(recording.add(values))...> arguments{recording.add(values)...};
   std::optional<Value> result;
   const auto attempt = [&]<class Element>(Element /*tag*/) {
-    constexpr Type wanted = std::same_as<Element, float> ? Type::f32 : Type::f64;
+    constexpr DType wanted = std::same_as<Element, float> ? DType::f32 : DType::f64;
     if (llas::Real<Element> ? recording.type() != wanted : is_real(recording.type())) return;
     constexpr bool gives_mask = llas::Mask<decltype(evaluate<Element>(expression, arguments, {}))>;
     result = recording.finish(names, text, gives_mask, [expression, arguments](Sources sources) {
@@ -151,7 +151,7 @@ Value record(const char* names, const char* text, const auto& expression, const 
   };
   (attempt(T{}), ...);
   if (!result)
-    throw llas::Error("it does not take " + to_string(recording.type()), ErrorKind::unsupported);
+    throw llas::Error("it does not take " + name_of(recording.type()), ErrorKind::unsupported);
   return *result;
 }
 

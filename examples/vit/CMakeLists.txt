@@ -9,5 +9,6 @@ add_library(llas_vit STATIC
 target_include_directories(llas_vit PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(llas_vit PUBLIC llas::io llas_hub llas_image PRIVATE llas_warnings)
 
-add_executable(llas-vit classify.cpp main.cpp picture_list.cpp quantize.cpp)
+add_executable(llas-vit
+  commands/classify.cpp commands/main.cpp commands/picture_list.cpp commands/quantize.cpp)
 target_link_libraries(llas-vit PRIVATE llas_vit llas_cli llas_warnings)

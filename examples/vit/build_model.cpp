@@ -19,7 +19,10 @@ class WeightArena {
 
   /// Each tensor may be read once.
   llas::PackedWeights<float> read(const StoredTensor& tensor, llas::Precision precision) {
-    const llas::WeightMatrix stored = tensor.read_into(free_);
+    tensor.read_into(std::as_writable_bytes(free_.span()));
+    const Index cols = tensor.shape.back();
+    const llas::WeightMatrix stored(tensor.type, tensor.shape.numel() / cols, cols, free_.data(),
+                                    std::make_shared<llas::Tensor<std::uint8_t>>(free_));
     llas::PackedWeights packed(stored, precision);
     if (packed.reads(stored)) free_ = free_.slice(0, room_for(tensor));
     return packed;
@@ -45,7 +48,7 @@ class Builder {
     model.architecture = architecture_;
     const Index patch = architecture_.patch;
     model.embedding = llas::nn::PatchEmbedding(
-        take("patch_embed.proj.weight", {width_, 3, patch, patch}).floats(),
+        read_floats(take("patch_embed.proj.weight", {width_, 3, patch, patch})),
         vector("patch_embed.proj.bias", width_), precision_);
     add_positions(model);
     model.pre_norm = optional_norm("norm_pre");
@@ -86,12 +89,12 @@ class Builder {
 
   /// Empty if the checkpoint has none.
   Tensor vector(const std::string& name, Index size) {
-    return checkpoint_.has(name) ? take(name, {size}).floats() : Tensor();
+    return checkpoint_.has(name) ? read_floats(take(name, {size})) : Tensor();
   }
 
   LayerNorm norm(const std::string& name) {
-    return LayerNorm(take(name + ".weight", {width_}).floats(),
-                     take(name + ".bias", {width_}).floats(), architecture_.epsilon);
+    return LayerNorm(read_floats(take(name + ".weight", {width_})),
+                     read_floats(take(name + ".bias", {width_})), architecture_.epsilon);
   }
 
   std::optional<LayerNorm> optional_norm(const std::string& name) {
@@ -105,7 +108,7 @@ class Builder {
     Tensor bias = vector(name + ".bias", weight.shape[0]);
     if (const Tensor scale = scale_name.empty() ? Tensor() : vector(scale_name, outputs);
         !scale.empty()) {
-      return Linear(weight.floats() *= scale.unsqueeze(1), bias.empty() ? bias : bias * scale,
+      return Linear(read_floats(weight) *= scale.unsqueeze(1), bias.empty() ? bias : bias * scale,
                     precision_);
     }
     return Linear(arena_.read(weight, precision_), bias);
@@ -146,7 +149,7 @@ class Builder {
     if (architecture_.pooling != Pooling::patch_mean) take("cls_token", {1, 1, width_});
     for (const char* name : {"cls_token", "dist_token", "reg_token"}) {
       if (checkpoint_.has(name))
-        tokens.push_back(take(name, {1, -1, width_}).floats().select(0, 0));
+        tokens.push_back(read_floats(take(name, {1, -1, width_})).select(0, 0));
     }
     model.prefix = llas::concat(tokens);
 
@@ -156,7 +159,7 @@ class Builder {
     const bool patches_only = take("pos_embed", {1, -1, width_}).shape[1] == rows * cols;
     const Index leading = patches_only ? 0 : model.prefix.shape(0);
     const Tensor positions =
-        take("pos_embed", {1, leading + rows * cols, width_}).floats().select(0, 0);
+        read_floats(take("pos_embed", {1, leading + rows * cols, width_})).select(0, 0);
     if (leading > 0) model.prefix += positions.slice(0, 0, leading);
     model.positions = positions.slice(0, leading);
 

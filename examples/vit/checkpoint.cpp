@@ -15,14 +15,12 @@ namespace fs = std::filesystem;
 
 void add_safetensors(Checkpoint& checkpoint, const llas::SafetensorsFile& file) {
   for (const llas::SafetensorsEntry& entry : file.entries()) {
-    if (!entry.holds<float>() && !entry.holds<llas::Float16>() && !entry.holds<llas::BFloat16>()) {
+    if (!is_weight_format(entry.type)) {
       checkpoint.refuse(
           "the tensor " + entry.name + " is " + entry.dtype + ", not F32, F16 or BF16",
           llas::ErrorKind::unsupported);
     }
-    using enum llas::WeightType;
-    const auto type = entry.holds<float>() ? f32 : entry.holds<llas::Float16>() ? f16 : bf16;
-    checkpoint.add(entry.name, {type, entry.shape, file.file(), entry.offset});
+    checkpoint.add(entry.name, static_cast<const StoredTensor&>(entry));
   }
 }
 
@@ -61,6 +59,13 @@ void read_file(Checkpoint& checkpoint, const fs::path& path) {
   configure(checkpoint, path.parent_path());
 }
 
+/// One of `parts` equal parts along the first axis.
+StoredTensor part_of(StoredTensor tensor, Index index, Index parts) {
+  tensor.shape[0] /= parts;
+  tensor.offset += tensor.bytes() * index;
+  return tensor;
+}
+
 /// Replaces a fused layer, if there is one, by equal parts.
 void split_layer(Checkpoint& checkpoint, const std::string& prefix, const std::string& fused,
                  const std::vector<std::string>& parts) {
@@ -73,7 +78,7 @@ void split_layer(Checkpoint& checkpoint, const std::string& prefix, const std::s
       checkpoint.refuse("the tensor " + node.key() + " has shape " + to_string(shape));
     }
     for (Index i = 0; i < std::ssize(parts); ++i) {
-      checkpoint.add(prefix + parts[i] + suffix, node.mapped().part(i, std::ssize(parts)));
+      checkpoint.add(prefix + parts[i] + suffix, part_of(node.mapped(), i, std::ssize(parts)));
     }
   }
 }
@@ -96,27 +101,16 @@ Tensor scores(const Tensor& logits, Scoring scoring) {
   return scoring == Scoring::sigmoid ? 1 / (1 + llas::exp(-logits)) : llas::softmax(logits);
 }
 
-llas::WeightMatrix StoredTensor::read_into(llas::Tensor<std::uint8_t> memory) const {
-  file->read_into(offset, std::as_writable_bytes(memory.span().first(bytes())));
-  return {type, shape.numel() / shape.back(), shape.back(), memory.data(),
-          std::make_shared<llas::Tensor<std::uint8_t>>(memory)};
-}
-
-Tensor StoredTensor::floats() const {
-  Tensor values = llas::empty(shape);
-  if (type == llas::WeightType::f32) {
-    file->read_into(offset, std::as_writable_bytes(values.span()));
+Tensor read_floats(const StoredTensor& tensor) {
+  Tensor values = llas::empty(tensor.shape);
+  if (tensor.holds<float>()) {
+    tensor.read_into(std::as_writable_bytes(values.span()));
   } else {
-    llas::dequantize(type, values.size(), file->read(offset, bytes()).data(), values.data());
+    llas::Tensor<std::uint8_t> stored = llas::empty<std::uint8_t>({tensor.bytes()});
+    tensor.read_into(std::as_writable_bytes(stored.span()));
+    llas::dequantize(tensor.type, values.size(), stored.data(), values.data());
   }
   return values;
-}
-
-StoredTensor StoredTensor::part(Index index, Index parts) const {
-  StoredTensor result = *this;
-  result.shape[0] /= parts;
-  result.offset += result.bytes() * index;
-  return result;
 }
 
 const StoredTensor& Checkpoint::tensor(const std::string& name, const Shape& shape) const {

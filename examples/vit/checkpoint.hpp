@@ -2,7 +2,7 @@
 /// A Vision Transformer as read from any supported file, under one set of names.
 #pragma once
 
-#include <llas/io/input_file.hpp>
+#include <llas/io/stored_tensor.hpp>
 #include <llas/llas.hpp>
 #include <map>
 #include <memory>
@@ -16,22 +16,11 @@ namespace vit {
 
 using llas::Index;
 using llas::Shape;
+using llas::StoredTensor;
 using Tensor = llas::Tensor<float>;
 
-/// A tensor that is still in its file. Reading it is an error once the file has changed.
-struct StoredTensor {
-  llas::WeightType type;
-  Shape shape;
-  std::shared_ptr<const llas::InputFile> file;
-  std::size_t offset = 0;
-
-  [[nodiscard]] Index bytes() const { return row_bytes(type, shape.numel()); }
-  /// Reads bytes() bytes into `memory`, which the matrix shares. Its rows are the last axis.
-  [[nodiscard]] llas::WeightMatrix read_into(llas::Tensor<std::uint8_t> memory) const;
-  [[nodiscard]] Tensor floats() const;
-  /// One of `parts` equal parts along the first axis.
-  [[nodiscard]] StoredTensor part(Index index, Index parts) const;
-};
+/// The values of a tensor in any weight format.
+Tensor read_floats(const StoredTensor& tensor);
 
 /// What becomes of the final tokens.
 enum class Pooling {

@@ -47,12 +47,11 @@ inline constexpr std::string_view vit_cpp_magic = "lmgg";
 inline constexpr Index block_values = 32;
 
 /// ggml's number for each weight type that llas-vit writes.
-inline const std::map<int, llas::WeightType> ggml_types{
-    {0, llas::WeightType::f32},  {1, llas::WeightType::f16},  {2, llas::WeightType::q4_0},
-    {3, llas::WeightType::q4_1}, {6, llas::WeightType::q5_0}, {7, llas::WeightType::q5_1},
-    {8, llas::WeightType::q8_0}};
+inline const std::map<int, llas::DType> ggml_types{
+    {0, llas::DType::f32},  {1, llas::DType::f16},  {2, llas::DType::q4_0}, {3, llas::DType::q4_1},
+    {6, llas::DType::q5_0}, {7, llas::DType::q5_1}, {8, llas::DType::q8_0}};
 
-int ggml_number(llas::WeightType type);
+int ggml_number(llas::DType type);
 
 /// A tensor's values, times the layer scale if one follows its layer. With that done in the file,
 /// a quantised layer can run as it is stored.
@@ -60,16 +59,16 @@ Tensor with_layer_scale(const Checkpoint& checkpoint, const std::string& name);
 
 /// Contiguous values as `type`. Throws if they are beyond its range.
 llas::WeightMatrix encode(const Checkpoint& checkpoint, const std::string& name,
-                          const Tensor& values, llas::WeightType type);
+                          const Tensor& values, llas::DType type);
 
 void read_gguf(Checkpoint& checkpoint, const std::shared_ptr<const llas::InputFile>& file);
 void read_vit_cpp(Checkpoint& checkpoint, const std::shared_ptr<const llas::InputFile>& file);
 
 /// Saves any checkpoint that build_model() accepts, with all its settings.
-void write_gguf(const Checkpoint& checkpoint, const std::string& path, llas::WeightType type);
+void write_gguf(const Checkpoint& checkpoint, const std::string& path, llas::DType type);
 
 /// Saves such a checkpoint without its preprocessing and epsilon, or throws to say what else does
 /// not fit in a vit.cpp file.
-void write_vit_cpp(const Checkpoint& checkpoint, const std::string& path, llas::WeightType type);
+void write_vit_cpp(const Checkpoint& checkpoint, const std::string& path, llas::DType type);
 
 }  // namespace vit

@@ -116,6 +116,23 @@ TEST_CASE("patch embedding equals a strided convolution") {
       tolerance<float>);
 }
 
+TEST_CASE("patch embedding takes a large image in blocks, with bounded scratch") {
+  llas::Generator generator(8);
+  const auto weight = llas::rand({2, 1, 64, 64}, generator);
+  const nn::PatchEmbedding layer(weight);
+  const auto held = [] { return llas::detail::ScratchStack::of_this_thread().bytes_held(); };
+  // A block holds 64 of these patches: several rows of the first grid, part of one of the second.
+  for (const auto& [down, across] : {std::pair<Index, Index>{7, 20}, {3, 150}}) {
+    const auto image = llas::rand({1, 1, down * 64, across * 64}, generator);
+    const auto positions = llas::rand({down * across, 2}, generator);
+    const auto patches = image.reshape({down, 64, across, 64}).permute({0, 2, 1, 3});
+    const auto expected = nn::linear(patches.reshape({1, -1, 64 * 64}), weight.flatten(1));
+    const Index before = held();
+    CHECK(llas::allclose(layer(image, &positions), expected + positions, 1e-4));
+    CHECK(held() - before < 2 << 20);
+  }
+}
+
 TEST_CASE("patch embedding may write over its images") {
   Random random(7);
   const auto images = any_view<float>({2, 1, 4, 4}, random).clone();

@@ -5,6 +5,24 @@
 namespace testing {
 namespace {
 
+static_assert(!std::convertible_to<const Shape&, llas::Axes>);
+static_assert(!std::convertible_to<Shape, llas::Strides>);
+static_assert(!std::convertible_to<llas::Strides, Shape>);
+static_assert(!std::convertible_to<llas::Strides, llas::Axes>);
+static_assert(!std::convertible_to<llas::Axes, Shape>);
+
+TEST_CASE("in-place methods chain, on named tensors and on temporaries") {
+  Tensor<float> x{1, 2};
+  x.add_(1).mul_(2);
+  require_values(x, {4, 6});
+  const auto& kept = x.clone().sub_(1);
+  require_values(kept, {3, 5});
+}
+
+TEST_CASE("axes may be spelled as a temporary shape") {
+  CHECK(Tensor<float>(2, 3).permute(Shape{1, 0}).shape() == Shape{3, 2});
+}
+
 TEST_CASE("tensors are made as NumPy makes them") {
   require_values(Tensor<float>(2, 1), {{0}, {0}});
   require_values(llas::ones<int>({3}), {1, 1, 1});

@@ -5,10 +5,10 @@
 namespace testing {
 namespace {
 
-using llas::WeightType;
+using llas::DType;
 
 vit::Checkpoint gguf_copy(const vit::Checkpoint& source, const TemporaryFolder& folder,
-                          WeightType type) {
+                          DType type) {
   write_gguf(source, folder / "copy.gguf", type);
   vit::Checkpoint copy = vit::load_checkpoint(folder / "copy.gguf");
   CHECK(copy.architecture == source.architecture);
@@ -25,10 +25,9 @@ TEST_CASE("an f32 GGUF copy of any checkpoint gives its source's bits") {
     INFO(name);
     const vit::Checkpoint source = vit::load_checkpoint(fixtures + name);
     const vit::Outputs expected = run(source, fixtures + "photo.png");
-    const vit::Outputs outputs =
-        run(gguf_copy(source, folder, WeightType::f32), fixtures + "photo.png");
+    const vit::Outputs outputs = run(gguf_copy(source, folder, DType::f32), fixtures + "photo.png");
     // 16-bit weights have a kernel of their own, which may sum in another order.
-    const double tolerance = source.tensors.at("pos_embed").type == WeightType::f32 ? 0 : 1e-5;
+    const double tolerance = source.tensors.at("pos_embed").type == DType::f32 ? 0 : 1e-5;
     CHECK(llas::allclose(outputs.features, expected.features, 0, tolerance));
     CHECK(llas::allclose(outputs.logits, expected.logits, 0, tolerance));
   }
@@ -37,24 +36,24 @@ TEST_CASE("an f32 GGUF copy of any checkpoint gives its source's bits") {
 TEST_CASE("a quantised GGUF copy has all its source's settings") {
   const TemporaryFolder folder;
   for_each_variant([&](const vit::Checkpoint& source, const Json::Value& /*variant*/) {
-    gguf_copy(source, folder, WeightType::q8_0);
+    gguf_copy(source, folder, DType::q8_0);
   });
   vit::Checkpoint source = vit::load_checkpoint(fixtures + "release1.gguf");
   source.preprocessing.pass_order = imaging::PassOrder::pillow_12;
   for (const vit::Scoring scoring : {vit::Scoring::sigmoid, vit::Scoring::none}) {
     source.scoring = scoring;
-    gguf_copy(source, folder, WeightType::q4_0);
+    gguf_copy(source, folder, DType::q4_0);
   }
 }
 
 TEST_CASE("rows that are no whole blocks become f16, and what f16 cannot hold is refused") {
   const TemporaryFolder folder;
   const vit::Checkpoint copy =
-      gguf_copy(vit::load_checkpoint(fixtures + "vit"), folder, WeightType::q4_0);
-  CHECK(copy.tensors.at("head.weight").type == WeightType::f16);
+      gguf_copy(vit::load_checkpoint(fixtures + "vit"), folder, DType::q4_0);
+  CHECK(copy.tensors.at("head.weight").type == DType::f16);
   CHECK(difference(run(copy, fixtures + "photo.png").logits,
                    llas::read_json_file(fixtures + "vit/expected.json")["logits"]) < 3e-3);
-  CHECK_ERROR(encode(copy, "w", Tensor(1, 2) - 7e4F, WeightType::f16),
+  CHECK_ERROR(encode(copy, "w", Tensor(1, 2) - 7e4F, DType::f16),
               "w has values that are too large");
 }
 

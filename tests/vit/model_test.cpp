@@ -40,7 +40,8 @@ TEST_CASE("vit.cpp's files give timm's logits, and quantising gives vit.cpp's we
     CHECK(ours.labels == theirs.labels);
     for (const auto& entry : theirs.tensors) {
       INFO(entry.first);
-      CHECK(llas::array_equal(ours.tensors.at(entry.first).floats(), entry.second.floats()));
+      CHECK(llas::array_equal(vit::read_floats(ours.tensors.at(entry.first)),
+                              vit::read_floats(entry.second)));
     }
   }
 }
@@ -57,7 +58,7 @@ TEST_CASE("a vit.cpp file from the first release gives its source's logits") {
 TEST_CASE("a vit.cpp file holds layer scale, and says what it cannot hold") {
   const TemporaryFolder folder;
   const auto convert = [&](const std::string& name) {
-    write_vit_cpp(vit::load_checkpoint(fixtures + name), folder / "x", llas::WeightType::f32);
+    write_vit_cpp(vit::load_checkpoint(fixtures + name), folder / "x", llas::DType::f32);
   };
   convert("timm_deit3");
   vit::Checkpoint converted = vit::load_checkpoint(folder / "x");
@@ -70,8 +71,7 @@ TEST_CASE("a vit.cpp file holds layer scale, and says what it cannot hold") {
   CHECK_ERROR(convert("timm_no_final_norm"), "without a final norm");
   EditedCheckpoint multi_label("vit_f16");
   multi_label.set("config.json", R"({"problem_type": "multi_label_classification"})");
-  CHECK_ERROR(write_vit_cpp(multi_label.load(), folder / "x", llas::WeightType::f32),
-              "multi-label");
+  CHECK_ERROR(write_vit_cpp(multi_label.load(), folder / "x", llas::DType::f32), "multi-label");
 }
 
 TEST_CASE("batches, and callers on several threads, get each picture's own result") {

@@ -55,7 +55,7 @@ void print_classes(const Graph& graph, const Array& output, const std::vector<st
   const auto long_axes =
       std::count_if(shape.begin(), shape.end(), [](Index extent) { return extent > 1; });
   if (!is_real(type_of(output)) || scores.empty() || long_axes > 1) {
-    const std::string reason = "the first output is " + to_string(type_of(output)) + " " +
+    const std::string reason = "the first output is " + name_of(type_of(output)) + " " +
                                to_string(shape) + ", not a row of class scores";
     require(options.labels.empty(), reason);
     std::cerr << "no classes are printed: " << reason << '\n';

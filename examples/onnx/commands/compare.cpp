@@ -28,15 +28,15 @@ Tensor<double> finite_sizes(const Tensor<double>& x) {
 
 /// What is wrong with an output, or "".
 std::string fault_of(const Array& output, const Initializer& wanted, const Options& options) {
-  if (type_of(output) != wanted.type() || shape_of(output) != wanted.shape) {
-    return "is " + to_string(type_of(output)) + " " + to_string(shape_of(output)) + ", not " +
-           to_string(wanted.type()) + " " + to_string(wanted.shape);
+  if (type_of(output) != wanted.loaded_type() || shape_of(output) != wanted.shape) {
+    return "is " + name_of(type_of(output)) + " " + to_string(shape_of(output)) + ", not " +
+           name_of(wanted.loaded_type()) + " " + to_string(wanted.shape);
   }
   const Stored actual = to_stored(output);
   const Stored expected = wanted.load();
   const Tensor<double> errors = distances(to_doubles(actual), to_doubles(expected));
   const bool right =
-      is_real(wanted.type())
+      is_real(wanted.loaded_type())
           ? llas::all(errors <= options.absolute_tolerance +
                                     options.tolerance * finite_sizes(to_doubles(expected)))
           : llas::array_equal(std::get<Tensor<Index>>(actual), std::get<Tensor<Index>>(expected));
@@ -56,7 +56,7 @@ std::string fault_in_folder(const fs::path& folder, const Options& options) {
     Inputs inputs;
     for (std::size_t i = 0; i < ports.size(); ++i) {
       const Initializer input = tensor("input_", i);
-      inputs[ports[i].name] = to_array(input.load(), input.type());
+      inputs[ports[i].name] = to_array(input.load(), input.loaded_type());
     }
     for (int pass = 0; pass < 2; ++pass) {  // the first makes the plan, and the second follows it
       const std::vector<Array> outputs = model.run(inputs);

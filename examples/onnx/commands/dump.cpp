@@ -72,7 +72,7 @@ void Dump::save() {
     files_.save(file, [&](const std::string& path) { save_array(path, value); });
     const Tensor<double> numbers = to_doubles(to_stored(value));
     listing << text_cell(name) << '\t' << (file.starts_with('-') ? "./" : "") << file << '\t'
-            << to_string(type_of(value)) << '\t' << numbers.shape() << '\t'
+            << name_of(type_of(value)) << '\t' << numbers.shape() << '\t'
             << (numbers.empty() ? NAN : llas::min(numbers)) << '\t'
             << (numbers.empty() ? NAN : llas::max(numbers)) << '\n';
   };

@@ -39,14 +39,14 @@ class Emitter {
   std::string load(const Stored& constant) {
     const std::string name = GeneratedFiles::weight_name(weights_.size());
     std::visit([&](const auto& tensor) { weights_.emplace_back(name, tensor); }, constant);
-    return "weights.load<" + cpp_name(static_cast<Type>(constant.index())) + ">(\"" + name + "\")";
+    return "weights.load<" + cpp_name(type_of(constant)) + ">(\"" + name + "\")";
   }
 
   /// A variable of run(), or a member that holds a constant.
   std::string name_of(const Source& source) {
     if (source.slot >= 0) return "v" + std::to_string(source.slot);
     const std::string name = GeneratedFiles::weight_name(weights_.size());
-    add_member("llas::Tensor<" + cpp_name(static_cast<Type>(source.constant.index())) + ">", name,
+    add_member("llas::Tensor<" + cpp_name(type_of(source.constant)) + ">", name,
                load(source.constant));
     return name;
   }

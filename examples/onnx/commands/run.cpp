@@ -66,7 +66,7 @@ int run_command(const Options& options) {
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     if (saves) files.save(names[i], [&](const std::string& path) { save_array(path, outputs[i]); });
     std::cout << llas::printable(model.graph().outputs[i].name) << ": "
-              << to_string(type_of(outputs[i])) << ' ' << shape_of(outputs[i]) << '\n';
+              << name_of(type_of(outputs[i])) << ' ' << shape_of(outputs[i]) << '\n';
   }
   if (dump) dump->save();
   if (!outputs.empty() && (!options.image.empty() || !options.labels.empty()))

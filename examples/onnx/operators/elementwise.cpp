@@ -50,9 +50,9 @@ Value leaky(const Value& x, const Value& slope) {
 }
 
 Value power(const Value& base, const Value& exponent) {
-  const Type common = is_real(base.type)       ? base.type
-                      : is_real(exponent.type) ? Type::f64
-                                               : Type::i64;
+  const DType common = is_real(base.type)       ? base.type
+                       : is_real(exponent.type) ? DType::f64
+                                                : DType::i64;
   const Value a = cast(base, common);
   const Value b = cast(exponent, common);
   return cast(STEP((a, b), llas::pow(a, b)), base.type);
@@ -129,7 +129,7 @@ Value clip(Call& call) {
     if (call.has_input(index)) x = combine(limit, x, call.stored(index));
     if (!call.node.has(name)) continue;
     x = combine(limit, x,
-                cast(call.constant(llas::full(Shape(), call.real(name, 0)), Type::f32), x.type));
+                cast(call.constant(llas::full(Shape(), call.real(name, 0)), DType::f32), x.type));
   }
   return x;
 }
@@ -145,7 +145,7 @@ Value where(Call& call) {
 Value cast_to(Call& call) {
   const Index to = call.integer("to", 0);
   require(call.node.has("to"), "it names no type");
-  Value x = cast(call.stored(0), type_numbered(to).value_or(Type::f32));
+  Value x = cast(call.stored(0), type_numbered(to).value_or(DType::f32));
   if (to != onnx_float16) return x;
   return with_layout(FLOAT_STEP((x), x.template astype<llas::Float16>().template astype<float>()),
                      x.channels_last);
@@ -155,7 +155,7 @@ Value dropout(Call& call) {
   require(!call.has_input(2) || call.integers(2) == std::vector<Index>{0},
           "training mode is not supported", ErrorKind::unsupported);
   if (call.node.outputs.size() > 1) {
-    const Value mask = call.constant(llas::ones<Index>(call.input(0).shape()), Type::boolean);
+    const Value mask = call.constant(llas::ones<Index>(call.input(0).shape()), DType::boolean);
     call.more_outputs = {call.opset < 10 ? cast(mask, call.stored(0).type) : mask};
   }
   return call.stored(0);

@@ -42,14 +42,16 @@ struct Tail {
 };
 
 /// Whether a value can be packed into a layer once.
-inline bool is_weight(const Value& value) { return value.is_constant() && value.type == Type::f32; }
+inline bool is_weight(const Value& value) {
+  return value.is_constant() && value.type == DType::f32;
+}
 
 /// An input less its zero point, if it has one, as double, in which sums of 8-bit products are
 /// exact. A zero point for each index of `axis` is given that axis.
 inline Value centred(const Call& call, std::size_t index, int axis) {
-  Value x = cast(call.input(index), Type::f64);
+  Value x = cast(call.input(index), DType::f64);
   if (!call.has_input(index + 2)) return x;
-  Value zero = cast(call.input(index + 2), Type::f64);
+  Value zero = cast(call.input(index + 2), DType::f64);
   if (zero.rank() == 1 && x.rank() > 1) {
     Shape shape = zero.shape();
     for (int i = normalized(axis, x.rank()) + 1; i < x.rank(); ++i) shape.push_back(1);

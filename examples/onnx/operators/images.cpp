@@ -72,7 +72,7 @@ Value as_row(const Value& image) {
 /// The operands of any convolution, in NHWC and HWIO.
 struct Convolution {
   bool is_row;
-  Type type;
+  DType type;
   Value x;
   Value w;
   Value bias;
@@ -93,8 +93,8 @@ struct Convolution {
     w = permute(reshape(w, {w.shape()[0], w.shape()[1], axes[0].kernel, axes[1].kernel}),
                 {2, 3, 1, 0});
     constexpr Index most_taps_in_float = 4096;  // the sum over a larger window would lose digits
-    if (type == Type::f32 && axes[0].kernel * axes[1].kernel > most_taps_in_float) {
-      for (Value* operand : {&x, &w, &bias}) *operand = cast(*operand, Type::f64);
+    if (type == DType::f32 && axes[0].kernel * axes[1].kernel > most_taps_in_float) {
+      for (Value* operand : {&x, &w, &bias}) *operand = cast(*operand, DType::f64);
     }
   }
 
@@ -174,7 +174,7 @@ Value conv(Call& call) {
 }
 
 Value conv_integer(Call& call) {
-  return cast(convolve(call, {call, centred(call, 0, -1), centred(call, 1, 0), {}}), Type::i32);
+  return cast(convolve(call, {call, centred(call, 0, -1), centred(call, 1, 0), {}}), DType::i32);
 }
 
 Value conv_transpose(Call& call) {
@@ -222,8 +222,8 @@ Value pool_image(const Call& call, const Value& x, const WindowAxis& down,
 
 template <bool Largest>
 Value pool(Call& call) {
-  const Type type = call.stored(0).type;
-  Value x = cast(call.stored(0), is_real(type) ? type : Type::f32);
+  const DType type = call.stored(0).type;
+  Value x = cast(call.stored(0), is_real(type) ? type : DType::f32);
   require(call.node.has("kernel_shape"), "it has no kernel_shape");
   const auto axes = window_axes(call, graph_shape(x),
                                 attribute_list(call, "kernel_shape", std::max(x.rank() - 2, 0), 1));

@@ -55,19 +55,19 @@ bool align_layouts(std::vector<Value>& values) {
   return any && fit;
 }
 
-Value cast(const Value& x, Type type) {
+Value cast(const Value& x, DType type) {
   if (x.type == type) return x;
   Value y = x;
-  if (type == Type::f32) y = STEP((x), x.template astype<float>());
-  if (type == Type::f64) y = STEP((x), x.template astype<double>());
-  if (type == Type::boolean) y = STEP((x), x.template astype<bool>());
+  if (type == DType::f32) y = STEP((x), x.template astype<float>());
+  if (type == DType::f64) y = STEP((x), x.template astype<double>());
+  if (type == DType::boolean) y = STEP((x), x.template astype<bool>());
   if (!is_real(type) && is_real(y.type)) y = REAL_STEP((x), x.template astype<llas::Index>());
   // Narrow integers wrap around.
-  if (type == Type::i32)
+  if (type == DType::i32)
     y = INTEGER_STEP((y), y.template astype<std::int32_t>().template astype<llas::Index>());
-  if (type == Type::i8)
+  if (type == DType::i8)
     y = INTEGER_STEP((y), y.template astype<std::int8_t>().template astype<llas::Index>());
-  if (type == Type::u8)
+  if (type == DType::u8)
     y = INTEGER_STEP((y), y.template astype<std::uint8_t>().template astype<llas::Index>());
   y.type = type;
   return with_layout(y, x.channels_last);
@@ -75,7 +75,7 @@ Value cast(const Value& x, Type type) {
 
 Value wrapped(Value x) {
   if (is_real(x.type)) return x;
-  const Type type = std::exchange(x.type, Type::i64);
+  const DType type = std::exchange(x.type, DType::i64);
   return cast(x, type);
 }
 

@@ -13,7 +13,7 @@ Value multiply(const Call& call, const Value& a, const Value& b, Tail tail) {
   }
   Shape shape = a.shape();
   shape[-1] = b.shape()[1];
-  Value bias = call.constant(Tensor<float>(), Type::f32);
+  Value bias = call.constant(Tensor<float>(), DType::f32);
   if (!tail.addends.empty() && is_weight(tail.addends.front()) &&
       tail.addends.front().shape() == Shape{shape[-1]}) {
     bias = tail.addends.front();
@@ -44,7 +44,7 @@ Value gemm(Call& call) {
 }
 
 Value matmul_integer(Call& call) {
-  return cast(multiply(call, centred(call, 0, -2), centred(call, 1, -1), Tail(call)), Type::i32);
+  return cast(multiply(call, centred(call, 0, -2), centred(call, 1, -1), Tail(call)), DType::i32);
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ Value sum_over(const Value& x, const llas::Axes& axes, bool keep) {
 }
 
 Value mean_over(const Value& values, const llas::Axes& axes, bool keep) {
-  const Value x = is_real(values.type) ? values : cast(values, Type::f64);
+  const Value x = is_real(values.type) ? values : cast(values, DType::f64);
   return cast(REAL_STEP((x, axes, keep), llas::mean(x, axes, keep)), values.type);
 }
 
@@ -22,13 +22,13 @@ Value extreme_over(const Value& x, const llas::Axes& axes, bool keep) {
     return Largest ? STEP((x, axes, keep), llas::max(x, axes, keep))
                    : STEP((x, axes, keep), llas::min(x, axes, keep));
   }
-  const std::map<Type, std::pair<double, double>> ranges{{Type::i32, {INT32_MIN, INT32_MAX}},
-                                                         {Type::i8, {INT8_MIN, INT8_MAX}},
-                                                         {Type::u8, {0, UINT8_MAX}},
-                                                         {Type::boolean, {0, 1}}};
+  const std::map<DType, std::pair<double, double>> ranges{{DType::i32, {INT32_MIN, INT32_MAX}},
+                                                          {DType::i8, {INT8_MIN, INT8_MAX}},
+                                                          {DType::u8, {0, UINT8_MAX}},
+                                                          {DType::boolean, {0, 1}}};
   const auto range = ranges.contains(x.type) ? ranges.at(x.type) : std::pair(-HUGE_VAL, HUGE_VAL);
   return cast({llas::full(sum_over(x, axes, keep).shape(), Largest ? range.first : range.second),
-               Type::f64, x.tracer},
+               DType::f64, x.tracer},
               x.type);
 }
 
@@ -64,7 +64,7 @@ Value argmax(Call& call) {
   Value y = call.integer("select_last_index", 0) != 0
                 ? STEP((x, axis, keep, last), last - llas::argmax(x.flip(axis), axis, keep))
                 : STEP((x, axis, keep), llas::argmax(x, axis, keep));
-  y.type = Type::i64;
+  y.type = DType::i64;
   return y;
 }
 
@@ -98,9 +98,9 @@ Value layer_normalization(Call& call) {
   if (call.node.outputs.size() > 1) {
     const llas::Axes axes(axis_range(axis, x.rank()));
     call.more_outputs = {
-        cast(mean_over(x, axes, true), Type::f32),
+        cast(mean_over(x, axes, true), DType::f32),
         cast(REAL_STEP((x, axes, epsilon), 1 / llas::sqrt(llas::var(x, axes, true) + epsilon)),
-             Type::f32)};
+             DType::f32)};
   }
   const Shape row{x.shape().back()};
   if (axis + 1 == x.rank() && is_weight(scale) && is_weight(bias) && scale.shape() == row &&

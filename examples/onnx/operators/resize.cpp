@@ -107,7 +107,7 @@ Value resize(Call& call) {
   // PyTorch and ONNX Runtime both ignore scales that are too close to 1 to change the shape.
   if (!crops && std::ranges::all_of(all, [](const Stretch& s) { return s.size == s.length; }))
     return input;
-  Value x = cast(input, is_real(input.type) ? input.type : Type::f64);
+  Value x = cast(input, is_real(input.type) ? input.type : DType::f64);
   for (const Stretch& stretch : all) {
     require(stretch.to > 0 && stretch.size < 0x1p40, "a scale or a size is out of range");
     if (stretch.to == stretch.from && (!crops || (stretch.roi_start == 0 && stretch.roi_end == 1)))

@@ -8,16 +8,16 @@ Value constant(Call& call) {
   require(call.node.attributes.size() == 1, "it needs exactly one value");
   const Attribute& value = call.node.attributes.begin()->second;
   if (const auto* tensor = std::get_if<Initializer>(&value))
-    return call.constant(tensor->load(), tensor->type());
+    return call.constant(tensor->load(), tensor->loaded_type());
   if (const auto* real = std::get_if<float>(&value))
-    return call.constant(llas::full(Shape(), *real), Type::f32);
+    return call.constant(llas::full(Shape(), *real), DType::f32);
   if (const auto* reals = std::get_if<std::vector<float>>(&value))
-    return call.constant(llas::from_range(*reals), Type::f32);
+    return call.constant(llas::from_range(*reals), DType::f32);
   if (const auto* integer = std::get_if<Index>(&value))
-    return call.constant(llas::full(Shape(), *integer), Type::i64);
+    return call.constant(llas::full(Shape(), *integer), DType::i64);
   return call.constant(
       llas::from_range(call.node.get<std::vector<Index>>(call.node.attributes.begin()->first, {})),
-      Type::i64);
+      DType::i64);
 }
 
 Value expanded(const Value& x, const Shape& shape) {
@@ -27,12 +27,12 @@ Value expanded(const Value& x, const Shape& shape) {
 
 Value constant_of_shape(Call& call) {
   const Value value =
-      call.node.has("value") ? constant(call) : call.constant(zeros(Type::f32, {}), Type::f32);
+      call.node.has("value") ? constant(call) : call.constant(zeros(DType::f32, {}), DType::f32);
   return expanded(reshape(value, {}), Shape(call.integers(0)));
 }
 
 Value range(Call& call) {
-  const Type type = call.stored(0).type;
+  const DType type = call.stored(0).type;
   for (std::size_t i = 0; i < 3; ++i)
     require(call.stored(i).shape().numel() == 1, "its inputs must be single numbers");
   if (!is_real(type))
@@ -42,14 +42,14 @@ Value range(Call& call) {
   const double step = call.reals(2)[0];
   // The count is worked out in the inputs' own precision.
   const auto rounded = [&](double value) {
-    return type == Type::f32 ? static_cast<float>(value) : value;
+    return type == DType::f32 ? static_cast<float>(value) : value;
   };
   const double count = rounded(rounded(call.reals(1)[0] - start) / step);
-  return cast(call.constant(start + step * llas::arange<double>(count), Type::f64), type);
+  return cast(call.constant(start + step * llas::arange<double>(count), DType::f64), type);
 }
 
 Value shape_operator(Call& call) {
-  const Value shape = call.constant(llas::from_range(graph_shape(call.stored(0))), Type::i64);
+  const Value shape = call.constant(llas::from_range(graph_shape(call.stored(0))), DType::i64);
   return slice(shape, 0, call.integer("start", 0), call.integer("end", INT64_MAX));
 }
 
@@ -196,14 +196,14 @@ Value pad(Call& call) {
       x = slice(x, axis, std::max<Index>(first, 0), std::max<Index>(end, 0));
     widths[axis] = {std::clamp<Index>(0, first, end) - first, end - std::clamp(size, first, end)};
     if (mode == "constant" || widths[axis].before + widths[axis].after == 0) continue;
-    x = take(x, {call.constant(padded_indices(mode, x.shape()[axis], widths[axis]), Type::i64)},
+    x = take(x, {call.constant(padded_indices(mode, x.shape()[axis], widths[axis]), DType::i64)},
              axis);
   }
   if (mode != "constant") return with_layout(x, input.channels_last);
   const Value value =
       call.has_input(2)
           ? call.input(2)
-          : cast(call.constant(llas::full(Shape(), call.real("value", 0)), Type::f32), x.type);
+          : cast(call.constant(llas::full(Shape(), call.real("value", 0)), DType::f32), x.type);
   return with_layout(STEP((x, widths, value), llas::pad(x, widths, value.item())),
                      input.channels_last);
 }

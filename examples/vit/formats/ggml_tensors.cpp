@@ -3,7 +3,7 @@
 
 namespace vit {
 
-int ggml_number(llas::WeightType type) {
+int ggml_number(llas::DType type) {
   for (const auto& [number, known] : ggml_types) {
     if (known == type) return number;
   }
@@ -12,26 +12,26 @@ int ggml_number(llas::WeightType type) {
 }
 
 Tensor with_layer_scale(const Checkpoint& checkpoint, const std::string& name) {
-  Tensor values = checkpoint.tensors.at(name).floats();
+  Tensor values = read_floats(checkpoint.tensors.at(name));
   for (const auto& [layer, scale] :
        {std::pair("attn.proj.", "ls1.gamma"), {"mlp.fc2.", "ls2.gamma"}}) {
     const std::size_t at = name.find(layer);
     if (at == name.npos || !checkpoint.has(name.substr(0, at) + scale)) continue;
-    const Tensor factors = checkpoint.tensors.at(name.substr(0, at) + scale).floats();
+    const Tensor factors = read_floats(checkpoint.tensors.at(name.substr(0, at) + scale));
     values *= values.rank() == 2 ? factors.unsqueeze(1) : factors;
   }
   return values;
 }
 
 llas::WeightMatrix encode(const Checkpoint& checkpoint, const std::string& name,
-                          const Tensor& values, llas::WeightType type) {
+                          const Tensor& values, llas::DType type) {
   constexpr float largest_f16 = 65504;
-  if (type == llas::WeightType::f16 && llas::max(llas::abs(values)) > largest_f16) {
+  if (type == llas::DType::f16 && llas::max(llas::abs(values)) > largest_f16) {
     checkpoint.refuse("the tensor " + name + " has values that are too large for f16",
                       llas::ErrorKind::limit);
   }
   const Index cols = values.shape(-1);
-  return llas::WeightMatrix(llas::WeightType::f32, values.size() / cols, cols, values.data())
+  return llas::WeightMatrix(llas::DType::f32, values.size() / cols, cols, values.data())
       .astype(type);
 }
 

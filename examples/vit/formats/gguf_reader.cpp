@@ -140,7 +140,7 @@ Settings read_metadata(const Checkpoint& checkpoint, GgufCursor& cursor, std::ui
 struct TensorRecord {
   std::string name;
   Shape shape;
-  llas::WeightType type{};
+  llas::DType type{};
   std::uint64_t offset = 0;  ///< From the start of the tensors' data.
 };
 

@@ -7,7 +7,7 @@ namespace vit {
 namespace {
 
 using gguf::ValueType;
-using llas::WeightType;
+using llas::DType;
 
 /// Numbers and strings, as GGUF encodes them.
 struct Encoded {
@@ -85,11 +85,11 @@ class Metadata {
   Encoded out_;
 };
 
-Metadata describe(const Checkpoint& checkpoint, WeightType type) {
+Metadata describe(const Checkpoint& checkpoint, DType type) {
   // llama.cpp's numbers for whole files, which are not ggml's numbers for tensors.
-  static const std::map<WeightType, int> file_types{
-      {WeightType::f32, 0},  {WeightType::f16, 1},  {WeightType::q4_0, 2}, {WeightType::q4_1, 3},
-      {WeightType::q8_0, 7}, {WeightType::q5_0, 8}, {WeightType::q5_1, 9}};
+  static const std::map<DType, int> file_types{{DType::f32, 0},  {DType::f16, 1},  {DType::q4_0, 2},
+                                               {DType::q4_1, 3}, {DType::q8_0, 7}, {DType::q5_0, 8},
+                                               {DType::q5_1, 9}};
   constexpr int block_layout_version = 2;
   Metadata metadata;
   metadata("general.architecture", gguf::architecture);
@@ -103,10 +103,10 @@ Metadata describe(const Checkpoint& checkpoint, WeightType type) {
 }
 
 /// Only layers' weights are narrowed, and only those whose rows are whole blocks are quantised.
-WeightType type_for(const std::string& name, const Shape& shape, WeightType asked) {
-  if (!name.ends_with(".weight") || shape.rank() < 2) return WeightType::f32;
+DType type_for(const std::string& name, const Shape& shape, DType asked) {
+  if (!name.ends_with(".weight") || shape.rank() < 2) return DType::f32;
   const bool fits_blocks = shape.rank() == 2 && shape.back() % block_values == 0;
-  return is_quantized(asked) && !fits_blocks ? WeightType::f16 : asked;
+  return is_quantized(asked) && !fits_blocks ? DType::f16 : asked;
 }
 
 void write_aligned(llas::AtomicFile& file, std::span<const std::byte> bytes) {
@@ -117,7 +117,7 @@ void write_aligned(llas::AtomicFile& file, std::span<const std::byte> bytes) {
 
 }  // namespace
 
-void write_gguf(const Checkpoint& checkpoint, const std::string& path, WeightType type) {
+void write_gguf(const Checkpoint& checkpoint, const std::string& path, DType type) {
   std::map<std::string, StoredTensor> tensors = checkpoint.tensors;
   std::erase_if(tensors, [](const auto& entry) { return entry.first.ends_with(".gamma"); });
   for (auto& [name, tensor] : tensors) tensor.type = type_for(name, tensor.shape, type);

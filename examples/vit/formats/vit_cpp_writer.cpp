@@ -6,7 +6,7 @@
 namespace vit {
 namespace {
 
-void check_fits(const Checkpoint& checkpoint, llas::WeightType type) {
+void check_fits(const Checkpoint& checkpoint, llas::DType type) {
   const Architecture& architecture = checkpoint.architecture;
   const imaging::Size size = checkpoint.preprocessing.output;
   const bool usual_mlp =
@@ -39,7 +39,7 @@ void check_fits(const Checkpoint& checkpoint, llas::WeightType type) {
 
 class Writer {
  public:
-  Writer(const Checkpoint& checkpoint, const std::string& path, llas::WeightType type)
+  Writer(const Checkpoint& checkpoint, const std::string& path, llas::DType type)
       : checkpoint_(checkpoint), file_(path), type_(type) {}
 
   void write_model() {
@@ -61,7 +61,7 @@ class Writer {
     write_tensor("pos_embed",
                  llas::pad(positions, {{0, 0}, {tokens - positions.shape(1), 0}, {0, 0}}));
     write_tensor("patch_embed.proj.weight", load("patch_embed.proj.weight"),
-                 is_quantized(type_) ? llas::WeightType::f16 : type_);
+                 is_quantized(type_) ? llas::DType::f16 : type_);
     write_tensor("patch_embed.proj.bias", bias_of("patch_embed.proj").reshape({1, width, 1, 1}));
     for (Index i = 0; i < architecture.depth; ++i) write_block("blocks." + std::to_string(i) + ".");
     write_layer("norm");
@@ -85,7 +85,7 @@ class Writer {
   }
 
   void write_tensor(const std::string& name, const Tensor& values,
-                    llas::WeightType type = llas::WeightType::f32) {
+                    llas::DType type = llas::DType::f32) {
     std::vector<Index> record{values.rank(), std::ssize(name), ggml_number(type)};
     for (int axis = values.rank() - 1; axis >= 0; --axis) record.push_back(values.shape(axis));
     write_numbers(record);
@@ -95,7 +95,7 @@ class Writer {
   }
 
   void write_layer(const std::string& name, const Tensor& weight, const Tensor& bias) {
-    write_tensor(name + ".weight", weight, weight.rank() == 2 ? type_ : llas::WeightType::f32);
+    write_tensor(name + ".weight", weight, weight.rank() == 2 ? type_ : llas::DType::f32);
     write_tensor(name + ".bias", bias);
   }
 
@@ -118,12 +118,12 @@ class Writer {
 
   const Checkpoint& checkpoint_;
   llas::AtomicFile file_;
-  llas::WeightType type_;
+  llas::DType type_;
 };
 
 }  // namespace
 
-void write_vit_cpp(const Checkpoint& checkpoint, const std::string& path, llas::WeightType type) {
+void write_vit_cpp(const Checkpoint& checkpoint, const std::string& path, llas::DType type) {
   check_fits(checkpoint, type);
   Writer(checkpoint, path, type).write_model();
 }

@@ -19,8 +19,8 @@ inline constexpr int max_rank = 8;
 template <class T>
 concept Integer = std::integral<T> && !std::same_as<T, bool>;
 
-/// Up to max_rank integers, without allocation. Shape, Strides and Axes are distinct kinds of it, so
-/// that passing one for another does not compile.
+/// Up to max_rank integers, without allocation. Shape, Strides and Axes are distinct kinds of it,
+/// so that passing one for another does not compile.
 class IndexList {
  public:
   /// The type of the entries.

@@ -7,6 +7,7 @@
 
 #include "llas/io/atomic_file.hpp"
 #include "llas/io/detail/convert.hpp"
+#include "llas/io/detail/dtype_names.hpp"
 #include "llas/io/json_file.hpp"
 #include "llas/tensor/tensor.hpp"
 
@@ -59,7 +60,7 @@ Json::Value to_json(const Tensor<T>& x) {
   object["version"] = detail::json_tensor_version;
   object["name"] = detail::require_utf8("the tensor's name", x.name());
   object["shape"] = detail::json_list(x.shape());
-  object["dtype"] = std::string(detail::element_type<T>.name);
+  object["dtype"] = numpy_name(dtype_of<T>);
   Json::Value& data = object["data"] = Json::arrayValue;
   for (const T value : x) data.append(detail::json_element(value));
   return object;
@@ -80,11 +81,10 @@ Tensor<T> from_json(const Json::Value& object) {
   }
   bool whole = false;
   if (const Json::Value& dtype = object["dtype"]; !dtype.isNull()) {
-    using Type = detail::ElementType;
-    const Type* type =
-        detail::find_element_type(&Type::name, dtype.isString() ? dtype.asString() : "");
-    if (type == nullptr) detail::fail("\"dtype\" is not an element type");
-    whole = type->kind != Type::Kind::ieee_float && type->kind != Type::Kind::brain_float;
+    const DType type =
+        detail::find_named(detail::json_name, dtype.isString() ? dtype.asString() : "");
+    if (type == DType::unknown) detail::fail("\"dtype\" is not an element type");
+    whole = !is_floating_point(type);
   }
   const Shape shape = detail::json_shape(object["shape"]);
   const Json::Value& data = object["data"];

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <memory>
+#include <span>
 #include <string>
 
 #include "llas/io/atomic_file.hpp"
 #include "llas/io/detail/npy_header.hpp"
-#include "llas/io/detail/stored_tensor.hpp"
 #include "llas/io/input_file.hpp"
+#include "llas/io/stored_tensor.hpp"
 #include "llas/tensor/tensor.hpp"
 
 namespace llas {
@@ -19,22 +21,22 @@ namespace llas {
 /// nearest T; a conversion to or from integers that would change a value is an error.
 template <Element T = float>
 Tensor<T> load_npy(const std::string& path) {
-  const InputFile file(path);
+  const auto file = std::make_shared<const InputFile>(path);
   detail::NpyHeader header;
+  StoredTensor& array = header.array;
   try {
-    header = detail::parse_npy_header(file);
-    const std::size_t held = file.size() - header.data_offset;
-    const std::size_t needed = detail::stored_bytes(header.shape, *header.encoding.type);
-    if (held < needed) {
-      detail::fail("it is cut short: shape ", header.shape, " needs ", needed,
+    header = detail::parse_npy_header(*file);
+    const std::size_t held = file->size() - array.offset;
+    if (held < static_cast<std::size_t>(array.bytes())) {
+      detail::fail("it is cut short: shape ", array.shape, " needs ", array.bytes(),
                    " bytes of data and has ", held);
     }
   } catch (const Error& error) {
-    file.reject("an npy file", error);
+    file->reject("an npy file", error);
   }
-  if (header.column_major) std::reverse(header.shape.begin(), header.shape.end());
-  auto x = detail::load_stored<T>(file, header.data_offset, header.encoding, header.shape,
-                                  detail::quote(path));
+  array.file = file;
+  if (header.column_major) std::reverse(array.shape.begin(), array.shape.end());
+  auto x = array.read<T>(detail::quote(path));
   return header.column_major ? x.transpose().contiguous() : x;
 }
 
@@ -45,8 +47,9 @@ void save_npy(const std::string& path, const Tensor<T>& x) {
     save_npy(path, x.template astype<float>());
   } else {
     AtomicFile file(path);
-    file.write(detail::format_npy_header(detail::element_type<T>, x.shape()));
-    file.write(detail::element_bytes(x.contiguous()));
+    file.write(detail::format_npy_header(dtype_of<T>, x.shape()));
+    const Tensor<T> dense = x.contiguous();
+    file.write(std::as_bytes(dense.span()));
     file.commit();
   }
 }

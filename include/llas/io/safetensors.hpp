@@ -14,9 +14,9 @@
 #include <vector>
 
 #include "llas/io/detail/safetensors_header.hpp"
-#include "llas/io/detail/stored_tensor.hpp"
 #include "llas/io/mapped_file.hpp"
 #include "llas/io/safetensors_writer.hpp"
+#include "llas/io/stored_tensor.hpp"
 #include "llas/tensor/tensor.hpp"
 
 namespace llas {
@@ -32,8 +32,7 @@ class SafetensorsFile {
   explicit SafetensorsFile(MappedFile file)
       : file_(std::make_shared<const MappedFile>(std::move(file))) {
     try {
-      header_ = detail::parse_safetensors_header(*file_);
-      for (SafetensorsEntry& entry : header_.entries) entry.owner = file_;
+      header_ = detail::parse_safetensors_header(file_);
     } catch (const Error& error) {
       file_->reject("a safetensors file", error);
     }
@@ -78,14 +77,11 @@ class SafetensorsFile {
   [[nodiscard]] Tensor<T> load(std::string_view name) const {
     const SafetensorsEntry& stored = entry(name);
     const std::string source = detail::quote(name) + " from " + detail::quote(file_->path());
-    const auto* type = detail::find_element_type(&detail::ElementType::safetensors, stored.dtype);
-    if (type == nullptr) {
+    if (stored.type == DType::unknown) {
       detail::fail<ErrorKind::unsupported>("cannot load ", source, ": its element type ",
                                            detail::quote_start(stored.dtype), " is not supported");
     }
-    auto x = detail::load_stored<T>(*file_, stored.offset, {type}, stored.shape, source);
-    x.set_name(stored.name);
-    return x;
+    return stored.read<T>(source).set_name(stored.name);
   }
 
   /// As load(), but as a mapping, with a MappedFile's hazards, if the tensor is large, aligned and
@@ -95,10 +91,10 @@ class SafetensorsFile {
   [[nodiscard]] Tensor<T> view(std::string_view name) const {
     constexpr std::size_t least_bytes = std::size_t{1} << 16;  // below this a copy is quicker
     const SafetensorsEntry& stored = entry(name);
-    const bool aligned = reinterpret_cast<std::uintptr_t>(stored.bytes.data()) % alignof(T) == 0;
-    if (stored.holds<T>() && detail::is_native<T>({&detail::element_type<T>}) && aligned &&
-        stored.bytes.size() >= least_bytes) {
-      if (const auto memory = file_->map_privately(stored.bytes)) {
+    const std::span<const std::byte> bytes = file_->bytes().subspan(stored.offset, stored.bytes());
+    const bool aligned = reinterpret_cast<std::uintptr_t>(bytes.data()) % alignof(T) == 0;
+    if (detail::is_native<T>({stored.type}) && aligned && bytes.size() >= least_bytes) {
+      if (const auto memory = file_->map_privately(bytes)) {
         return wrap(reinterpret_cast<T*>(memory.get()), stored.shape, memory).set_name(stored.name);
       }
     }

@@ -12,58 +12,54 @@
 #include <vector>
 
 #include "llas/io/atomic_file.hpp"
+#include "llas/io/detail/dtype_names.hpp"
 #include "llas/io/detail/safetensors_header.hpp"
-#include "llas/io/detail/stored_tensor.hpp"
 #include "llas/io/json_file.hpp"
 #include "llas/tensor/tensor.hpp"
 
 namespace llas {
 
 /// A key and a tensor of any element type, for save_safetensors(): `{"weight", w}`.
-class SafetensorsItem {
- public:
+struct SafetensorsItem {
   /// Shares the data of `x` if that is contiguous, and copies it otherwise.
   template <Element T>
-  SafetensorsItem(std::string name, const Tensor<T>& x) {
+  SafetensorsItem(std::string key, const Tensor<T>& x)
+      : name(std::move(key)), type(dtype_of<T>), shape(x.shape()) {
     const auto dense = std::make_shared<const Tensor<T>>(x.contiguous());
-    entry_ = {std::move(name), std::string(detail::element_type<T>.safetensors), x.shape(),
-              detail::element_bytes(*dense)};
-    entry_.owner = dense;
+    bytes = std::as_bytes(dense->span());
+    owner = dense;
   }
 
-  /// What the file will hold.
-  [[nodiscard]] const SafetensorsEntry& entry() const { return entry_; }
-
- private:
-  SafetensorsEntry entry_;
+  std::string name;                   ///< Its key.
+  DType type;                         ///< That of its elements.
+  Shape shape;                        ///< Its extents.
+  std::span<const std::byte> bytes;   ///< Its elements in row-major order.
+  std::shared_ptr<const void> owner;  ///< Keeps `bytes` alive.
 };
 
 namespace detail {
 
 /// With the widest types first and a padded header, every tensor is aligned.
-inline std::vector<const SafetensorsEntry*> widest_first(
-    const std::vector<SafetensorsItem>& items) {
-  std::vector<const SafetensorsEntry*> order;
+inline std::vector<const SafetensorsItem*> widest_first(const std::vector<SafetensorsItem>& items) {
+  std::vector<const SafetensorsItem*> order;
   for (Index width = sizeof(double); width > 0; width /= 2) {
     for (const SafetensorsItem& item : items) {
-      if (find_element_type(&ElementType::safetensors, item.entry().dtype)->bytes != width)
-        continue;
-      order.push_back(&item.entry());
+      if (row_bytes(item.type, 1) == width) order.push_back(&item);
     }
   }
   return order;
 }
 
-inline std::string format_safetensors_header(const std::vector<const SafetensorsEntry*>& entries,
+inline std::string format_safetensors_header(const std::vector<const SafetensorsItem*>& entries,
                                              const SafetensorsMetadata& metadata) {
   Json::Value root(Json::objectValue);
   Index offset = 0;
-  for (const SafetensorsEntry* entry : entries) {
+  for (const SafetensorsItem* entry : entries) {
     const std::string& name = require_utf8("save_safetensors: the name", entry->name);
     if (name == safetensors_metadata_key) fail("save_safetensors: ", quote(name), " is reserved");
     if (root.isMember(name)) fail("save_safetensors: two tensors are named ", quote(name));
     const Index end = offset + static_cast<Index>(entry->bytes.size());
-    root[name]["dtype"] = entry->dtype;
+    root[name]["dtype"] = std::string(safetensors_name(entry->type));
     root[name]["shape"] = json_list(entry->shape);
     root[name]["data_offsets"] = json_list({offset, end});
     offset = end;
@@ -86,13 +82,13 @@ inline std::string format_safetensors_header(const std::vector<const Safetensors
 /// Saves tensors of any types, atomically: `save_safetensors(path, {{"w", w}, {"steps", steps}})`.
 inline void save_safetensors(const std::string& path, const std::vector<SafetensorsItem>& tensors,
                              const SafetensorsMetadata& metadata = {}) {
-  const std::vector<const SafetensorsEntry*> entries = detail::widest_first(tensors);
+  const std::vector<const SafetensorsItem*> entries = detail::widest_first(tensors);
   const std::string header = detail::format_safetensors_header(entries, metadata);
   const std::uint64_t length = header.size();
   AtomicFile file(path);
   file.write(std::as_bytes(std::span(&length, 1)));
   file.write(header);
-  for (const SafetensorsEntry* entry : entries) file.write(entry->bytes);
+  for (const SafetensorsItem* entry : entries) file.write(entry->bytes);
   file.commit();
 }
 

@@ -81,8 +81,7 @@ ScoreTerms<T> score_terms(const nn::AttentionOptions<T>& options, const Shape& s
 /// Attention into `out`, or into a new tensor if that is null.
 template <Real T>
 Tensor<T> attend(const Tensor<T>& q, const Tensor<T>& k, const Tensor<T>& v,
-                 const nn::AttentionOptions<T>& options, bool has_heads,
-                 Tensor<T>* out = nullptr) {
+                 const nn::AttentionOptions<T>& options, bool has_heads, Tensor<T>* out = nullptr) {
   const Shape batch = attention_batch(q.shape(), k.shape(), v.shape());
   const Shape scores = stacked(batch, q.shape(-2), k.shape(-2));
   const Shape shape = stacked(batch, q.shape(-2), v.shape(-1));

@@ -1,5 +1,5 @@
 /// @file
-/// Converting a row of floats to and from any WeightType, bit for bit as ggml does.
+/// Converting a row of floats to and from any weight format, bit for bit as ggml does.
 #pragma once
 
 #include <cstdint>
@@ -79,17 +79,19 @@ inline void dequantize_block(const BlockFormat& format, const std::byte* from, I
 
 }  // namespace detail
 
-/// Stores `count` floats as `row_bytes(type, count)` bytes, at any address. Throws for a value that
-/// is too large for the type, and for a quantised type also for one that is not finite.
-inline void quantize(WeightType type, Index count, const float* from, void* to) {
+/// Stores `count` floats as `row_bytes(type, count)` bytes, at any address. Throws for a type that
+/// is no weight format, for a value that is too large for the type, and for a quantised type also
+/// for one that is not finite.
+inline void quantize(DType type, Index count, const float* from, void* to) {
+  detail::check_weight_format("quantize", type);
   if (!detail::has_elements("quantize", count, from, to)) return;
   auto* bytes = static_cast<std::byte*>(to);
   detail::check_apart("quantize", "the floats and the stored row",
                       detail::footprint(from, count, 1),
                       detail::footprint(bytes, row_bytes(type, count), 1));
-  if (type == WeightType::f32) {
+  if (type == DType::f32) {
     std::memcpy(to, from, static_cast<std::size_t>(count) * sizeof(float));
-  } else if (type == WeightType::f16) {
+  } else if (type == DType::f16) {
     for (Index i = 0; i < count; ++i) {
       const Float16 value(from[i]);
       if (__builtin_isinf(static_cast<float>(value)) && __builtin_isfinite(from[i])) {
@@ -97,7 +99,7 @@ inline void quantize(WeightType type, Index count, const float* from, void* to) 
       }
       detail::write_unaligned(bytes + 2 * i, value);
     }
-  } else if (type == WeightType::bf16) {
+  } else if (type == DType::bf16) {
     for (Index i = 0; i < count; ++i) detail::write_unaligned(bytes + 2 * i, BFloat16(from[i]));
   } else {
     for (const detail::Range part : detail::blocks({0, count}, detail::block_values)) {
@@ -108,18 +110,19 @@ inline void quantize(WeightType type, Index count, const float* from, void* to) 
   }
 }
 
-/// The `count` floats that a stored row stands for.
-inline void dequantize(WeightType type, Index count, const void* from, float* to) {
+/// The `count` floats that a stored row stands for. Throws unless `type` is a weight format.
+inline void dequantize(DType type, Index count, const void* from, float* to) {
+  detail::check_weight_format("dequantize", type);
   if (!detail::has_elements("dequantize", count, from, to)) return;
   const auto* bytes = static_cast<const std::byte*>(from);
   detail::check_apart("dequantize", "the floats and the stored row",
                       detail::footprint(to, count, 1),
                       detail::footprint(bytes, row_bytes(type, count), 1));
-  if (type == WeightType::f32) {
+  if (type == DType::f32) {
     std::memcpy(to, from, static_cast<std::size_t>(count) * sizeof(float));
-  } else if (type == WeightType::f16) {
+  } else if (type == DType::f16) {
     for (Index i = 0; i < count; ++i) to[i] = detail::read_unaligned<Float16>(bytes + 2 * i);
-  } else if (type == WeightType::bf16) {
+  } else if (type == DType::bf16) {
     for (Index i = 0; i < count; ++i) to[i] = detail::read_unaligned<BFloat16>(bytes + 2 * i);
   } else {
     for (const detail::Range part : detail::blocks({0, count}, detail::block_values)) {

@@ -15,9 +15,9 @@
 #include <string_view>
 
 #include "llas/core/detail/bytes.hpp"
+#include "llas/core/dtype.hpp"
 #include "llas/core/error.hpp"
 #include "llas/core/half.hpp"
-#include "llas/io/detail/element_type.hpp"
 #include "llas/tensor/element.hpp"
 
 namespace llas::detail {
@@ -59,7 +59,7 @@ T convert_value(Wide value, std::string_view source) {
   if (!narrow(value, result)) {
     char digits[32];
     const char* end = std::to_chars(digits, digits + sizeof digits, value).ptr;
-    fail("cannot load ", source, " as ", element_type<T>.name, ": the value ",
+    fail("cannot load ", source, " as ", numpy_name(dtype_of<T>), ": the value ",
          std::string_view(digits, end - digits), " would change");
   }
   return result;
@@ -67,7 +67,7 @@ T convert_value(Wide value, std::string_view source) {
 
 /// How a file stores its elements, which may lie at any address.
 struct Encoding {
-  const ElementType* type = nullptr;
+  DType type;
   bool big_endian = false;
 };
 
@@ -89,9 +89,8 @@ void widen_from(const std::byte* bytes, bool big_endian, Index count, Wide* wide
 /// Widens from whichever of the Stored types the encoding names.
 template <class... Stored, class Wide>
 void widen_from_any(const std::byte* bytes, Encoding encoding, Index count, Wide* wide) {
-  ((encoding.type == &element_type<Stored>
-        ? widen_from<Stored>(bytes, encoding.big_endian, count, wide)
-        : void()),
+  ((encoding.type == dtype_of<Stored> ? widen_from<Stored>(bytes, encoding.big_endian, count, wide)
+                                      : void()),
    ...);
 }
 
@@ -101,7 +100,7 @@ void widen_stored(const std::byte* bytes, Encoding encoding, Index count, Wide* 
     widen_from_any<Float16, BFloat16, float, double>(bytes, encoding, count, wide);
   } else if constexpr (std::same_as<Wide, std::int64_t>) {
     widen_from_any<std::int8_t, std::int16_t, std::int32_t, Wide>(bytes, encoding, count, wide);
-  } else if (encoding.type == &element_type<bool>) {
+  } else if (encoding.type == dtype_of<bool>) {
     for (Index i = 0; i < count; ++i) wide[i] = bytes[i] != std::byte{0};
   } else {
     widen_from_any<std::uint8_t, std::uint16_t, std::uint32_t, Wide>(bytes, encoding, count, wide);
@@ -116,7 +115,7 @@ void convert_through(const std::byte* bytes, Encoding encoding, Index count, T* 
   Wide wide[block] = {};
   for (Index start = 0; start < count; start += block) {
     const Index size = at_most(count - start, block);
-    widen_stored(bytes + start * encoding.type->bytes, encoding, size, wide);
+    widen_stored(bytes + row_bytes(encoding.type, start), encoding, size, wide);
     for (Index i = 0; i < size; ++i) result[start + i] = convert_value<T>(wide[i], source);
   }
 }
@@ -124,22 +123,20 @@ void convert_through(const std::byte* bytes, Encoding encoding, Index count, T* 
 /// Whether stored bytes are already elements of type T. A stored bool may be any byte.
 template <class T>
 bool is_native(Encoding encoding) {
-  return encoding.type == &element_type<T> && !encoding.big_endian && !std::same_as<T, bool>;
+  return encoding.type == dtype_of<T> && !encoding.big_endian && !std::same_as<T, bool>;
 }
 
-/// Converts `count` stored elements. `source` names them in an error.
+/// Converts `count` stored elements, of a type that a tensor can hold. `source` names them in an
+/// error.
 template <class T>
 void convert_stored(const std::byte* bytes, Encoding encoding, Index count, T* result,
                     std::string_view source) {
-  switch (encoding.type->kind) {
-    case ElementType::Kind::signed_integer:
-      return convert_through<std::int64_t>(bytes, encoding, count, result, source);
-    case ElementType::Kind::boolean:
-    case ElementType::Kind::unsigned_integer:
-      return convert_through<std::uint64_t>(bytes, encoding, count, result, source);
-    case ElementType::Kind::ieee_float:
-    case ElementType::Kind::brain_float:
-      return convert_through<double>(bytes, encoding, count, result, source);
+  if (is_floating_point(encoding.type)) {
+    convert_through<double>(bytes, encoding, count, result, source);
+  } else if (encoding.type >= DType::i8 && encoding.type <= DType::i64) {
+    convert_through<std::int64_t>(bytes, encoding, count, result, source);
+  } else {
+    convert_through<std::uint64_t>(bytes, encoding, count, result, source);
   }
 }
 

@@ -14,7 +14,9 @@
 #include "llas/core/error.hpp"
 #include "llas/core/shape.hpp"
 #include "llas/io/detail/convert.hpp"
+#include "llas/io/detail/dtype_names.hpp"
 #include "llas/io/input_file.hpp"
+#include "llas/io/stored_tensor.hpp"
 #include "llas/io/text.hpp"
 
 namespace llas::detail {
@@ -22,10 +24,8 @@ namespace llas::detail {
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
 struct NpyHeader {
-  Encoding encoding;
+  StoredTensor array;  ///< Without its file.
   bool column_major = false;
-  Shape shape;
-  std::size_t data_offset = 0;
 };
 
 /// Reads the dictionary, as in `{'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }`.
@@ -54,7 +54,8 @@ class NpyDictionary {
     if (!encoding || !column_major || !shape) {
       fail("its header lacks one of 'descr', 'fortran_order' and 'shape'");
     }
-    return {*encoding, *column_major, *shape};
+    return {{.type = encoding->type, .shape = *shape, .big_endian = encoding->big_endian},
+            *column_major};
   }
 
  private:
@@ -119,8 +120,8 @@ class NpyDictionary {
     const std::string_view code = text.substr(text.find_first_of("<>|=") == 0 ? 1 : 0);
     if (code.starts_with('O'))
       fail<ErrorKind::unsupported>("it holds pickled Python objects, not numbers");
-    const ElementType* type = find_element_type(&ElementType::npy, code);
-    if (type == nullptr)
+    const DType type = find_named(npy_name, code);
+    if (type == DType::unknown)
       fail<ErrorKind::unsupported>("its element type ", quote_start(text), " is not supported");
     return {type, text.starts_with('>')};
   }
@@ -151,16 +152,16 @@ inline NpyHeader parse_npy_header(const InputFile& file) {
                                         : read_unaligned<std::uint32_t>(&bytes[length_offset]);
   require(start + length);
   NpyHeader header = NpyDictionary(file.read(start, length)).parse();
-  header.data_offset = start + length;
+  header.array.offset = start + length;
   return header;
 }
 
 /// A version 1.0 preamble for row-major little-endian data, padded so that the data is aligned.
-inline std::string format_npy_header(const ElementType& type, const Shape& shape) {
+inline std::string format_npy_header(DType type, const Shape& shape) {
   constexpr std::size_t alignment = 64;
   constexpr std::size_t start = npy_magic.size() + 4;
-  std::string text = type.bytes == 1 ? "{'descr': '|" : "{'descr': '<";
-  text.append(type.npy).append("', 'fortran_order': False, 'shape': ");
+  std::string text = row_bytes(type, 1) == 1 ? "{'descr': '|" : "{'descr': '<";
+  text.append(npy_name(type)).append("', 'fortran_order': False, 'shape': ");
   text.append(to_string(shape)).append(", }");
   text.append(alignment - 1 - (start + text.size()) % alignment, ' ').push_back('\n');
 

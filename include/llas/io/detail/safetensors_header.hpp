@@ -9,13 +9,14 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "llas/core/error.hpp"
 #include "llas/core/shape.hpp"
+#include "llas/io/detail/dtype_names.hpp"
 #include "llas/io/detail/json_text.hpp"
-#include "llas/io/detail/stored_tensor.hpp"
-#include "llas/io/mapped_file.hpp"
+#include "llas/io/stored_tensor.hpp"
 #include "llas/io/text.hpp"
 
 namespace llas {
@@ -24,20 +25,9 @@ namespace llas {
 using SafetensorsMetadata = std::map<std::string, std::string>;
 
 /// One tensor of a safetensors file.
-struct SafetensorsEntry {
+struct SafetensorsEntry : StoredTensor {
   std::string name;   ///< Its key.
-  std::string dtype;  ///< The stored type as the file spells it: "F32", "BF16".
-  Shape shape;        ///< Its extents.
-  std::span<const std::byte>
-      bytes;  ///< In the file's mapping: row-major and little-endian, at any alignment.
-  std::size_t offset = 0;               ///< Where those bytes start in the file.
-  std::shared_ptr<const void> owner{};  ///< Keeps `bytes` alive.
-
-  /// Whether the stored type is T.
-  template <Element T>
-  [[nodiscard]] bool holds() const {
-    return dtype == detail::element_type<T>.safetensors;
-  }
+  std::string dtype;  ///< The type as the file spells it, even an unknown one: "F32", "F8_E4M3".
 };
 
 namespace detail {
@@ -80,10 +70,19 @@ inline SafetensorsMetadata parse_safetensors_metadata(const Json::Value& object)
   return metadata;
 }
 
-inline SafetensorsEntry parse_safetensors_entry(const std::string& name, const Json::Value& fields,
-                                                std::span<const std::byte> data) try {
+/// An entry, and the bytes that it claims. For an unknown type, its shape does not tell how many.
+struct ParsedEntry {
+  SafetensorsEntry entry;
+  std::size_t bytes;
+};
+
+/// The entry's offset counts from the start of the data, of which there are `data_bytes`.
+inline ParsedEntry parse_safetensors_entry(const std::string& name, const Json::Value& fields,
+                                           std::size_t data_bytes) try {
   if (!fields.isObject() || !fields["dtype"].isString()) fail("it has no \"dtype\"");
-  SafetensorsEntry entry{name, fields["dtype"].asString(), json_shape(fields["shape"]), {}};
+  const std::string dtype = fields["dtype"].asString();
+  SafetensorsEntry entry{
+      {find_named(safetensors_name, dtype), json_shape(fields["shape"])}, name, dtype};
 
   const Json::Value& offsets = fields["data_offsets"];
   if (!offsets.isArray() || offsets.size() != 2 || !offsets[0].isUInt64() ||
@@ -92,51 +91,56 @@ inline SafetensorsEntry parse_safetensors_entry(const std::string& name, const J
   }
   const std::uint64_t begin = offsets[0].asUInt64();
   const std::uint64_t end = offsets[1].asUInt64();
-  if (end > data.size()) fail("the file is cut short, by at least ", end - data.size(), " bytes");
-  entry.bytes = data.subspan(begin, end - begin);
+  if (end > data_bytes) fail("the file is cut short, by at least ", end - data_bytes, " bytes");
+  entry.offset = begin;
 
   // A tensor of a type that llas lacks, such as an 8-bit float, leaves the others usable.
-  const ElementType* type = find_element_type(&ElementType::safetensors, entry.dtype);
-  if (type != nullptr && stored_bytes(entry.shape, *type) != entry.bytes.size()) {
-    fail(entry.bytes.size(), " bytes do not match shape ", entry.shape, " of ", entry.dtype);
+  if (entry.type != DType::unknown && static_cast<std::uint64_t>(entry.bytes()) != end - begin) {
+    fail(end - begin, " bytes do not match shape ", entry.shape, " of ", entry.dtype);
   }
-  return entry;
+  return {std::move(entry), end - begin};
 } catch (const Error& error) {
   fail("tensor ", quote_start(name), ": ", error.what());
 }
 
 /// The format demands that the tensors cover the data exactly.
-inline void check_tiling(const std::vector<SafetensorsEntry>& entries,
-                         std::span<const std::byte> data) {
-  std::multimap<const std::byte*, const SafetensorsEntry*> by_position;
-  for (const SafetensorsEntry& entry : entries) {
-    if (!entry.bytes.empty()) by_position.emplace(entry.bytes.data(), &entry);
+inline void check_tiling(const std::vector<ParsedEntry>& entries, std::size_t data_bytes) {
+  std::multimap<std::size_t, const ParsedEntry*> by_offset;
+  for (const ParsedEntry& parsed : entries) {
+    if (parsed.bytes > 0) by_offset.emplace(parsed.entry.offset, &parsed);
   }
-  for (const auto& [position, entry] : by_position) {
-    if (position != data.data()) {
-      fail("tensor ", quote_start(entry->name),
-           position < data.data() ? " overlaps another" : " follows a gap");
+  std::size_t covered = 0;
+  for (const auto& [offset, parsed] : by_offset) {
+    if (offset != covered) {
+      fail("tensor ", quote_start(parsed->entry.name),
+           offset < covered ? " overlaps another" : " follows a gap");
     }
-    data = data.subspan(entry->bytes.size());
+    covered += parsed->bytes;
   }
-  if (!data.empty()) fail(data.size(), " bytes follow its last tensor");
+  if (covered < data_bytes) fail(data_bytes - covered, " bytes follow its last tensor");
 }
 
 /// An error's message names no file.
-inline SafetensorsHeader parse_safetensors_header(const MappedFile& file) {
-  const std::string text = safetensors_header_text(file);
-  const std::span<const std::byte> data = file.bytes().subspan(sizeof(std::uint64_t) + text.size());
+inline SafetensorsHeader parse_safetensors_header(const std::shared_ptr<const InputFile>& file) {
+  const std::string text = safetensors_header_text(*file);
+  const std::size_t data_start = sizeof(std::uint64_t) + text.size();
+  const std::size_t data_bytes = file->size() - data_start;
   const Json::Value root = parse_json(text);
   SafetensorsHeader header;
+  std::vector<ParsedEntry> entries;
   for (auto item = root.begin(); item != root.end(); ++item) {
     if (item.name() == safetensors_metadata_key) {
       header.metadata = parse_safetensors_metadata(*item);
     } else {
-      header.entries.push_back(parse_safetensors_entry(item.name(), *item, data));
-      header.entries.back().offset = header.entries.back().bytes.data() - file.bytes().data();
+      entries.push_back(parse_safetensors_entry(item.name(), *item, data_bytes));
     }
   }
-  check_tiling(header.entries, data);
+  check_tiling(entries, data_bytes);
+  for (ParsedEntry& parsed : entries) {
+    parsed.entry.file = file;
+    parsed.entry.offset += data_start;
+    header.entries.push_back(std::move(parsed.entry));
+  }
   return header;
 }
 

@@ -16,7 +16,7 @@ inline double unit_interval(Generator& generator) {
 /// Sets the elements, in row-major order, to what `draw` makes of `draws` values each.
 template <Element T, std::invocable<Generator&> Draw>
 void fill_random(const char* operation, Tensor<T>& x, Generator& generator, Index draws,
-                       const Draw& draw) {
+                 const Draw& draw) {
   check_writable(operation, *loop_operand(x).layout);
   Tensor<T> dense = x.is_contiguous() ? x : empty<T>(x.shape());
   const int threads = threads_for(static_cast<double>(x.size()), 1 << 13);
@@ -36,8 +36,7 @@ void fill_uniform(Tensor<T>& x, Generator& generator, double low, double high) {
   }
   fill_random("uniform_", x, generator, 1, [=](Generator& stream) {
     const double exact = low + (high - low) * unit_interval(stream);
-    const auto value =
-        convert_element<T>(std::integral<T> ? __builtin_floor(exact) : exact);
+    const auto value = convert_element<T>(std::integral<T> ? __builtin_floor(exact) : exact);
     const bool rounded_up_to_high = convert_element<double>(value) >= high;
     return rounded_up_to_high ? convert_element<T>(low) : value;
   });
@@ -49,8 +48,7 @@ void fill_normal(Tensor<T>& x, Generator& generator, double mean, double stddev)
   fill_random("normal_", x, generator, 2, [=](Generator& stream) {
     constexpr double full_turn = 6.283185307179586;  // Box and Muller's method
     const double radius = __builtin_sqrt(-2 * __builtin_log(1 - unit_interval(stream)));
-    const double value =
-        mean + stddev * radius * __builtin_cos(full_turn * unit_interval(stream));
+    const double value = mean + stddev * radius * __builtin_cos(full_turn * unit_interval(stream));
     return convert_element<T>(std::integral<T> ? __builtin_rint(value) : value);
   });
 }

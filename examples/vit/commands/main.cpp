@@ -2,7 +2,7 @@
 #include <llas/cpu/threads.hpp>
 
 #include "cli/program.hpp"
-#include "vit/options.hpp"
+#include "vit/commands/options.hpp"
 
 int main(int argc, char** argv) {
   CLI::App app("Classifies pictures with a Vision Transformer.", "llas-vit");

@@ -1,4 +1,4 @@
-#include "vit/picture_list.hpp"
+#include "vit/commands/picture_list.hpp"
 
 #include <unistd.h>
 

@@ -3,14 +3,14 @@
 
 #include "cli/download_progress.hpp"
 #include "cli/file_uses.hpp"
+#include "vit/commands/options.hpp"
 #include "vit/formats.hpp"
 #include "vit/model.hpp"
-#include "vit/options.hpp"
 
 namespace vit {
 namespace {
 
-llas::WeightType weight_type(const std::string& name) {
+llas::DType weight_type(const std::string& name) {
   std::string known;
   for (const auto& [number, type] : ggml_types) {
     if (name == to_string(type) || name == std::to_string(number)) return type;
@@ -29,7 +29,7 @@ void apply_overrides(const QuantizeOptions& options, Checkpoint& source) {
 }  // namespace
 
 void quantize(const QuantizeOptions& options) {
-  const llas::WeightType type = weight_type(options.type);
+  const llas::DType type = weight_type(options.type);
   cli::FileUses uses;
   uses.writes("quantize", options.output);
   Checkpoint source = load_checkpoint(options.input, cli::DownloadProgress());

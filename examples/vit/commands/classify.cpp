@@ -11,11 +11,12 @@
 #include "cli/program.hpp"
 #include "cli/progress.hpp"
 #include "cli/share_out.hpp"
+#include "cli/timing.hpp"
 #include "image/file.hpp"
 #include "image/heat_map.hpp"
+#include "vit/commands/options.hpp"
+#include "vit/commands/picture_list.hpp"
 #include "vit/model.hpp"
-#include "vit/options.hpp"
-#include "vit/picture_list.hpp"
 
 namespace vit {
 namespace {
