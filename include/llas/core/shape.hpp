@@ -99,8 +99,10 @@ class IndexList {
   }
 
  protected:
+  /// Changes the number of entries. Those beyond the old rank are 0.
   constexpr void set_rank(int rank) { rank_ = rank; }
 
+  /// Whether the ranks and all entries agree.
   [[nodiscard]] constexpr bool equals(const IndexList& other) const {
     if (rank_ != other.rank_) return false;
     for (int axis = 0; axis < rank_; ++axis) {
