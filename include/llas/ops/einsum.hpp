@@ -2,7 +2,6 @@
 /// Einstein summation of two tensors, as one batched matrix product.
 #pragma once
 
-#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -46,18 +45,17 @@ inline Subscripts parse_subscripts(std::string equation, const Shape& a, const S
       refuse("the subscripts do not match the ranks");
     }
     const std::size_t unnamed = rank ? *rank - labels.size() : most_unnamed;
-    most_unnamed = std::max(most_unnamed, unnamed);
+    if (unnamed > most_unnamed) most_unnamed = unnamed;
     return dots == labels.npos ? labels : labels.insert(dots, digits, digits.size() - unnamed);
   };
   Subscripts parsed{expand(inputs.substr(0, comma), a.rank()),
                     expand(inputs.substr(comma + 1), b.rank()), ""};
 
-  std::string used = parsed.a + parsed.b;
+  const std::string used = parsed.a + parsed.b;
   if (arrow == equation.npos) {  // the letters that occur once, in order
-    std::sort(used.begin(), used.end());
     parsed.result = expand("...", {});
-    for (const char c : used) {
-      if (c > '9' && used.find(c) == used.rfind(c)) parsed.result += c;
+    for (char c = 'A'; c <= 'z'; ++c) {
+      if (has_label(used, c) && used.find(c) == used.rfind(c)) parsed.result += c;
     }
     return parsed;
   }

@@ -4,7 +4,6 @@
 
 #include <mutex>
 #include <utility>
-#include <vector>
 
 #include "llas/tensor/detail/storage.hpp"
 
@@ -42,24 +41,27 @@ class FreeBlocks : public StorageSource, public std::enable_shared_from_this<Fre
   /// The block that was freed last among those that fit, as it is the likeliest to be in cache.
   Block take_free(Index bytes) {
     const std::lock_guard lock(mutex_);
-    free_.reserve(most_blocks);  // so that giving back cannot fail
-    for (auto block = free_.end(); block != free_.begin();) {
-      if (--block; block->bytes < bytes || block->bytes / 4 > bytes) continue;
-      Block taken = std::move(*block);
-      free_.erase(block);
-      return taken;
+    for (std::size_t i = count_; i-- > 0;) {
+      if (free_[i].bytes >= bytes && free_[i].bytes / 4 <= bytes) return remove(i);
     }
     return {};
   }
 
   void give_back(Block block) {
     const std::lock_guard lock(mutex_);
-    if (free_.size() == most_blocks) free_.erase(free_.begin());
-    free_.push_back(std::move(block));
+    if (count_ == most_blocks) remove(0);
+    free_[count_++] = std::move(block);
+  }
+
+  Block remove(std::size_t index) {
+    Block removed = std::move(free_[index]);
+    for (--count_; index < count_; ++index) free_[index] = std::move(free_[index + 1]);
+    return removed;
   }
 
   std::mutex mutex_;
-  std::vector<Block> free_;
+  Block free_[most_blocks];  // oldest first; an array, so that giving back cannot fail
+  std::size_t count_ = 0;
 };
 
 }  // namespace detail
