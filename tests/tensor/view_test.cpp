@@ -5,6 +5,24 @@
 namespace testing {
 namespace {
 
+static_assert(!std::convertible_to<const Shape&, llas::Axes>);
+static_assert(!std::convertible_to<Shape, llas::Strides>);
+static_assert(!std::convertible_to<llas::Strides, Shape>);
+static_assert(!std::convertible_to<llas::Strides, llas::Axes>);
+static_assert(!std::convertible_to<llas::Axes, Shape>);
+
+TEST_CASE("in-place methods chain, on named tensors and on temporaries") {
+  Tensor<float> x{1, 2};
+  x.add_(1).mul_(2);
+  require_values(x, {4, 6});
+  const auto& kept = x.clone().sub_(1);
+  require_values(kept, {3, 5});
+}
+
+TEST_CASE("axes may be spelled as a temporary shape") {
+  CHECK(Tensor<float>(2, 3).permute(Shape{1, 0}).shape() == Shape{3, 2});
+}
+
 TEST_CASE("tensors are made as NumPy makes them") {
   require_values(Tensor<float>(2, 1), {{0}, {0}});
   require_values(llas::ones<int>({3}), {1, 1, 1});
@@ -63,7 +81,7 @@ TEST_CASE("slices follow Python") {
   CHECK(x.slice(0, 4, 2).empty());
   require_values(x.reshape({2, -1}).rot180(), {{5, 4, 3}, {2, 1, 0}});
   require_values(x.reshape({2, 3}).select(1, -1).unsqueeze(0), {{2, 5}});
-  require_values(x.reshape({2, 3}).transpose_(0, 1).flatten(), {0, 3, 1, 4, 2, 5});
+  require_values(x.reshape({2, 3}).transpose(0, 1).flatten(), {0, 3, 1, 4, 2, 5});
   CHECK_THROWS_WITH(static_cast<void>(x.reshape({4, -1})),
                     "reshape: shape (6,) does not fit (4, -1)");
 }
