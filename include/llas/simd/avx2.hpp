@@ -49,6 +49,14 @@ LLAS_INLINE Vec<T> load_repeated(const T* from) {
   return bit_cast<Vec<T>>(_mm256_broadcast_ps(reinterpret_cast<const __m128*>(from)));
 }
 
+LLAS_INLINE Vec<float> permute(Vec<float> value, Bits<float> which) {
+  return _mm256_permutevar8x32_ps(value, bit_cast<__m256i>(which));
+}
+LLAS_INLINE Vec<double> permute(Vec<double> value, Bits<double> which) {
+  const Bits<double> halves = (which << 1) | (which << 33) | (Index{1} << 32);
+  return bit_cast<Vec<double>>(permute(bit_cast<Vec<float>>(value), bit_cast<Int32s>(halves)));
+}
+
 LLAS_INLINE Vec<float> widen_halves(Halves halves) {
   return _mm256_cvtph_ps(bit_cast<__m128i>(halves));
 }

@@ -65,6 +65,14 @@ LLAS_INLINE Vec<T> load_repeated(const T* from) {
                                      : _mm512_maskz_broadcast_f32x4(0xffff, _mm_loadu_ps(words)));
 }
 
+/// Lane i is lane `which[i]` of `value`, modulo the lanes.
+LLAS_INLINE Vec<float> permute(Vec<float> value, Bits<float> which) {
+  return _mm512_maskz_permutexvar_ps(0xffff, bit_cast<__m512i>(which), value);
+}
+LLAS_INLINE Vec<double> permute(Vec<double> value, Bits<double> which) {
+  return _mm512_maskz_permutexvar_pd(0xff, bit_cast<__m512i>(which), value);
+}
+
 LLAS_INLINE Vec<float> widen_halves(Halves halves) {
   return _mm512_maskz_cvtph_ps(0xffff, bit_cast<__m256i>(halves));
 }

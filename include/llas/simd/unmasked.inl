@@ -25,6 +25,10 @@ LLAS_INLINE Group<T> load_group_first(const T* from, Index count) {
   return load_first(from, count);
 }
 
+/// Only the kernels of instruction sets with masks need it.
+template <class V, class Which>
+V permute(V value, Which which) = delete;
+
 /// Stores `count` lanes, from none to all. Touches nothing beyond them.
 template <class T>
 LLAS_INLINE void store_first(T* to, Vec<T> value, Index count) {

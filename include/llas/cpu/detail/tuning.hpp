@@ -43,8 +43,11 @@ struct Tuning {
   /// blocks of `streamed_depth` rows, which the processor's prefetcher follows side by side.
   Index streamed_strips;
   Index streamed_depth;
-  /// The depth of such a block for five strips or more.
-  Index shared_depth;
+  /// The depth of such a block for up to four strips, and for more.
+  Index few_strips_depth;
+  Index many_strips_depth;
+  /// The most rows of A for which wide tiles read B in place, even if its rows are not aligned.
+  Index in_place_rows;
 
   Grains grain{};
 };
@@ -59,7 +62,9 @@ inline constexpr Tuning generic_tuning{.name = "generic",
                                        .prefetch_streams = 4,
                                        .streamed_strips = 3,
                                        .streamed_depth = 32,
-                                       .shared_depth = 64};
+                                       .few_strips_depth = 64,
+.many_strips_depth = 64,
+.in_place_rows = 24};
 
 /// AMD's cores up to Zen 4, on which it was timed.
 inline constexpr Tuning zen_tuning{.name = "zen",
@@ -71,7 +76,9 @@ inline constexpr Tuning zen_tuning{.name = "zen",
                                    .prefetch_streams = 1,
                                    .streamed_strips = 1,
                                    .streamed_depth = 16,
-                                   .shared_depth = 256};
+.few_strips_depth = 64,
+.many_strips_depth = 256,
+.in_place_rows = 24};
 
 inline constexpr Tuning zen5_tuning{.name = "zen5",
                                     .kc_bytes = 3 * kilobyte,
@@ -81,8 +88,10 @@ inline constexpr Tuning zen5_tuning{.name = "zen5",
                                     .self_prefetched_bytes = 12 * megabyte,
                                     .prefetch_streams = 1,
                                     .streamed_strips = 1,
-                                    .streamed_depth = 16,
-                                    .shared_depth = 256};
+                                    .streamed_depth = 128,
+.few_strips_depth = 128,
+.many_strips_depth = 128,
+.in_place_rows = 80};
 
 inline constexpr const Tuning* all_tunings[] = {&generic_tuning, &zen_tuning, &zen5_tuning};
 

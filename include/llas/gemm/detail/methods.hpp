@@ -28,7 +28,8 @@ inline PanelPolicy streaming_policy(Index strips, Index k, Index b_bytes) {
   if (b_bytes <= table.level2_bytes / 2) return policy(strips > 4 ? 256 : 128, false);
   const bool is_far = b_bytes > 4 * table.level2_bytes;
   if (is_far && strips <= table.streamed_strips) return policy(table.streamed_depth, false);
-  return policy(strips > 4 ? table.shared_depth : 64, is_far && b_bytes > table.self_prefetched_bytes);
+  if (strips > 4) return policy(table.many_strips_depth, is_far);
+  return policy(table.few_strips_depth, is_far && b_bytes > table.self_prefetched_bytes);
 }
 
 /// Packing costs about as much as three rows of A. It gains nothing if B already lies in the cache
@@ -38,7 +39,9 @@ bool packing_b_pays(const PlainKernel<T>& kernel, Index m, const MatrixRef<const
   if (!b.has_dense_rows()) return true;
   const bool whole_vectors = (b.row_stride & (kernel.lanes() - 1)) == 0;
   const Index footprint = b.rows * b.row_stride * bytes_of<T>;
-  if (m <= (whole_vectors ? 64 : 24) || footprint <= level1_bytes) return false;
+  const Index most_rows = kernel.nr > line_elements<T> ? tuning().in_place_rows : 24;
+  if (m <= at_least(most_rows, whole_vectors ? 64 : 0)) return false;
+  if (footprint <= level1_bytes) return !whole_vectors && m > 256 && b.rows > 8;  // aligned loads
   return !whole_vectors || kernel.nr <= line_elements<T> || b.rows > 256 || footprint > tuning().level2_bytes / 4;
 }
 
@@ -148,6 +151,34 @@ void multiply_by_rows(const PlainKernel<T>& kernel, const Product<T>& product) {
     if (whole > 0) kernel.multiply_row(part.terms({0, whole}));
     if (whole < k) run_tiles(kernel, part.terms({whole, k}), {{k - whole, false, false}, false, true, false}, {});
   });
+}
+
+/// The rows of C that fit in one vector, and of which one load of A holds a column; or else 0.
+template <class T>
+LLAS_INLINE Index folded_rows(const PlainKernel<T>& kernel, const Product<T>& product) {
+  const Index lanes = kernel.lanes();
+  const Index row_stride = product.a.row_stride;
+  if (!Real<T> || 2 * product.n() > lanes || product.k() > most_folded_depth || !kernel.masks_loads ||
+      product.c.row_stride != product.n() || !product.c.has_dense_rows() || row_stride < 1 || row_stride >= lanes) {
+    return 0;
+  }
+  const auto divide = [](Index a, Index b) { return static_cast<std::uint8_t>(a) / static_cast<std::uint8_t>(b); };
+  return at_most(divide(lanes, product.n()), divide(lanes - 1, row_stride) + 1);
+}
+
+/// Each vector holds several rows of C.
+template <class T>
+void multiply_by_folds(const PlainKernel<T>& kernel, const Product<T>& product) {
+  const Index rows = folded_rows(kernel, product);
+  const auto multiply = [&](const Product<T>& part) {
+    const int threads = threads_for_bytes(part.a.bytes() + part.c.bytes());
+    if (threads == 1) return kernel.multiply_folded(part, rows);
+    parallel_ranges(part.m(), 64, threads, [&](Range share) { kernel.multiply_folded(part.block(share, {0, part.n()}), rows); });
+  };
+  if (product.b.has_dense_rows()) return multiply(product);
+  alignas(cache_line_bytes) std::byte packed[most_folded_depth * cache_line_bytes];
+  kernel.pack_rhs(product.b, packed);
+  multiply({product.a, row_major(reinterpret_cast<const T*>(packed), product.k(), product.n(), kernel.lanes()), product.c, product.alpha, product.beta});
 }
 
 /// Vectors run along k. For few rows of A, against a B with dense columns.

@@ -7,14 +7,17 @@
 
 namespace llas::detail {
 
-/// Only tiles tell `done` of each block while it is in the cache.
+/// Only plain tiles tell `done` of each block while it is in the cache.
 template <class T>
-void multiply_as_planned(const PlainKernel<T>& kernel, const Product<T>& given, Plan plan, BlockDone done = {}) {
+[[gnu::noinline]] void multiply_as_planned(const PlainKernel<T>& kernel, const Product<T>& given, Plan plan, BlockDone done = {}) {
   if (plan.method == Method::tiles && !plan.transposes) return multiply_by_tiles(kernel, given, done);
-  const Product<T> product = plan.transposes ? given.transposed() : given;
-  if (plan.method == Method::tiles) multiply_by_tiles(kernel, product, {});
-  if (plan.method == Method::dots) multiply_by_dots(kernel, product);
-  if (plan.method == Method::rows) multiply_by_rows(kernel, product);
+  const auto run = [&](const Product<T>& product) {
+    if (plan.method == Method::tiles) multiply_by_tiles(kernel, product, {});
+    if (plan.method == Method::dots) multiply_by_dots(kernel, product);
+    if (plan.method == Method::rows) multiply_by_rows(kernel, product);
+    if (plan.method == Method::folds) multiply_by_folds(kernel, product);
+  };
+  plan.transposes ? run(given.transposed()) : run(given);
   if (done) done({0, given.m()}, {0, given.n()});
 }
 
@@ -23,14 +26,20 @@ template <class T>
 [[gnu::noinline]] void multiply(const Product<T>& product, BlockDone done = {}) {
   if (!product.reads_operands()) return multiply_nothing<T>({product.c, product.alpha, product.beta, done});
   const PlainKernel<T>& kernel = plain_kernel<T>();
-  if (is_tiny<T>(product.m(), product.n(), product.k()) && product.k() <= 8 && !done && product.b.bytes() <= level1_bytes / 2)
+  const Range rows{0, product.m()};
+  const Index n = product.n();
+  if (product.k() <= 8 && !done && is_tiny<T>(product.m(), n, product.k()) && product.b.bytes() <= level1_bytes / 2)
     return multiply_packing_on_stack(kernel, product, false);
-  if (product.k() > longest_plain_sum(product.m(), product.n())) {
+  if (product.k() > longest_plain_sum(product.m(), n)) {
     multiply_pairwise<T>(product, [](const Product<T>& part) { multiply(part); });
-    if (done) done({0, product.m()}, {0, product.n()});
+    if (done) done(rows, {0, n});
     return;
   }
-  multiply_as_planned(kernel, product, choose_plan(kernel, product), done);
+  const Plan plan = choose_plan(kernel, product);
+  const Index tiled = done ? n : columns_for_tiles(kernel, product, plan);
+  if (tiled == n) return multiply_as_planned(kernel, product, plan, done);
+  multiply_as_planned(kernel, product.block(rows, {0, tiled}), plan);
+  multiply(product.block(rows, {tiled, n}));
 }
 
 /// multiply(), but a tiny product goes straight to its tiles, as it takes little longer than a few

@@ -45,7 +45,7 @@ void pack_panels(const MatrixRef<const T>& shared, std::byte* to) {
     return pack_dense_rows(b.rows, b.cols, b.data, b.row_stride, reinterpret_cast<T*>(to));
   for (Index col = 0; col < b.cols; col += lanes<T>) {
     const MatrixRef<T> into = packed_vector<T>(b.rows, b.cols, col, to);
-    transpose_strip(at_most(b.cols - col, lanes<T>), b.rows, b.data + col * b.col_stride,
+    transpose_strip(b.cols - col, b.rows, b.data + col * b.col_stride,
                     b.col_stride, into.data, into.row_stride);
   }
 }

@@ -49,6 +49,9 @@ struct PlainKernel : Kernel<T, MatrixRef<const T>, T> {
   void (*multiply_row)(const Product<T>& product);
   /// For a B with dense columns. A is copied to `scratch`, which holds m + 1 rows of whole vectors.
   void (*multiply_by_dots)(const Product<T>& product, T* scratch);
+  /// With `rows` rows of a gapless C in each vector; one load must span as many rows of A. B has
+  /// dense rows, at most `most_folded_depth` of them. Only for kernels that mask loads.
+  void (*multiply_folded)(const Product<T>& product, Index rows);
 
   [[nodiscard]] Index lanes() const { return this->col_step; }
 
@@ -86,6 +89,7 @@ struct PlainKernel : Kernel<T, MatrixRef<const T>, T> {
 
 /// The rows of B that `multiply_row` reads side by side.
 inline constexpr int row_depth = 8;
+inline constexpr Index most_folded_depth = 16;
 
 }  // namespace llas::detail
 

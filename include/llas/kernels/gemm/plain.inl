@@ -1,6 +1,7 @@
 // The table of kernels for plain products.
 
 #include "llas/kernels/gemm/dots.inl"
+#include "llas/kernels/gemm/folded.inl"
 #include "llas/kernels/gemm/pack.inl"
 #include "llas/kernels/gemm/row.inl"
 
@@ -18,7 +19,8 @@ inline constexpr PlainKernel<T> plain_kernel{
     has_masked_loads || lanes<T> == 1,
     multiply_rows<MultiplyAdd<T>>,
     multiply_row<T>,
-    multiply_by_dots<T>};
+    multiply_by_dots<T>,
+ multiply_folded<T>};
 
 template <class T>
 inline constexpr const PlainKernel<T>* plain_kernel_address = &plain_kernel<T>;

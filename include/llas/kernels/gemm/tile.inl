@@ -4,8 +4,11 @@
 /// has no FMA and needs more room for products.
 inline constexpr int tile_vectors = register_count / 8;
 inline constexpr int tile_rows = vector_bytes * register_count > 256 ? 6 : 4;
-/// With one vector of columns, it takes 8 rows to hide the latency of two FMA units.
+/// Tiles of up to half the width are taller: with one vector, it takes 8 rows to hide the latency of
+/// two FMA units.
 inline constexpr int tall_tile_rows = tile_rows == 6 ? 8 : tile_rows;
+
+LLAS_INLINE constexpr int most_tile_rows(Index vectors) { return 2 * vectors <= tile_vectors ? tall_tile_rows : tile_rows; }
 
 template <class T>
 inline constexpr Index tile_cols = Index{tile_vectors} * lanes<T>;
@@ -41,12 +44,27 @@ LLAS_INLINE Vec<T> load_vector(const T* row, Index cols, Index j) {
 /// Where a tile stands in A and in B.
 template <int Rows>
 struct Cursor {
-  /// Three rows share a pointer, as an x86 load can add a stride to it once or twice.
-  const std::byte* a[(Rows + 2) / 3];
+  const std::byte* a;
   const std::byte* b;
-  Index row_stride;
   Index b_step_stride;
   Index cols;
+  /// 1, 3, 5 and 7 times A's row stride. An x86 load can double them, so all rows share one pointer.
+  Index odd_strides[(Rows + 2) / 2];
+
+  LLAS_INLINE Cursor(const std::byte* first_a, Index row_stride, const std::byte* first_b, Index b_stride, Index width)
+      : a(first_a), b(first_b), b_step_stride(b_stride), cols(width), odd_strides{row_stride} {
+    LLAS_UNROLL
+    for (Index i = 1; i < Rows / 2; ++i) {
+      odd_strides[i] = odd_strides[i - 1] + 2 * row_stride;
+      __asm__("" : "+r"(odd_strides[i]));
+    }
+  }
+
+  [[nodiscard]] LLAS_INLINE const std::byte* row(int i) const {
+    if (i == 0) return a;
+    const Index power = i & -i;
+    return a + odd_strides[i / power / 2] * power;
+  }
 };
 
 /// `Steps` steps along k, each `a_step_stride` bytes further in A.
@@ -63,19 +81,16 @@ LLAS_INLINE void add_steps(Cursor<Rows>& at, Index a_step_stride, V (&sums)[Rows
     }
     LLAS_UNROLL
     for (int i = 0; i < Rows; ++i) {
-      const V a = Arithmetic::spread(at.a[i / 3] + i % 3 * at.row_stride + p * a_step_stride);
+      const V a = Arithmetic::spread(at.row(i) + p * a_step_stride);
       LLAS_UNROLL
       for (int j = 0; j < Vectors; ++j) sums[i][j] = Arithmetic::add(sums[i][j], a, b[j]);
     }
     at.b += at.b_step_stride;
     if constexpr (Steps > 1) __asm__("" : "+r"(at.b));
   }
-  LLAS_UNROLL
-  for (int i = 0; i < (Rows + 2) / 3; ++i) {
-    at.a[i] += Steps * a_step_stride;
-    // Hides the pointer's course, or GCC keeps an index for each row and runs out of registers.
-    __asm__("" : "+r"(at.a[i]));
-  }
+  at.a += Steps * a_step_stride;
+  // Hides the pointer's course, or GCC keeps an index for each row and runs out of registers.
+  __asm__("" : "+r"(at.a));
 }
 
 /// Takes the steps in turns among several sets of sums, and says how many steps are left over.
@@ -101,51 +116,45 @@ LLAS_INLINE void update_partial(T beta, T* c, Index cols, Vec<T> terms) {
   store_first(c, beta == T{0} ? terms : fma(broadcast(beta), load_first(c, cols), terms), cols);
 }
 
-/// Without masked stores, that is too much code to repeat for every row of every tile.
+/// Without masked stores, a partial vector takes too much code to repeat for every row of every tile.
 template <class T>
-[[gnu::noinline]] void update_partial_rows(const Tiles<T>& tiles, T* c, Index rows,
-                                           const Vec<T>* terms) {
+[[gnu::noinline]] void update_partial_rows(const Tiles<T>& tiles, T* c, Index rows, const Vec<T>* sums) {
   const Index ldc = tiles.ldc;
   const Index cols = tiles.cols;
+  const T alpha = tiles.alpha;
   const T beta = tiles.beta;
-  for (Index i = 0; i < rows; ++i) update_partial(beta, c + i * ldc, cols, terms[i]);
+  for (Index i = 0; i < rows; ++i) update_partial(beta, c + i * ldc, cols, static_cast<Vec<T>>(alpha * sums[i]));
 }
 
+/// sums = alpha·sums + beta·C. All is read before any is written, as two vectors may overlap.
 template <class T, int Rows, int Vectors>
-LLAS_INLINE void update_c(const Tiles<T>& tiles, T* c, Index cols, Vec<T> (&sums)[Rows][Vectors]) {
-  const Index ldc = tiles.ldc;
-  if (tiles.alpha != T{1}) [[unlikely]] {
+LLAS_INLINE void scale_and_add(const Tiles<T>& tiles, const T* c, Vec<T> (&sums)[Rows][Vectors]) {
+  if (tiles.alpha != T{1}) {
     const Vec<T> alpha = broadcast(tiles.alpha);
     LLAS_UNROLL
     for (int i = 0; i < Rows * Vectors; ++i) sums[i / Vectors][i % Vectors] *= alpha;
   }
-  if constexpr (Vectors == 1 && !has_masked_stores) {
-    Vec<T> terms[Rows];
+  if (tiles.beta == T{0}) return;
+  const Vec<T> beta = broadcast(tiles.beta);
+  LLAS_UNROLL
+  for (int i = 0; i < Rows; ++i) {
+    if (i > 0) c += tiles.ldc;
     LLAS_UNROLL
-    for (int i = 0; i < Rows; ++i) terms[i] = sums[i][0];
-    update_partial_rows(tiles, c, Rows, terms);
-  } else {
-    if (tiles.beta != T{0}) {  // all is read before any is written, as two vectors may overlap
-      const Vec<T> beta = broadcast(tiles.beta);
-      const T* old = c;
+    for (int j = 0; j < Vectors; ++j) sums[i][j] = fma(beta, load_vector<Vectors>(c, tiles.cols, j), sums[i][j]);
+  }
+}
+
+template <class T, int Rows, int Vectors>
+LLAS_INLINE void store_tile(T* c, Index ldc, Index cols, Vec<T> (&sums)[Rows][Vectors]) {
+  LLAS_UNROLL
+  for (int i = 0; i < Rows; ++i) {
+    if (i > 0) c += ldc;
+    __asm__("" : "+r"(c));  // or GCC keeps every row's address in memory
+    if constexpr (Vectors == 1) {
+      store_first(c, sums[i][0], cols);
+    } else {
       LLAS_UNROLL
-      for (int i = 0; i < Rows; ++i) {
-        if (i > 0) old += ldc;
-        __asm__("" : "+r"(old));  // or GCC keeps every address for the stores
-        LLAS_UNROLL
-        for (int j = 0; j < Vectors; ++j)
-          sums[i][j] = fma(beta, load_vector<Vectors>(old, cols, j), sums[i][j]);
-      }
-    }
-    LLAS_UNROLL
-    for (int i = 0; i < Rows; ++i) {
-      if (i > 0) c += ldc;
-      if constexpr (Vectors == 1) {
-        store_first(c, sums[i][0], cols);
-      } else {
-        LLAS_UNROLL
-        for (int j = 0; j < Vectors; ++j) store(c + column_of<Vectors, T>(cols, j), sums[i][j]);
-      }
+      for (int j = 0; j < Vectors; ++j) store(c + column_of<Vectors, T>(cols, j), sums[i][j]);
     }
   }
 }
@@ -166,74 +175,83 @@ LLAS_INLINE void prefetch_round(const Tiles<T>& tiles, const Cursor<Rows>& at, c
   if (!prefetches.next_a) return;
   for (Index p = 0; p < prefetches.interval * bytes_of<T>; p += cache_line_bytes) {
     for (Index i = panel; i < Rows; i += tiles.panels)
-      Prefetcher::line(at.a[0], (Rows + i) * at.row_stride + p);
+      Prefetcher::line(at.a, (Rows + i) * tiles.a.row_stride + p);
   }
 }
 
+/// All of a tile's steps, with rounds of prefetches among them.
 template <class Arithmetic, int Rows, int Vectors, class T>
-LLAS_INLINE void multiply_tile(const Tiles<T>& tiles, const std::byte* a, const std::byte* b, T* c,
-                               Index panel) {
-  constexpr bool is_plain = Real<T> && std::same_as<Arithmetic, MultiplyAdd<T>>;
-  // Only these do enough of a large product to be worth the code for prefetching.
-  constexpr bool may_prefetch = vector_bytes * register_count > 256 && (Vectors == tile_vectors || Rows == tall_tile_rows);
+LLAS_INLINE void add_steps_prefetching(const Tiles<T>& tiles, Cursor<Rows>& at, const T* c, Index panel,
+                                       Vec<T> (&sums)[Rows][Vectors]) {
   const Index a_step_stride = tiles.a.step_stride;
-  Cursor<Rows> at{{}, b, tiles.a.row_stride, tiles.b_step_stride, tiles.cols};
-  LLAS_UNROLL
-  for (int i = 0; i < Rows; i += 3) at.a[i / 3] = a + i * at.row_stride;
-  Vec<T> sums[Rows][Vectors];
-  LLAS_UNROLL
-  for (int i = 0; i < Rows * Vectors; ++i) sums[i / Vectors][i % Vectors] = Vec<T>{};
   Index left = tiles.steps;
   Index round = 0;
   do {
-    Index steps = left;
-    if constexpr (may_prefetch) {
-      if (tiles.prefetches != nullptr) {
-        steps = at_most(tiles.prefetches->interval, left);
-        prefetch_round<Rows, Vectors>(tiles, at, c, panel, round++);
-      }
-    }
+    Index steps = at_most(tiles.prefetches->interval, left);
+    prefetch_round<Rows, Vectors>(tiles, at, c, panel, round++);
     left -= steps;
-    if constexpr (is_plain && has_masked_loads && Rows * Vectors <= 4) {
-      if (steps >= 8 && tiles.splits_k)
-        steps = add_steps_split<Arithmetic>(at, a_step_stride, steps, sums);
-    } else if constexpr (is_plain && Rows == 6 && Vectors == tile_vectors) {
+    if constexpr (std::same_as<Arithmetic, MultiplyAdd<T>> && Vectors == tile_vectors) {
       // Intel's cores decode too slowly to spare a loop's upkeep for each step of the main tile.
       for (; a_step_stride == bytes_of<T> && steps >= 2; steps -= 2)
         add_steps<Arithmetic, 2>(at, bytes_of<T>, sums);
     }
-    // Not a do-while, in which GCC 12 spills every sum that an `asm` step updates.
     for (; steps != 0; --steps) add_steps<Arithmetic, 1>(at, a_step_stride, sums);
-  } while (may_prefetch && left > 0);
-  update_c(tiles, c, at.cols, sums);
+  } while (left > 0);
 }
 
 /// `strips` strips of `Rows` rows from `row` on. A strip of A stays near the core while B's panels
 /// stream past it.
-template <class Arithmetic, int Rows, int Vectors, class T = typename Arithmetic::Out>
+template <class Arithmetic, int Rows, int Vectors, bool Prefetching = false, class T = typename Arithmetic::Out>
 void multiply_strips(const Tiles<T>& tiles, Index row, Index strips) {
+  constexpr bool may_split_k = Real<T> && std::same_as<Arithmetic, MultiplyAdd<T>> && has_masked_loads && Rows * Vectors <= 4;
+  const Index cols = Prefetching && Vectors > 1 ? tile_cols<T> : tiles.cols;
+  const bool only_stores = tiles.alpha == T{1} && tiles.beta == T{0};
   const std::byte* a = tiles.a.data + row * tiles.a.row_stride;
-  T* c = tiles.c + row * tiles.ldc;
+  T* first_c = tiles.c + row * tiles.ldc;
   while (true) {
-    Index panel = 0;
-    do {
-      multiply_tile<Arithmetic, Rows, Vectors>(tiles, a, tiles.b + panel * tiles.panel_stride,
-                                               c + panel * tile_cols<T>, panel);
-    } while (Vectors == tile_vectors && ++panel < tiles.panels);
+    const std::byte* b = tiles.b;
+    T* c = first_c;
+    for (Index panel = 0;; b += tiles.panel_stride, c += tile_cols<T>) {
+      Cursor<Rows> at(a, tiles.a.row_stride, b, tiles.b_step_stride, cols);
+      Vec<T> sums[Rows][Vectors];
+      LLAS_UNROLL
+      for (int i = 0; i < Rows * Vectors; ++i) sums[i / Vectors][i % Vectors] = Vec<T>{};
+      if constexpr (Prefetching) {
+        add_steps_prefetching<Arithmetic>(tiles, at, c, panel, sums);
+      } else {
+        const Index a_step_stride = tiles.a.step_stride;
+        Index steps = tiles.steps;
+        if constexpr (may_split_k) {
+          if (steps >= 8 && tiles.splits_k) steps = add_steps_split<Arithmetic>(at, a_step_stride, steps, sums);
+        }
+        // Not a do-while, in which GCC 12 spills every sum that an `asm` step updates.
+        for (; steps != 0; --steps) add_steps<Arithmetic, 1>(at, a_step_stride, sums);
+      }
+      if constexpr (Vectors == 1 && !has_masked_stores) {
+        Vec<T> column[Rows];
+        LLAS_UNROLL
+        for (int i = 0; i < Rows; ++i) column[i] = sums[i][0];
+        update_partial_rows(tiles, c, Rows, column);
+      } else {
+        if (!only_stores) scale_and_add(tiles, c, sums);
+        store_tile(c, tiles.ldc, cols, sums);
+      }
+      if (Vectors < tile_vectors || ++panel == tiles.panels) break;
+    }
     // A block needs a lower tile only once or twice, for its last rows.
-    if (Rows != (Vectors == 1 ? tall_tile_rows : tile_rows) || --strips == 0) return;
+    if (Rows != most_tile_rows(Vectors) || --strips == 0) return;
     a += Rows * tiles.a.row_stride;
-    c += Rows * tiles.ldc;
+    first_c += Rows * tiles.ldc;
   }
 }
 
-/// The tile of each height and width.
-template <class Arithmetic, class Shapes = std::make_integer_sequence<int, (tall_tile_rows - 1) * tile_vectors + 1>>
+/// The tile of each height and width. The shapes that have none repeat another.
+template <class Arithmetic, class Shapes = std::make_integer_sequence<int, tall_tile_rows * tile_vectors>>
 struct TileTable;
 template <class Arithmetic, int... Shape>
 struct TileTable<Arithmetic, std::integer_sequence<int, Shape...>> {
   static constexpr int height(int shape) { return shape / tile_vectors + 1; }
-  static constexpr int width(int shape) { return height(shape) > tile_rows ? 1 : shape % tile_vectors + 1; }
+  static constexpr int width(int shape) { return height(shape) > most_tile_rows(shape % tile_vectors + 1) ? 1 : shape % tile_vectors + 1; }
   static constexpr decltype(&multiply_strips<Arithmetic, 1, 1>) tiles[] = {
       multiply_strips<Arithmetic, height(Shape), width(Shape)>...};
 };
@@ -248,15 +266,23 @@ LLAS_INLINE Index strip_height(Index rows_left, Index most) {
 template <class Arithmetic, class T = typename Arithmetic::Out>
 [[gnu::noinline]] void multiply_many_rows(const Tiles<T>& tiles, Index first, Index rows, Index last_vector) {
   const auto* of_height = TileTable<Arithmetic>::tiles + last_vector;
-  const Index most = last_vector == 0 ? tall_tile_rows : tile_rows;
+  const Index most = most_tile_rows(last_vector + 1);
   const auto count = static_cast<std::size_t>(rows);
-  auto strips = static_cast<Index>(last_vector == 0 ? count / tall_tile_rows : count / tile_rows);
+  auto strips = static_cast<Index>(most == tall_tile_rows ? count / tall_tile_rows : count / tile_rows);
   Index rest = rows - strips * most;
-  if (rest > 0 && rest * (last_vector + 1) < 4 && tiles.steps > 8) {
+  // Only the two main tiles do enough of a large product to be worth the code for prefetching.
+  constexpr bool can_prefetch = Real<T> && tile_rows == 6;
+  const bool prefetches = can_prefetch && tiles.prefetches != nullptr;
+  if (rest > 0 && rest * (last_vector + 1) < 8 && tiles.steps > 8 && strips > (prefetches ? 2 : 0)) {
     --strips;
     rest += most;
   }
-  if (strips > 0) of_height[(most - 1) * tile_vectors](tiles, first, strips);
+  auto* full = of_height[(most - 1) * tile_vectors];
+  if constexpr (can_prefetch) {
+    if (prefetches && tiles.cols == tile_cols<T>) full = multiply_strips<Arithmetic, tile_rows, tile_vectors, true>;
+    if (prefetches && last_vector == 0) full = multiply_strips<Arithmetic, tall_tile_rows, 1, true>;
+  }
+  if (strips > 0) full(tiles, first, strips);
   for (Index height = 0; rest > 0; rest -= height) {
     height = strip_height(rest, most);
     of_height[(height - 1) * tile_vectors](tiles, first + rows - rest, 1);
@@ -267,7 +293,7 @@ template <class Arithmetic, class T = typename Arithmetic::Out>
 template <class Arithmetic, class T = typename Arithmetic::Out>
 void multiply_rows(const Tiles<T>& tiles, Index first, Index rows) {
   const auto last_vector = static_cast<Index>(static_cast<std::size_t>(tiles.cols - 1) / lanes<T>);
-  if (rows > (last_vector == 0 ? tall_tile_rows : tile_rows))
+  if (rows > most_tile_rows(last_vector + 1) || tiles.prefetches != nullptr)
     return multiply_many_rows<Arithmetic>(tiles, first, rows, last_vector);
   TileTable<Arithmetic>::tiles[(rows - 1) * tile_vectors + last_vector](tiles, first, 1);
 }
@@ -288,7 +314,7 @@ void multiply_block(const BlockProduct<T>& block, RowsDone done) {
   prefetches.next_a = m * row_bytes > cached_bytes && m * row_bytes > tuning().self_prefetched_bytes;
   if (prefetches.next_a || block.next.rows > 0 || (block.steps > 16 && m * block.ldc * bytes_of<T> > cached_bytes)) {
     // A few hundred cycles' worth, and less where few strips have much of B to prefetch each.
-    const Index strips = ceil_div(m, tile_rows);
+    const Index strips = m / tile_rows - (m % tile_rows == 1 && m > 3 * tile_rows ? 1 : 0);
     prefetches.interval = (vector_bytes == 64 ? 16 : 32) << (strips >= 16 ? 1 : 0);
     prefetches.next_b = {block.next, strips * panels * ceil_div(block.steps, prefetches.interval)};
     (panels > 0 ? whole : tail).prefetches = &prefetches;

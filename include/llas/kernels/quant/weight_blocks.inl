@@ -43,12 +43,7 @@ LLAS_INLINE PrefetchRange rows_after(const StoredRows& stored, Index row) {
 /// The four words that start `offset` bytes into each block.
 LLAS_INLINE void load_words(const BlockColumn& column, Index offset, Uint32s* words) {
   Vec<float> square[4];
-  LLAS_UNROLL
-  for (int i = 0; i < 4; ++i) {
-    square[i] =
-        load_groups<float, vector_bytes>(column.data + offset, column.stride, i);
-  }
-  transpose_groups<float>(square);
+  load_columns(GroupRows<float>(column.data, column.stride), offset, square);
   LLAS_UNROLL
   for (int i = 0; i < 4; ++i) words[i] = bit_cast<Uint32s>(square[i]);
 }

@@ -31,71 +31,86 @@ LLAS_INLINE auto join(V low, V high, std::integer_sequence<int, Lane...> /*lanes
   return __builtin_shufflevector(low, high, Lane...);
 }
 
-/// Fills `Bytes` with one group from each of the rows `row`, `row` + group_lanes, and so on. Loading
-/// groups into place spares the dear shuffles that cross them.
-template <Real T, Index Bytes>
-LLAS_INLINE Vector<T, Bytes> load_groups(const void* from, Index row_bytes, Index row) {
-  if constexpr (Bytes == 16) {
-    Group<T> group;
-    __builtin_memcpy(&group, static_cast<const char*>(from) + row * row_bytes, 16);
-    return group;
-  } else {
-    constexpr int count = Bytes / bytes_of<T>;
-    return join(load_groups<T, Bytes / 2>(from, row_bytes, row),
-                load_groups<T, Bytes / 2>(from, row_bytes, row + count / 2),
-                std::make_integer_sequence<int, count>{});
-  }
-}
-
-/// The same for the first `cols` lanes of each group. The other lanes, and rows from `rows` on, read
-/// as zero.
-template <Real T, Index Bytes>
-LLAS_INLINE Vector<T, Bytes> load_partial_groups(const T* from, Index stride, Index row, Index rows, Index cols) {
-  if constexpr (Bytes == 16) {
-    return row < rows ? load_group_first(from + row * stride, cols) : Group<T>{};
-  } else {
-    constexpr int count = Bytes / bytes_of<T>;
-    return join(load_partial_groups<T, Bytes / 2>(from, stride, row, rows, cols),
-                load_partial_groups<T, Bytes / 2>(from, stride, row + count / 2, rows, cols),
-                std::make_integer_sequence<int, count>{});
-  }
-}
-
-/// transpose_strip() for what does not fill whole squares.
+/// The rows of a strip that is being transposed, as the first row of each group. So few pointers
+/// stay in registers.
 template <Real T>
-[[gnu::noinline]] void transpose_edge(Index rows, Index cols, const T* from, Index from_stride, T* to,
-                                      Index to_stride) {
-  constexpr int group = group_lanes<T>;
-  for (; cols > 0; cols -= group, from += group, to += group * to_stride) {
-    Vec<T> square[group];
+struct GroupRows {
+  const std::byte* first[vector_bytes / 16];
+  Index stride;
+
+  LLAS_INLINE GroupRows(const void* from, Index row_bytes) : first{static_cast<const std::byte*>(from)}, stride(row_bytes) {
     LLAS_UNROLL
-    for (int i = 0; i < group; ++i)
-      square[i] = load_partial_groups<T, vector_bytes>(from, from_stride, i, rows, at_most(cols, group));
-    transpose_groups<T>(square);
-    LLAS_UNROLL
-    for (int i = 0; i < group; ++i) {
-      if (i < cols) store(to + i * to_stride, square[i]);
+    for (int group = 1; group < vector_bytes / 16; ++group) {
+      first[group] = first[group - 1] + group_lanes<T> * stride;
+      __asm__("" : "+r"(first[group]));
     }
   }
+};
+
+/// Fills `Bytes` with 16 bytes of row `row` of each group from `First` on. Loading groups into place
+/// spares the dear shuffles that cross them. With `Partial`, only `cols` lanes of the strip's first
+/// `rows` rows are read, and the rest are zero.
+template <bool Partial, Real T, Index Bytes = vector_bytes, int First = 0>
+LLAS_INLINE Vector<T, Bytes> load_groups(const GroupRows<T>& from, Index offset, Index row, Index rows, Index cols) {
+  if constexpr (Bytes > 16) {
+    return join(load_groups<Partial, T, Bytes / 2, First>(from, offset, row, rows, cols),
+                load_groups<Partial, T, Bytes / 2, First + Bytes / 32>(from, offset, row, rows, cols),
+                std::make_integer_sequence<int, Bytes / bytes_of<T>>{});
+  } else {
+    const std::byte* place = from.first[First] + offset + row * from.stride;
+    Group<T> group{};
+    if constexpr (!Partial) {
+      __builtin_memcpy(&group, place, sizeof group);
+    } else if (First * group_lanes<T> + row < rows) {
+      group = load_group_first(reinterpret_cast<const T*>(place), cols);
+    }
+    return group;
+  }
 }
 
-/// Writes each column of up to `lanes` rows as one whole vector, padded with zeros. The rows may
-/// lie at any address.
+/// The `group_lanes` columns that start `offset` bytes into the rows, each as a vector.
+template <bool Partial = false, Real T>
+LLAS_INLINE void load_columns(const GroupRows<T>& from, Index offset, Vec<T>* columns, Index rows = 0, Index cols = 0) {
+  LLAS_UNROLL
+  for (int i = 0; i < group_lanes<T>; ++i) columns[i] = load_groups<Partial>(from, offset, i, rows, cols);
+  transpose_groups<T>(columns);
+}
+
+/// Writes each column of the first `lanes` of `rows` rows as one whole vector, padded with zeros. The
+/// rows may lie at any address.
 template <class T>
 [[gnu::noinline]] void transpose_strip(Index rows, Index cols, const T* from, Index from_stride, T* to,
                                        Index to_stride) {
   if constexpr (Real<T>) {
     constexpr int group = group_lanes<T>;
-    if (rows < lanes<T> || cols < group) return transpose_edge(rows, cols, from, from_stride, to, to_stride);
-    for (Index next = 0; next < cols; next += group) {
-      const Index col = at_most(next, cols - group);  // the last square overlaps the one before
-      Vec<T> square[group];
+    Vec<T> columns[group];
+    const Index row_bytes = from_stride * bytes_of<T>;
+    if (rows >= lanes<T> && cols >= group) {
+      for (Index step = group; step > 0; from += step, to += step * to_stride) {
+        __asm__("" : "+r"(from));  // or GCC keeps a pointer for each row
+        load_columns(GroupRows<T>(from, row_bytes), 0, columns);
+        LLAS_UNROLL
+        for (int i = 0; i < group; ++i) store(to + i * to_stride, columns[i]);
+        step = at_most(cols - group, group);  // the last square overlaps the one before
+        cols -= step;
+      }
+      return;
+    }
+    if (group > 2 && rows > lanes<T> && cols >= 2 && from_stride == cols) {  // a load runs into the next row
+      load_columns(GroupRows<T>(from, row_bytes), 0, columns);
+      store(to, columns[0]);
+      store(to + to_stride, columns[1]);
+      if (cols == 3) store(to + 2 * to_stride, columns[2 % group]);
+      return;
+    }
+    for (; cols > 0; cols -= group, from += group) {
+      __asm__("" : "+r"(from));
+      load_columns<true>(GroupRows<T>(from, row_bytes), 0, columns, rows, at_most(cols, group));
       LLAS_UNROLL
-      for (int i = 0; i < group; ++i)
-        square[i] = load_groups<T, vector_bytes>(from + col, from_stride * bytes_of<T>, i);
-      transpose_groups<T>(square);
-      LLAS_UNROLL
-      for (int i = 0; i < group; ++i) store(to + (col + i) * to_stride, square[i]);
+      for (int i = 0; i < group; ++i, to += to_stride) {
+        if (i == cols) return;
+        store(to, columns[i]);
+      }
     }
   } else {
     for (Index col = 0; col < cols; ++col) to[col * to_stride] = from[col];
