@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Where files have no extended attributes, none has a stamp, and so none is removed.
+// Where files have no extended attributes, none has a stamp, and so none is removed or replaced.
 #ifdef __linux__
 constexpr const char* stamp_attribute = "user.llas.output";
 
@@ -50,6 +50,10 @@ void FileSeries::declare(FileUses& uses, const std::string& flag,
       throw llas::Error(
           flag + " would leave '" + (folder_ / name).string() +
           "' among its own files, and cannot tell that it wrote it; remove it, or write elsewhere");
+    } else if (looks_like_member(name) && fs::is_regular_file(entry)) {
+      throw llas::Error(flag + " cannot write '" + (folder_ / name).string() +
+                        "': it exists, and is not as an earlier run left it; remove it, or write "
+                        "elsewhere");
     }
   }
 }

@@ -16,24 +16,25 @@ namespace cli {
 ///
 /// A name does not prove who wrote a file, so each gets a stamp in an extended attribute, which
 /// holds for as long as its name and contents last. Only a file with this series' stamp is ever
-/// removed.
+/// removed, or replaced under a name that the program chose.
 class FileSeries {
  public:
   /// `title` tells it from the other series that may share the folder.
   FileSeries(std::filesystem::path folder, std::string title);
 
-  /// Declares the files that may be written, and finds the earlier run's. Throws if one that has no
-  /// stamp would stay, although `looks_like_member` says that it would be taken for this run's.
+  /// Declares the files that may be written, and finds the earlier run's. `looks_like_member` tells
+  /// the names that the program chooses. Throws if a file with such a name has no stamp, as it
+  /// would be lost, or be taken for this run's.
   void declare(FileUses& uses, const std::string& flag, const std::set<std::string>& names,
                const std::function<bool(const std::string&)>& looks_like_member);
-
-  /// Whether the file is as an earlier run of the series left it.
-  [[nodiscard]] bool has_stamp(const std::string& name) const;
 
   /// Calls `write` with a member's path. The earlier run's files go once the first call succeeds.
   void save(const std::string& name, const std::function<void(const std::string& path)>& write);
 
  private:
+  /// Whether the file is as an earlier run of the series left it.
+  [[nodiscard]] bool has_stamp(const std::string& name) const;
+
   /// Empty unless it is a plain file.
   [[nodiscard]] std::string stamp_of(const std::string& name) const;
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <iostream>
 #include <llas/core/error.hpp>
 
 namespace cli {
@@ -46,6 +47,14 @@ bool names_descriptor(const fs::path& path) {
   std::error_code absent;
   return path == "/dev/stdout" || path == "/dev/stderr" ||
          fs::equivalent(path.parent_path(), "/dev/fd", absent);
+}
+
+/// Unlike fs::equivalent, this can compare pipes.
+bool is_open_as(const fs::path& path, int descriptor) {
+  struct stat named{};
+  struct stat opened{};
+  return ::stat(path.c_str(), &named) == 0 && ::fstat(descriptor, &opened) == 0 &&
+         named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;
 }
 
 }  // namespace
@@ -99,9 +108,10 @@ void FileUses::writes(const std::string& flag, const fs::path& path) {
     } else if (use == uses_.end() || use->second.access != Access::folder) {
       refuse(flag, path, "its folder does not exist");
     }
-    if (fs::equivalent(path, "/dev/stdout", problem))
-      refuse(flag, path, "it is also standard output");
+    if (is_open_as(path, STDOUT_FILENO)) refuse(flag, path, "it is also standard output");
   }
+  if (is_open_as(path, STDERR_FILENO)) refuse(flag, path, "it is also standard error");
+  if (is_open_as(path, STDOUT_FILENO)) std::cout.rdbuf(std::cerr.rdbuf());
   add({Access::write, flag, path});
 }
 

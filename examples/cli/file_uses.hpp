@@ -18,6 +18,7 @@ class FileUses {
  public:
   void reads(const std::filesystem::path& path);
   /// `flag` names the output in an error. An empty path is an output that was not asked for.
+  /// One that goes to standard output has it to itself: std::cout then leads to standard error.
   void writes(const std::string& flag, const std::filesystem::path& path);
   /// A folder that the command makes if need be. Declare it before the files in it.
   void makes_folder(const std::string& flag, const std::filesystem::path& path);

@@ -27,9 +27,9 @@ spares "it is also '.*new/output_0.npy'" "${run[@]}" -o new --dump new/output_0.
 spares "is not a folder" "${run[@]}" --dump x.npy/values
 
 mkdir mine
-for name in values.txt stem.npy; do
+for name in values.txt stem.npy output_0.npy; do
   echo mine >mine/$name
-  spares "'mine/$name': it exists, and is not from an earlier dump" "${run[@]}" --dump mine
+  spares "'mine/$name': it exists, and is not as an earlier run left it" "${run[@]}" -o mine --dump mine
   rm mine/$name
 done
 for name in main.cpp model.hpp weights.safetensors; do
@@ -48,13 +48,23 @@ spares 'main.cpp.*not as emit-cpp wrote it' "$onnx" emit-cpp model.onnx -o made/
 succeeds wrote "$onnx" emit-cpp model.onnx -o extended
 echo '// mine' >>extended/model.hpp
 spares 'model.hpp.*not as emit-cpp wrote it' "$onnx" emit-cpp model.onnx -o extended
-
-# A copy has no stamps, and the same run may still replace it.
-succeeds '^y: ' "${run[@]}" -o first --dump first
-cp -r first copy
-succeeds '^y: ' "${run[@]}" -o copy --dump copy
+succeeds wrote "$onnx" emit-cpp model.onnx -o tuned
+printf tune | dd of=tuned/weights.safetensors bs=1 conv=notrunc status=none \
+  seek=$(($(stat -c %s tuned/weights.safetensors) - 4))
+spares 'weights.safetensors.*not as emit-cpp wrote it' "$onnx" emit-cpp model.onnx -o tuned
 
 skip_without_stamps "$failures"
+# A run replaces its own files, but no copy of them, and none that was edited.
+for name in output_0.npy y.npy values.txt; do
+  succeeds '^y: ' "${run[@]}" -o first --dump first
+  succeeds '^y: ' "${run[@]}" -o first --dump first
+  echo mine >>first/$name
+  spares "'first/$name': it exists" "${run[@]}" -o first --dump first
+  rm first/$name
+done
+cp -r first copy
+spares 'it exists' "${run[@]}" -o copy --dump copy
+
 succeeds '^stem: ' "${run[@]}" -o results --keep normed stem --dump results
 echo mine | tee results/{notes.npy,output_01.npy} >/dev/null
 smaller=("$onnx" run "$fixtures/paths.onnx" -o results)

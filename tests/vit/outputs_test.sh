@@ -38,13 +38,24 @@ spares 'its folder does not exist' "$vit" quantize model absent/m.gguf f16
 succeeds predict "${one[@]}" --logits /dev/null --features /dev/null --pixels /dev/fd/3 3>pixels.npy
 succeeds predict "${one[@]}" --pixels ahead
 holds cmp pixels.npy l.npy
+"${one[@]}" --pixels /dev/stdout 2>err | cat >piped.npy
+holds cmp pixels.npy piped.npy
+holds grep -q predict err
+"${one[@]}" --json --pixels /dev/fd/1 2>err >redirected.npy
+holds cmp pixels.npy redirected.npy
+spares 'it is also standard error' "${one[@]}" --logits /dev/stderr
 
-echo mine >maps/look-7.png
+echo mine >maps/look-0.png
+spares "'maps/look-0.png': it exists" "${all[@]}" --attention maps/look.png
+mv maps/look-0.png maps/look-7.png
 spares "would leave 'maps/look-7.png'" "${all[@]}" --attention maps/look.png
 mv maps/look-7.png maps/look-best.png
 
 skip_without_stamps "$failures"
 succeeds predict "${all[@]}" --attention maps/look.png
+echo edited >>maps/look-1.png
+spares "'maps/look-1.png': it exists" "${all[@]}" --attention maps/look.png
+rm maps/look-1.png
 echo damaged >pictures/b.png
 "${all[@]}" --attention maps/look.png >out 2>err
 contains maps 'look-0.png look-1.png look-best.png'

@@ -5,7 +5,6 @@
 #include <sstream>
 
 #include "onnx/commands/inputs.hpp"
-#include "onnx/operator.hpp"
 
 namespace llas_onnx {
 namespace {
@@ -55,13 +54,9 @@ Dump::Dump(const Options& options, const Inputs& inputs, cli::FileUses& uses)
   }
   const std::set<std::string> listed = listed_files(folder);
   uses.makes_folder("--dump", folder);
-  files_.declare(uses, "--dump", names,
-                 [&](const std::string& name) { return listed.contains(name); });
-  for (const std::string& name : names) {
-    require(!fs::exists(folder / name) || listed.contains(name) || files_.has_stamp(name),
-            "--dump cannot write '" + (folder / name).string() +
-                "': it exists, and is not from an earlier dump");
-  }
+  files_.declare(uses, "--dump", names, [&](const std::string& name) {
+    return names.contains(name) || listed.contains(name);
+  });
 }
 
 void Dump::save() {

@@ -12,7 +12,7 @@ namespace llas_onnx {
 class Dump {
  public:
   /// Declares the files. Their names come from the model and not from the user, so it throws if one
-  /// would replace anything but an earlier dump's.
+  /// would replace anything but an earlier dump's unchanged file.
   Dump(const Options& options, const Inputs& inputs, cli::FileUses& uses);
 
   void save();

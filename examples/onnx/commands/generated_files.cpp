@@ -12,8 +12,12 @@ namespace fs = std::filesystem;
 
 constexpr const char* checksum_label = "// Checksum: ";
 
+std::string checksum_of(const std::string& bytes) {
+  return std::to_string(std::hash<std::string>()(bytes));
+}
+
 std::string with_checksum(const std::string& source) {
-  return source + checksum_label + std::to_string(std::hash<std::string>()(source)) + '\n';
+  return source + checksum_label + checksum_of(source) + '\n';
 }
 
 void require_generated(bool is_generated, const fs::path& path) {
@@ -28,16 +32,14 @@ void check_source(const fs::path& path) {
   require_generated(text == with_checksum(text.substr(0, text.rfind(checksum_label))), path);
 }
 
-bool holds_generated_weights(const fs::path& path) {
-  try {
-    const llas::SafetensorsFile file(path);
-    for (std::size_t i = 0; i < file.entries().size(); ++i) {
-      if (!file.contains(GeneratedFiles::weight_name(i))) return false;
-    }
-    return true;
-  } catch (const llas::Error&) {
-    return false;
-  }
+/// The line by which the header knows its weights.
+std::string weights_line(const fs::path& path) {
+  constexpr std::size_t piece = 1 << 20;
+  const llas::InputFile file(path);
+  std::string checksum;
+  for (std::size_t offset = 0; offset < file.size(); offset += piece)
+    checksum = checksum_of(checksum + file.read(offset, piece));
+  return "// Checksum of the weights: " + checksum + '\n';
 }
 
 }  // namespace
@@ -45,24 +47,28 @@ bool holds_generated_weights(const fs::path& path) {
 GeneratedFiles::GeneratedFiles(fs::path folder, cli::FileUses& uses) : folder_(std::move(folder)) {
   uses.makes_folder("--output-dir", folder_);
   for (const fs::path& path : {header_, program_, weights_}) uses.writes("--output-dir", path);
+  check_unchanged();
+}
+
+void GeneratedFiles::check_unchanged() const {
   check_source(header_);
   check_source(program_);
-  require_generated(
-      !fs::exists(weights_) || (fs::exists(header_) && holds_generated_weights(weights_)),
-      weights_);
+  if (!fs::exists(weights_)) return;
+  const std::string header = fs::exists(header_) ? llas::InputFile(header_).read() : "";
+  require_generated(header.find(weights_line(weights_)) != header.npos, weights_);
 }
 
 void GeneratedFiles::save(const std::string& header, const std::string& program,
                           const std::vector<llas::SafetensorsItem>& weights) const {
-  check_source(header_);
-  check_source(program_);
+  check_unchanged();
   fs::create_directories(folder_);
-  // The files only make sense together, so none is replaced until all are written.
+  // The files only make sense together, so none is replaced until the bulk of each is written.
   llas::AtomicFile header_file(header_);
   llas::AtomicFile program_file(program_);
-  header_file.write(with_checksum(header));
+  header_file.write(header);
   program_file.write(with_checksum(program));
   llas::save_safetensors(weights_, weights);
+  header_file.write(with_checksum(header + weights_line(weights_)).substr(header.size()));
   header_file.commit();
   program_file.commit();
 }

@@ -11,7 +11,8 @@
 namespace llas_onnx {
 
 /// model.hpp, main.cpp and weights.safetensors in one folder. Each source file ends in a checksum,
-/// by which one that has since been edited counts as the user's.
+/// and the header has that of the weights too. A file that has since been edited counts as the
+/// user's.
 class GeneratedFiles {
  public:
   /// How both source files start.
@@ -27,6 +28,8 @@ class GeneratedFiles {
             const std::vector<llas::SafetensorsItem>& weights) const;
 
  private:
+  void check_unchanged() const;
+
   std::filesystem::path folder_;
   std::filesystem::path header_ = folder_ / "model.hpp";
   std::filesystem::path program_ = folder_ / "main.cpp";
