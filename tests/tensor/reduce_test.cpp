@@ -192,5 +192,28 @@ TEST_CASE_TEMPLATE("softmax follows its definition along any axis", T, float, do
   require_values(llas::softmax(Tensor<T>{1000, 1000}), {0.5, 0.5});
 }
 
+TEST_CASE("a float reduction overflows only if its result does") {
+  CHECK(llas::mean(llas::full({512}, 1e36F)) == 1e36F);
+  CHECK(llas::sum(Tensor<float>{3e38F, 3e38F, -3e38F, -3e38F}) == 0);
+  CHECK(llas::sum(Tensor<float>{3e38F, 3e38F}) == INFINITY);
+  CHECK(llas::sum(Tensor<float>{-3e38F, INFINITY, -3e38F}) == INFINITY);
+  Tensor<float> x = llas::full({40, 40}, -3e38F);
+  x.select(1, 7).fill_(2);
+  CHECK(llas::array_equal(llas::mean(x, 0), x.select(0, 0)));
+  CHECK(llas::array_equal(llas::mean(x.transpose(0, 1).contiguous(), 1), x.select(0, 0)));
+  CHECK(llas::mae(Tensor<float>{3e38F, 0}, Tensor<float>{-3e38F, 0}) == 3e38F);
+  CHECK(llas::mse(Tensor<float>{0x1p64F, 0, 0, 0}, llas::zeros({4})) == 0x1p126F);
+  CHECK(llas::var(Tensor<float>{0x1p64F, -0x1p64F, 0, 0}) == 0x1p127F);
+}
+
+TEST_CASE("the rounding of a mean does not reach the variance") {
+  CHECK(llas::var(Tensor<float>{1e7F, 1e7F + 1}) == 0.25F);
+  CHECK(llas::var(Tensor<double>{1e16, 1e16 + 2}) == 1);
+  CHECK(llas::var(llas::full({1000}, 0.1F)) == 0);
+  const auto x = Tensor<float>{1, 3, 1e7F, 1e7F + 1, 5, 5}.reshape({3, 2});
+  require_values(llas::var(x, 1, false, 1), {2, 0.5, 0});
+  require_values(llas::var(x.transpose(0, 1).contiguous(), 0), {1, 0.25, 0});
+}
+
 }  // namespace
 }  // namespace testing

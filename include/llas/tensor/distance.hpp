@@ -24,8 +24,18 @@ auto mean_distance(const char* operation, const Tensor<A>& a, const Tensor<B>& b
     return Squared ? size * size : size;
   };
   const Index count = broadcast_shapes(operation, a.shape(), b.shape()).numel();
-  return reduce_pairs<T, T>(operation, a, b, distance,
-                            RealSum<Fractional<T>>{static_cast<double>(count)});
+  const auto result = reduce_pairs<T, T>(operation, a, b, distance,
+                                         RealSum<Fractional<T>>{static_cast<double>(count)});
+  if constexpr (std::same_as<T, float>) {
+    if (!__builtin_isfinite(result)) {  // a term or a block may overflow where the mean does not
+      const auto wide = [](double x, double y) {
+        return Squared ? (x - y) * (x - y) : magnitude(x - y);
+      };
+      return static_cast<T>(reduce_pairs<double, double>(
+          operation, a, b, wide, RealSum<double>{static_cast<double>(count)}));
+    }
+  }
+  return result;
 }
 
 /// A single value as a tensor with no axes.

@@ -155,7 +155,8 @@ struct Fold {
   [[nodiscard]] T finish(T state) const { return state; }
 };
 
-/// A sum of values or of magnitudes, carried in double and divided before it is rounded.
+/// A sum of values or of magnitudes. Short blocks are summed as T; their total is carried in
+/// double, and divided before it is rounded.
 template <Real T, Term Kind = Term::value>
 struct RealSum {
   using In = T;

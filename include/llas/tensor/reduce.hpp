@@ -93,12 +93,65 @@ Block<T> combine_blocks(const Block<T>& a, const Block<T>& b, T* out) {
   return {out, a.rows, a.cols, a.cols};
 }
 
+/// Sums or means, as T. Blocks are summed as T, so a float that is not finite is redone in double.
+template <Real T, Term Kind = Term::value, Element From>
+Tensor<T> real_sums(const char* operation, const Tensor<From>& x, const Axes& axes, bool keepdims,
+                    bool averages = false) {
+  using Sum = RealSum<T, Kind>;
+  const ReductionPlan plan = plan_for<Sum>(operation, x, axes, keepdims);
+  Tensor<T> sums =
+      reduce(plan, BlockReader<T>(plan, x), Sum{averages ? static_cast<double>(plan.length) : 1});
+  if constexpr (std::same_as<T, float>) {
+    double total = 0;  // the fastest way to look at them all
+    Sum::add_rows({sums.data(), 1, sums.size(), sums.size()}, 0, &total);
+    if (__builtin_isfinite(total)) return sums;
+    const Tensor<double> wide = real_sums<double, Kind>(operation, x, axes, keepdims, averages);
+    for (Index i = 0; i < sums.size(); ++i) {
+      if (!__builtin_isfinite(sums.data()[i])) sums.data()[i] = static_cast<T>(wide.data()[i]);
+    }
+  }
+  return sums;
+}
+
+/// The sums of x - centre - shift or of its squares, over `divisor`. `shifts` may be null.
+template <bool Squared, Real T, Element From>
+Tensor<T> sum_deviations(const ReductionPlan& plan, const Tensor<From>& x, const Tensor<T>& centres,
+                         const Tensor<T>* shifts, Index divisor) {
+  const BlockReader<T> read_values(plan, x);
+  const BlockReader<T> read_centres(plan, centres);
+  const auto terms = [&](Range rows, Range cols, T* scratch) {
+    const Scratch<T> room(rows.size() * cols.size());
+    Block<T> deviations = combine_blocks<BinaryOp::subtract>(
+        read_values(rows, cols, scratch), read_centres(rows, cols, room.data()), scratch);
+    if (shifts != nullptr) {
+      deviations = combine_blocks<BinaryOp::subtract>(
+          deviations, BlockReader<T>(plan, *shifts)(rows, cols, room.data()), scratch);
+    }
+    return Squared ? combine_blocks<BinaryOp::multiply>(deviations, deviations, scratch)
+                   : deviations;
+  };
+  return reduce(plan, terms, RealSum<T>{static_cast<double>(divisor)});
+}
+
+/// Whether a variance overflowed, or is so small that the square of its mean's error shows in it.
+template <Real T>
+bool is_doubtful_variance(T variance, T mean) {
+  constexpr T error = 64 * std::numeric_limits<T>::epsilon();
+  return __builtin_isfinite(mean) && variance != 0 &&
+         !(variance >= error * mean * mean && __builtin_isfinite(variance));
+}
+
 }  // namespace detail
 
 /// The sums along `axes`.
 template <Element T>
 Tensor<detail::SumOf<T>> sum(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
-  return detail::reduce<detail::SumReducer<detail::SumOf<T>>>("sum", x, axes, keepdims);
+  using Sum = detail::SumOf<T>;
+  if constexpr (Real<Sum>) {
+    return detail::real_sums<Sum>("sum", x, axes, keepdims);
+  } else {
+    return detail::reduce<detail::SumReducer<Sum>>("sum", x, axes, keepdims);
+  }
 }
 
 /// The sum of all elements.
@@ -110,10 +163,7 @@ detail::SumOf<T> sum(const Tensor<T>& x) {
 /// The means along `axes`; NaN where there is nothing.
 template <Element T>
 Tensor<detail::Fractional<T>> mean(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
-  using Sum = detail::RealSum<detail::Fractional<T>>;
-  const auto plan = detail::plan_for<Sum>("mean", x, axes, keepdims);
-  return reduce(plan, detail::BlockReader<typename Sum::In>(plan, x),
-                Sum{static_cast<double>(plan.length)});
+  return detail::real_sums<detail::Fractional<T>>("mean", x, axes, keepdims, true);
 }
 
 /// The mean of all elements.
@@ -129,17 +179,27 @@ Tensor<detail::Fractional<T>> var(const Tensor<T>& x, const Axes& axes, bool kee
   using Result = detail::Fractional<T>;
   using Sum = detail::RealSum<Result>;
   const auto plan = detail::plan_for<Sum>("var", x, axes, keepdims);
+  const Index divisor = plan.length > ddof ? plan.length - ddof : 0;
   const Tensor<Result> means = mean(x, axes, true);
-  const detail::BlockReader<Result> read_values(plan, x);
-  const detail::BlockReader<Result> read_means(plan, means);
-  const auto squared_deviations = [&](detail::Range rows, detail::Range cols, Result* scratch) {
-    const detail::Scratch<Result> room(rows.size() * cols.size());
-    const auto deviations = detail::combine_blocks<detail::BinaryOp::subtract>(
-        read_values(rows, cols, scratch), read_means(rows, cols, room.data()), scratch);
-    return detail::combine_blocks<detail::BinaryOp::multiply>(deviations, deviations, scratch);
+  Tensor<Result> result = detail::sum_deviations<true, Result>(plan, x, means, nullptr, divisor);
+  const auto is_doubtful = [&](Index i) {
+    return detail::is_doubtful_variance(result.data()[i], means.data()[i]);
   };
-  return reduce(plan, squared_deviations,
-                Sum{static_cast<double>(plan.length > ddof ? plan.length - ddof : 0)});
+  const Index size = result.size();
+  Index i = 0;
+  while (i < size && !is_doubtful(i)) ++i;
+  if (i == size) return result;
+
+  // Again in double, about the rounded mean and a shift that makes up for its error.
+  const Tensor<double> centres = means.template astype<double>();
+  const Tensor<double> shifts =
+      detail::sum_deviations<false, double>(plan, x, centres, nullptr, plan.length)
+          .reshape(centres.shape());
+  const Tensor<double> exact = detail::sum_deviations<true>(plan, x, centres, &shifts, divisor);
+  for (; i < size; ++i) {
+    if (is_doubtful(i)) result.data()[i] = static_cast<Result>(exact.data()[i]);
+  }
+  return result;
 }
 
 /// `ddof` comes after `keepdims`.
@@ -209,7 +269,7 @@ template <Element T>
 Tensor<detail::SumOf<T>> asum(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
   using Sum = detail::SumOf<T>;
   if constexpr (Real<Sum>) {
-    return detail::reduce<detail::RealSum<Sum, detail::Term::magnitude>>("asum", x, axes, keepdims);
+    return detail::real_sums<Sum, detail::Term::magnitude>("asum", x, axes, keepdims);
   } else {
     return detail::reduce<detail::IntegerMagnitudes<Sum>>("asum", x, axes, keepdims);
   }
