@@ -109,6 +109,26 @@ TEST_CASE("an outlier moves only the outputs whose windows hold it") {
   }
 }
 
+TEST_CASE("an outlier among values whose squares underflow moves no other output") {
+  Random random(6);
+  const auto w = any_view<float>({16, 16, 3, 3}, random).clone();
+  auto x = any_view<float>({1, 16, 8, 8}, random) * 1e-30F;
+  x(0, 2, 3, 3) = 1e-24F;
+  const ConvOptions options{.padding = 1};
+  const auto errors = llas::abs(llas::nn::conv2d<float>(x, w, {}, options) -
+                                direct_conv(x.astype<double>(), w.astype<double>(), options));
+  errors.slice(2, 2, 5).slice(3, 2, 5).zero_();
+  CHECK(llas::max(errors) < 1e-33);
+}
+
+TEST_CASE("the mean of a window does not overflow") {
+  const auto x = llas::full({1, 3, 32, 32}, -3e38F);
+  for (const Index side : {2, 3, 32}) {
+    CHECK(llas::all(llas::nn::avg_pool2d(x, {.kernel = {side}}) == -3e38F));
+  }
+  CHECK(llas::all(llas::nn::global_avg_pool(x) == -3e38F));
+}
+
 TEST_CASE("the sum over a large window keeps its digits") {
   auto x = llas::full({1, 2, 224, 224}, -1000.1F);
   x(0, 1, 3, 3) = INFINITY;

@@ -126,5 +126,15 @@ TEST_CASE("patch embedding may write over its images") {
   CHECK(llas::array_equal(out, expected));
 }
 
+TEST_CASE_TEMPLATE("layer normalisation takes rows whose squares are out of range", T, float,
+                   double) {
+  using Limits = std::numeric_limits<T>;
+  const double root = std::sqrt(2.0);
+  for (const T size : {static_cast<T>(2e19), Limits::max(), Limits::min()}) {
+    const Tensor<T> x{size, -size, 0, 0};
+    require_values(nn::layer_norm<T>(x, {}, {}, size < 1 ? 0 : 1e-5), {root, -root, 0, 0}, 1e-6);
+  }
+}
+
 }  // namespace
 }  // namespace testing

@@ -36,6 +36,27 @@ LLAS_INLINE Moments moments_about(Index n, const T* x, T centre) {
   return total;
 }
 
+/// normalize_row for a row whose squares leave the range of T: in double, and scaled to about 1.
+template <Real T>
+[[gnu::cold]] void normalize_extreme_row(Index n, const T* x, const T* weight, const T* bias,
+                                         T epsilon, T* y) {
+  double largest = 0;
+  for (Index i = 0; i < n; ++i) largest = max(__builtin_fabs(x[i]), largest);
+  int exponent = 0;
+  static_cast<void>(__builtin_frexp(largest, &exponent));
+  const double centre = __builtin_ldexp(x[0], -exponent);
+  const auto offset = [&](Index i) { return __builtin_ldexp(x[i], -exponent) - centre; };
+  double shift = 0;
+  for (Index i = 0; i < n; ++i) shift += offset(i);
+  shift /= static_cast<double>(n);
+  double squares = 0;
+  for (Index i = 0; i < n; ++i) squares += (offset(i) - shift) * (offset(i) - shift);
+  const double spread =
+      __builtin_sqrt(squares / static_cast<double>(n) + __builtin_ldexp(epsilon, -2 * exponent));
+  for (Index i = 0; i < n; ++i)
+    y[i] = static_cast<T>((offset(i) - shift) / spread * weight[i] + bias[i]);
+}
+
 /// y = (x - mean) / √(variance + epsilon) · weight + bias, where `y` may be `x`. The mean is a
 /// rough centre and a small shift from it, so a large offset costs no digits and a constant row is
 /// exact.
@@ -47,6 +68,9 @@ void normalize_row(Index n, const T* x, const T* weight, const T* bias, T epsilo
   const auto shift = static_cast<T>(moments.sum * share);
   const auto variance =
       static_cast<T>((moments.squares - moments.sum * moments.sum * share) * share);
+  constexpr T least = std::numeric_limits<T>::min() / std::numeric_limits<T>::epsilon();
+  if (!__builtin_isfinite(variance + epsilon) || variance + epsilon < least)
+    return normalize_extreme_row(n, x, weight, bias, epsilon, y);
   const Vec<T> factor = 1 / sqrt(max(Vec<T>{}, broadcast(variance)) + epsilon);
   Index i = 0;
   for (; i + lanes<T> <= n; i += lanes<T>) {

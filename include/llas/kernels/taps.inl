@@ -3,9 +3,10 @@
 /// A window with more taps than this is summed in runs, which are added to a compensated total.
 inline constexpr Index plain_taps = 64;
 
-/// One vector of channels of `Pixels` neighbours, which share each load of the weights.
+/// One vector of channels of `Pixels` neighbours, which share each load of the weights. Gives the
+/// sum of the results.
 template <TapOp Op, bool Long, int Pixels, Real T>
-LLAS_INLINE void reduce_vector(const TapRun<T>& run, Index pixel, Index channel, Index count) {
+LLAS_INLINE Vec<T> reduce_vector(const TapRun<T>& run, Index pixel, Index channel, Index count) {
   Vec<T> values[Pixels];
   LLAS_UNROLL
   for (Vec<T>& value : values)
@@ -31,18 +32,40 @@ LLAS_INLINE void reduce_vector(const TapRun<T>& run, Index pixel, Index channel,
       if constexpr (Op == TapOp::maximum) values[i] = combine<BinaryOp::maximum>(input, values[i]);
     }
   }
+  Vec<T> sum{};
   LLAS_UNROLL
   for (int i = 0; i < Pixels; ++i) {
     if constexpr (Long) values[i] += totals[i].sum;
     if constexpr (Op == TapOp::mean) values[i] /= run.divisor;
     store_first(run.out + (pixel + i) * run.channels + channel, values[i], count);
+    if constexpr (Op == TapOp::mean) sum += values[i];
   }
+  return sum;
 }
 
 template <TapOp Op, bool Long, int Pixels, Real T>
-LLAS_INLINE void reduce_pixels(const TapRun<T>& run, Index pixel) {
+LLAS_INLINE Vec<T> reduce_pixels(const TapRun<T>& run, Index pixel) {
+  Vec<T> sum{};
   for (Index channel = 0; channel < run.channels; channel += lanes<T>) {
-    reduce_vector<Op, Long, Pixels>(run, pixel, channel, at_most(run.channels - channel, lanes<T>));
+    const Index count = at_most(run.channels - channel, lanes<T>);
+    const Vec<T> part = reduce_vector<Op, Long, Pixels>(run, pixel, channel, count);
+    if constexpr (Op == TapOp::mean) sum += part;
+  }
+  return sum;
+}
+
+/// Sums again, in double, the means from `pixel` on that may have overflowed.
+template <Real T>
+[[gnu::cold]] void redo_means(const TapRun<T>& run, Index pixel) {
+  for (; pixel < run.pixels; ++pixel) {
+    for (Index channel = 0; channel < run.channels; ++channel) {
+      T& mean = run.out[pixel * run.channels + channel];
+      if (__builtin_isfinite(mean)) continue;
+      double total = 0;
+      for (Index tap = 0; tap < run.tap_count; ++tap)
+        total += run.taps[tap].x[pixel * run.x_step + channel];
+      mean = static_cast<T>(total / run.divisor);
+    }
   }
 }
 
@@ -53,12 +76,18 @@ void reduce_taps(const TapRun<T>& shared) {
   }
   constexpr int together = 4;
   const TapRun<T> run = shared;  // so that the stores cannot force it to be read again
+  Vec<T> sum{};
+  Index first = run.first;
   if (run.pixels < together) {
-    for (Index pixel = run.first; pixel < run.pixels; ++pixel)
-      reduce_pixels<Op, Long, 1>(run, pixel);
-    return;
+    for (Index pixel = first; pixel < run.pixels; ++pixel)
+      sum += reduce_pixels<Op, Long, 1>(run, pixel);
+  } else {
+    for (Index pixel = first; pixel < run.pixels; pixel += together) {  // the last few overlap
+      sum += reduce_pixels<Op, Long, together>(run, at_most(pixel, run.pixels - together));
+    }
+    first = at_most(first, run.pixels - together);
   }
-  for (Index pixel = run.first; pixel < run.pixels; pixel += together) {  // the last few overlap
-    reduce_pixels<Op, Long, together>(run, at_most(pixel, run.pixels - together));
+  if constexpr (Op == TapOp::mean && std::same_as<T, float>) {
+    if (!__builtin_isfinite(sum_lanes<T>(sum))) redo_means(shared, first);
   }
 }

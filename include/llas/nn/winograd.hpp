@@ -80,8 +80,9 @@ class WinogradFilters {
   }
 
   /// Whether every output's window holds a pixel within an eighth of the size of the tile's
-  /// largest.
-  static bool is_even(const T (&energies)[winograd_points], nn::Extent2d outputs) {
+  /// largest. Energies that may have underflowed tell nothing, unless the pixels are all zero.
+  bool is_even(const T* const* pixels, const T (&energies)[winograd_points],
+               nn::Extent2d outputs) const {
     const auto larger = [](T a, T b) { return a > b ? a : b; };
     T total = 0;
     T largest = 0;
@@ -92,6 +93,11 @@ class WinogradFilters {
       for (int j = 0; j < winograd_outputs; ++j)
         triples[i][j] = larger(larger(row[j], row[j + 1]), row[j + 2]);
       largest = larger(largest, larger(triples[i][0], triples[i][3]));
+    }
+    if (total < std::numeric_limits<T>::min() / std::numeric_limits<T>::epsilon()) {
+      for (int i = 0; i < winograd_points; ++i) {
+        if (asum(inputs_, pixels[i], 1) != 0) return false;
+      }
     }
     bool even = __builtin_isfinite(total);
     for (Index i = 0; i < outputs.height; ++i) {
@@ -119,7 +125,7 @@ class WinogradFilters {
     LLAS_DISPATCH(winograd_forward<T>)(inputs_, pixels, to, stride);
     T energies[winograd_points];
     LLAS_DISPATCH(winograd_energies<T>)(inputs_, pixels, channel_scales_.data(), energies);
-    return is_even(energies, outputs_of(geometry, corner));
+    return is_even(pixels, energies, outputs_of(geometry, corner));
   }
 
   /// Sums each window of the tile whose first output pixel is `first`.
