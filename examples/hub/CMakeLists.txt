@@ -5,4 +5,4 @@ add_library(llas_hub STATIC
   cache.cpp checksum.cpp client.cpp environment.cpp file_lock.cpp http.cpp repository.cpp)
 target_include_directories(llas_hub PUBLIC ..)
 target_link_libraries(llas_hub PUBLIC llas::llas
-                               PRIVATE llas_warnings CURL::libcurl OpenSSL::Crypto)
+                               PRIVATE llas::io llas_warnings CURL::libcurl OpenSSL::Crypto)

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <concepts>
+#include <llas/io/json_file.hpp>
 #include <set>
+#include <sstream>
 #include <utility>
 
 #include "hub/backoff.hpp"
@@ -125,6 +127,7 @@ class Assembly {
 
 Client::Client(const std::string& repository, Reporter& reporter)
     : repository_url_(environment::endpoint() + "/" + repository),
+      api_url_(environment::endpoint() + "/api/models/" + repository),
       token_(environment::token()),
       reporter_(reporter) {}
 
@@ -146,6 +149,24 @@ Metadata Client::ask(const std::string& revision, const std::string& file, Tries
   }
   if (response.status == not_found && code.empty()) return {Presence::doubtful};
   refuse(response, file);
+}
+
+std::set<std::string> Client::list_files(const std::string& commit) {
+  constexpr std::size_t longest_list = 1 << 24;
+  std::string text;
+  const auto receive = [&](const http::Response& /*response*/, std::string_view bytes) {
+    return text.append(bytes).size() < longest_list;
+  };
+  std::set<std::string> names;
+  try {
+    send({api_url_ + "/revision/" + commit, environment::metadata_timeout(), receive});
+    Json::Value model;
+    std::istringstream(text) >> model;
+    for (const Json::Value& file : model["siblings"]) names.insert(file["rfilename"].asString());
+  } catch (const std::exception&) {
+    return {};  // a mirror may serve files and nothing else
+  }
+  return names;
 }
 
 void Client::download(const std::string& file, const Metadata& metadata, llas::AtomicFile& output) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <llas/io/atomic_file.hpp>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "hub/http.hpp"
@@ -42,6 +43,9 @@ class Client {
   /// `revision` is a commit or a branch.
   Metadata ask(const std::string& revision, const std::string& file, Tries tries);
 
+  /// The names of the commit's files; none if the server does not list them.
+  std::set<std::string> list_files(const std::string& commit);
+
   /// Resumes a transfer that is cut. Throws unless the size and the checksum are the metadata's.
   void download(const std::string& file, const Metadata& metadata, llas::AtomicFile& output);
 
@@ -57,6 +61,7 @@ class Client {
   [[noreturn]] void refuse(const http::Response& response, const std::string& file) const;
 
   std::string repository_url_;
+  std::string api_url_;
   std::string token_;
   Reporter& reporter_;
   http::Session session_;

@@ -172,6 +172,10 @@ void Repository::store(const std::string& file, const Metadata& metadata) {
                [&](llas::AtomicFile& output) { client_->download(file, metadata, output); });
   } else if (metadata.presence == Presence::absent && !commit_.empty()) {
     cache_.mark_absent(commit_, file);
+  } else if (!commit_.empty() && client_->list_files(commit_).contains(file)) {
+    // To go on without it could change the model's answers.
+    throw NotFoundError("the server answered 404 for " + file +
+                        ", which the model has: a proxy or a mirror is at fault");
   }
 }
 

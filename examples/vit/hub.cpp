@@ -23,13 +23,15 @@ void fetch_model_files(hub::Repository& repository) {
 bool is_hub_name(const std::string& name) {
   const fs::path path = name;
   const std::set<fs::path> file_extensions{".gguf", ".safetensors", ".bin"};
-  return hub::is_repository_name(name) && !fs::exists(path.parent_path()) &&
+  return hub::is_repository_name(name) && !fs::exists(fs::symlink_status(path)) &&
          !file_extensions.contains(path.extension());
 }
 
 fs::path hub_folder(const std::string& name, hub::Reporter& reporter) {
   const auto with_advice = [&](const std::string& cause) {
-    return "cannot download " + name + " (" + cause +
+    const bool may_be_mistyped = fs::is_directory(fs::path(name).parent_path());
+    return (may_be_mistyped ? "'" + name + "' is no file or folder, and " : "") +
+           "cannot download " + name + " (" + cause +
            "); you can also fetch config.json, preprocessor_config.json and model.safetensors "
            "from " +
            hub::page_of(name) + " into a folder, and pass that folder to -m";

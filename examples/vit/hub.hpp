@@ -9,7 +9,8 @@
 
 namespace vit {
 
-/// Whether `name` looks like "owner/model", and like no path on this computer.
+/// Whether `name` looks like "owner/model", and is neither a path that exists nor a weight file's
+/// name.
 bool is_hub_name(const std::string& name);
 
 /// The model's folder in the cache. Only the files that it lacks are downloaded.

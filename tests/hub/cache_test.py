@@ -79,6 +79,12 @@ class FirstDownload(HubCase):
             self.assertEqual(self.hub.storage.requests, [])
 
 
+class Names(HubCase):
+    def test_a_folder_with_the_owners_name_does_not_hide_the_model(self):
+        (self.scratch / "owner").mkdir()
+        self.succeeds()
+
+
 class BareNotFound(HubCase):
     def test_it_is_not_recorded(self):
         for file in (CONFIG, PREPROCESSOR, WEIGHTS):
@@ -93,6 +99,24 @@ class BareNotFound(HubCase):
         self.hub.storage.fault("GET", WEIGHTS, answer(404), times=1)
         self.fails(f"404 for {WEIGHTS}")
         self.assertFalse(self.marks.exists())
+        self.succeeds()
+
+    def list_files(self):
+        body = json.dumps({"siblings": [{"rfilename": name} for name in self.hub.files]}).encode()
+        self.hub.fault("GET", COMMIT, answer(200, body=body))
+
+    def test_for_a_file_that_the_model_lists(self):
+        for cached in self.each([(), (CONFIG, PREPROCESSOR, WEIGHTS)]):
+            if cached:
+                self.put_in_cache(*cached)
+            self.hub.files[PROCESSOR] = b"{}"
+            self.list_files()
+            self.hub.fault("HEAD", PROCESSOR, answer(404))
+            self.fails(f"404 for {PROCESSOR}, which the model has")
+
+    def test_for_a_file_that_the_model_does_not_list(self):
+        self.list_files()
+        self.hub.fault("HEAD", PROCESSOR, answer(404))
         self.succeeds()
 
     def test_a_mirror_that_never_says_more(self):
