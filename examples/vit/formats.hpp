@@ -40,6 +40,21 @@ std::map<Index, std::string> read_labels(const Settings& config, const std::stri
 void check_class_count(const Checkpoint& checkpoint, const Settings& config, const std::string& key,
                        Index stated);
 
+/// Throws unless the labels, which came from `key`, are those of classes that the head has.
+void check_labels(const Checkpoint& checkpoint, const Settings& config, const std::string& key);
+
+/// Throws if `key` is set, and the tensor is not there exactly when it is `wanted`.
+void check_presence(const Checkpoint& checkpoint, const Settings& config, const std::string& key,
+                    bool wanted, const std::string& tensor);
+
+/// Throws if `key` is set, and the tensor is there with another extent along the axis.
+void check_extent(const Checkpoint& checkpoint, const Settings& config, const std::string& key,
+                  double extent, const std::string& tensor, int axis);
+
+/// Throws if the patches' `patch_size`, or their number of channels, is not the tensor's.
+void check_patches(const Checkpoint& checkpoint, const Settings& config,
+                   const std::string& channels_key);
+
 inline constexpr std::string_view gguf_magic = "GGUF";
 inline constexpr std::string_view vit_cpp_magic = "lmgg";
 

@@ -85,6 +85,56 @@ TEST_CASE("a setting that is unknown, unsupported or at odds with the tensors is
   }
 }
 
+TEST_CASE("a shape that the tensors contradict is refused by name") {
+  using Changes = std::map<std::string, std::string>;
+  const auto refuses = [](const char* name, const Changes& changes, bool as_arguments = false) {
+    for (const auto& [key, value] : changes) {
+      const std::string object = "{\"" + key + "\": " + value + "}";
+      INFO(object);
+      CHECK_ERROR(EditedCheckpoint(name)
+                      .set(config_file, as_arguments ? "{\"model_args\": " + object + "}" : object)
+                      .build(),
+                  '"' + key + '"');
+    }
+  };
+  refuses("timm_vit",
+          {{"class_token", "false"},
+           {"depth", "1"},
+           {"embed_dim", "24"},
+           {"fc_norm", "true"},
+           {"in_chans", "1"},
+           {"init_values", "1e-5"},
+           {"mlp_ratio", "4"},
+           {"no_embed_class", "true"},
+           {"patch_size", "[2, 4]"},
+           {"pos_embed", "\"none\""},
+           {"pre_norm", "true"},
+           {"proj_bias", "false"},
+           {"qk_norm", "true"},
+           {"qkv_bias", "false"},
+           {"reg_tokens", "2"},
+           {"scale_attn_norm", "true"},
+           {"scale_mlp_norm", "true"}},
+          true);
+  refuses("timm_registers", {{"no_embed_class", "false"}, {"reg_tokens", "1"}}, true);
+  refuses("timm_vit", {{"label_names", R"(["a", "b"])"}});
+  refuses("timm_vit", {{"label_names", R"({"0": "a", "9": "z"})"}});
+  refuses("vit", {{"head_dim", "2"},
+                  {"id2label", R"(["a"])"},
+                  {"intermediate_size", "8"},
+                  {"num_channels", "1"},
+                  {"num_labels", "3"},
+                  {"patch_size", "[2, 4]"},
+                  {"pruned_heads", R"({"0": [1]})"}});
+  refuses("dinov2", {{"mlp_ratio", "9"}});
+  CHECK_ERROR(
+      EditedCheckpoint("vit")
+          .set(config_file, R"({"id2label": null})")
+          .set(config_file, R"({"id2label": {"1": "a", "2": "b", "3": "c", "4": "d", "5": "e"}})")
+          .build(),
+      "\"id2label\" names class 5");
+}
+
 TEST_CASE("a processor without a crop takes only pictures that come to the model's size") {
   for (const char* changes :
        {R"({"do_center_crop": false})", R"({"do_center_crop": false, "do_resize": false})"}) {

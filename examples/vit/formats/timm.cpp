@@ -52,7 +52,7 @@ const Keys heeded_arguments{"act_layer",   "dynamic_img_pad", "dynamic_img_size"
                             "final_norm",  "global_pool",     "img_size",           "norm_layer",
                             "num_classes", "num_heads",       "pool_include_prefix"};
 
-/// The tensors tell these, and one that has no place in the model is refused.
+/// The tensors tell these, and must agree with those that are stated.
 const Keys shape_arguments{"class_token", "depth",      "embed_dim",       "in_chans",
                            "init_values", "mlp_ratio",  "no_embed_class",  "patch_size",
                            "pos_embed",   "pre_norm",   "proj_bias",       "qk_norm",
@@ -181,6 +181,52 @@ Architecture read_architecture(const Checkpoint& checkpoint, const TimmConfig& c
           .pooling = read_pooling(checkpoint, config)};
 }
 
+void check_tokens(const Checkpoint& checkpoint, const Settings& arguments) {
+  const double registers = arguments.real("reg_tokens", 0);
+  check_presence(checkpoint, arguments, "reg_tokens", registers != 0, "reg_token");
+  check_extent(checkpoint, arguments, "reg_tokens", registers, "reg_token", 1);
+  check_presence(
+      checkpoint, arguments, "pos_embed",
+      arguments.choice("pos_embed", true, {{"learn", true}, {"none", false}, {"", false}}),
+      "pos_embed");
+
+  const Architecture& model = checkpoint.architecture;
+  Index positions =
+      (model.trained_size.height / model.patch) * (model.trained_size.width / model.patch);
+  for (const char* name : {"cls_token", "dist_token", "reg_token"}) {
+    if (checkpoint.has(name) && !arguments.flag("no_embed_class", false))
+      positions += checkpoint.tensor(name, {1, -1, -1}).shape[1];
+  }
+  check_extent(checkpoint, arguments, "no_embed_class", static_cast<double>(positions), "pos_embed",
+               1);
+}
+
+void check_shape_arguments(const Checkpoint& checkpoint, const Settings& arguments) {
+  const Architecture& model = checkpoint.architecture;
+  for (const auto& [key, tensor] : {std::pair{"class_token", "cls_token"},
+                                    {"pre_norm", "norm_pre.weight"},
+                                    {"proj_bias", "blocks.0.attn.proj.bias"},
+                                    {"qk_norm", "blocks.0.attn.q_norm.weight"},
+                                    {"qkv_bias", "blocks.0.attn.qkv.bias"},
+                                    {"scale_attn_norm", "blocks.0.attn.norm.weight"},
+                                    {"scale_mlp_norm", "blocks.0.mlp.norm.weight"}}) {
+    check_presence(checkpoint, arguments, key, arguments.flag(key, false), tensor);
+  }
+  check_presence(checkpoint, arguments, "fc_norm",
+                 model.final_norm && arguments.flag("fc_norm", false), "fc_norm.weight");
+  check_presence(checkpoint, arguments, "init_values", arguments.real("init_values", 0) != 0,
+                 "blocks.0.ls1.gamma");
+  if (arguments.has("depth") && arguments.count("depth", 0) != model.depth)
+    arguments.refuse("depth", "is not the file's " + std::to_string(model.depth) + " blocks");
+  check_patches(checkpoint, arguments, "in_chans");
+  check_extent(checkpoint, arguments, "embed_dim", arguments.count("embed_dim", 0),
+               "patch_embed.proj.weight", 0);
+  check_extent(checkpoint, arguments, "mlp_ratio",
+               std::floor(static_cast<double>(model.width) * arguments.real("mlp_ratio", 0)),
+               "blocks.0.mlp.fc1.weight", 0);
+  check_tokens(checkpoint, arguments);
+}
+
 imaging::Preprocessing read_data_config(const Settings& data, imaging::Size size) {
   using enum imaging::Filter;
   using enum imaging::Fit;
@@ -208,7 +254,9 @@ void read_classes(Checkpoint& checkpoint, const TimmConfig& config) {
 
   // "labels" is the older name, and "id2label" is that of transformers' wrapper.
   for (const char* key : {"label_names", "labels", "id2label"}) {
-    if (checkpoint.labels.empty()) checkpoint.labels = read_labels(config.holder_of(key), key);
+    if (!checkpoint.labels.empty()) break;
+    checkpoint.labels = read_labels(config.holder_of(key), key);
+    check_labels(checkpoint, config.holder_of(key), key);
   }
   const Settings descriptions = config.holder_of("label_descriptions").child("label_descriptions");
   for (auto& [index, label] : checkpoint.labels) label = descriptions.text(label, label);
@@ -239,6 +287,7 @@ void configure_timm(Checkpoint& checkpoint, const Settings& settings) {
   config.refuse_unknown();
   remove_wrapper_prefix(checkpoint);
   checkpoint.architecture = read_architecture(checkpoint, config);
+  check_shape_arguments(checkpoint, config.arguments);
   checkpoint.preprocessing = read_data_config(config.data, config.input_size());
   read_classes(checkpoint, config);
 }

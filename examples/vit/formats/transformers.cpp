@@ -83,6 +83,28 @@ const Keys harmless_config_keys{
     "layerscale_value",   "out_features",   "out_indices",     "reshape_hidden_states",
     "stage_names",        "use_mask_token"};
 
+void check_shape_keys(const Checkpoint& checkpoint, const Settings& config, bool dinov2) {
+  const Architecture& model = checkpoint.architecture;
+  check_patches(checkpoint, config, "num_channels");
+  check_presence(checkpoint, config, "qkv_bias", config.flag("qkv_bias", true),
+                 "blocks.0.attn.q.bias");
+  check_extent(checkpoint, config, "head_dim",
+               static_cast<double>(config.count("head_dim", 0) * model.heads),
+               "blocks.0.attn.q.weight", 0);
+  check_extent(checkpoint, config, "pooler_output_size", config.real("pooler_output_size", 0),
+               "pooler.weight", 0);
+  const char* mlp_key = dinov2 ? "mlp_ratio" : "intermediate_size";
+  double hidden = config.real(mlp_key, 0);
+  if (dinov2) hidden = std::floor(hidden * static_cast<double>(model.width));
+  if (model.gated_mlp) hidden = std::ceil(std::floor(hidden * 2 / 3) / 8) * 8;
+  check_extent(checkpoint, config, mlp_key, hidden, "blocks.0.mlp.fc2.weight", 1);
+  for (const Json::Value& heads : config.raw("pruned_heads")) {
+    if (!heads.empty()) config.refuse_value("pruned_heads");
+  }
+  if (config.raw("num_labels").isInt())
+    check_class_count(checkpoint, config, "num_labels", config.raw("num_labels").asInt());
+}
+
 }  // namespace
 
 const Keys common_transformers_keys{
@@ -134,13 +156,12 @@ void configure_transformers(Checkpoint& checkpoint, const Settings& config,
   if (checkpoint.has("pooler.weight") && config.text("pooler_act", "tanh") != "tanh") {
     config.refuse_value("pooler_act");
   }
-  if (!config.flag("qkv_bias", true) && checkpoint.has("blocks.0.attn.q.bias")) {
-    config.refuse("qkv_bias", "is false, but the file has those biases");
-  }
+  check_shape_keys(checkpoint, config, dinov2);
   checkpoint.scoring = read_problem_type(config);
   checkpoint.labels = read_labels(config, "id2label");
   if (config.has("id2label"))
     check_class_count(checkpoint, config, "id2label", std::ssize(checkpoint.labels));
+  check_labels(checkpoint, config, "id2label");
   configure_image_processor(checkpoint, config, folder);
 }
 
