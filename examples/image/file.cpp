@@ -97,9 +97,15 @@ bool has_picture_extension(const std::filesystem::path& path) {
                                   ".heics", ".heif", ".heifs", ".hif",  ".jfif", ".jpe",
                                   ".jpeg",  ".jpg",  ".mpo",   ".pbm",  ".pgm",  ".png",
                                   ".pnm",   ".ppm",  ".tif",   ".tiff", ".webp"};
+  // So that a folder's pictures of these kinds are reported, and not passed over.
+  constexpr std::array unsupported{".arw", ".cr2", ".cr3",  ".cur", ".dcm", ".dds", ".dib", ".dng",
+                                   ".exr", ".hdr", ".icns", ".ico", ".j2c", ".j2k", ".jp2", ".jpc",
+                                   ".jpf", ".jpx", ".jxl",  ".jxr", ".nef", ".orf", ".pam", ".pcx",
+                                   ".pfm", ".psd", ".qoi",  ".raf", ".ras", ".rw2", ".sgi", ".svg",
+                                   ".tga", ".xbm", ".xcf",  ".xpm"};
   const std::string extension = path.extension();
-  return std::ranges::any_of(
-      extensions, [&](const char* known) { return strcasecmp(known, extension.c_str()) == 0; });
+  const auto matches = [&](const char* known) { return strcasecmp(known, extension.c_str()) == 0; };
+  return std::ranges::any_of(extensions, matches) || std::ranges::any_of(unsupported, matches);
 }
 
 void save_png(const std::string& path, const Image& image) {

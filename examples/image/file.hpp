@@ -25,7 +25,7 @@ Image load(const std::string& path);
 /// refuses by name. For picking the pictures out of a folder.
 bool looks_like_image(const std::string& path);
 
-/// Whether the name ends as those of the formats that `load` reads do, in any case.
+/// Whether the name ends as a picture's does, in any case, even if `load` lacks its format.
 bool has_picture_extension(const std::filesystem::path& path);
 
 /// Writes a PNG file. An error names the file and the cause.

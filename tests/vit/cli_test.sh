@@ -41,6 +41,9 @@ ln -s absent 2024/b.jpg
 ln -s absent 2024/.#lock
 "${small[@]}" -i 2024 >out 2>err
 holds test "$?/$(grep -c '2024/b.jpg.*No such file' err)/$(grep -c lock err)/$(grep -c ^predict out)" = 1/1/0/1
+for kind in jp2 TGA qoi ico; do echo picture >quantize/other.$kind; done
+"${small[@]}" -i ./quantize >out 2>err
+holds test "$?/$(grep -c 'other.*not a JPEG' err)/$(grep -c ^predict out)" = 1/4/1
 
 # With so small a deviation a white picture overflows, and a black one does not.
 printf 'P3 1 1 255 0 0 0\n' >black.ppm
