@@ -6,11 +6,46 @@
 namespace llas_onnx {
 namespace {
 
+constexpr float rounding = 1e-3F;
+
 /// A value that mixes two of these is of the later kind.
 enum class Meaning { constant, probabilities, logits };
 
+/// The tensors of the file, under the name of each value that holds one, perhaps transposed.
+using Constants = std::map<std::string, Initializer>;
+
+void note_constant(const Node& node, Constants& constants) {
+  if (node.op == "Constant" && node.has("value"))
+    constants[node.outputs[0]] = node.get("value", Initializer());
+  const std::set<std::string> keeping{"Cast", "Identity", "Transpose"};
+  if (keeping.contains(node.op) && constants.contains(node.inputs[0]))
+    constants[node.outputs[0]] = constants.at(node.inputs[0]);
+}
+
+/// Whether a product only groups or averages: its matrix holds zeros and ones, or shares that add
+/// up to at most 1, and nothing is added.
+bool only_groups(const Node& node, const Constants& constants) {
+  if ((node.op != "MatMul" && node.op != "Gemm" && node.op != "Conv") ||
+      node.get("alpha", 1.0F) != 1)
+    return false;
+  const auto values = [&](const std::string& name) {
+    return constants.contains(name) ? to_doubles(constants.at(name).load()) : Tensor<double>();
+  };
+  for (const std::string& name : node.reads()) {
+    if (name.empty() || name == node.inputs[0] || name == node.inputs[1]) continue;
+    if (!constants.contains(name) || llas::any(values(name))) return false;
+  }
+  const Tensor<double> weights = values(node.inputs[constants.contains(node.inputs[0]) ? 0 : 1]);
+  if (weights.empty() || weights.rank() == 0 || llas::min(weights) < 0) return false;
+  const Tensor<double> matrix = weights.reshape({weights.shape(0), -1});
+  return llas::array_equal(matrix, llas::sign(matrix)) ||
+         llas::max(llas::sum(matrix, 0)) <= 1 + rounding ||
+         llas::max(llas::sum(matrix, 1)) <= 1 + rounding;
+}
+
 /// Whether every way from the inputs to the first output passes a softmax or a sigmoid after its
-/// last product. The numbers cannot tell: logits may happen to add up to 1, and sigmoids need not.
+/// last product that does more than group. The numbers cannot tell: logits may happen to add up to
+/// 1, and sigmoids need not.
 bool gives_probabilities(const Graph& graph) {
   // Exp stands for either of them written out.
   const std::set<std::string> squashing{"Exp", "HardSigmoid", "Sigmoid", "Softmax"};
@@ -18,24 +53,27 @@ bool gives_probabilities(const Graph& graph) {
                                       "Log",  "LogSoftmax",  "MatMul",        "MatMulInteger"};
   std::map<std::string, Meaning> meanings;
   std::map<std::string, std::string> sum_of;
+  Constants constants = graph.initializers;
   for (const Port& input : graph.inputs) {
     if (!graph.initializers.contains(input.name)) meanings[input.name] = Meaning::logits;
   }
   for (const Node& node : graph.nodes) {
+    note_constant(node, constants);
     Meaning meaning = Meaning::constant;
     for (const std::string& name : node.reads()) meaning = std::max(meaning, meanings[name]);
     if (node.op == "ReduceSum") sum_of[node.outputs[0]] = node.inputs[0];
     const bool normalizes = node.op == "Div" && sum_of[node.inputs[1]] == node.inputs[0];
     if (meaning == Meaning::constant || node.op == "Shape") continue;
     if (squashing.contains(node.op) || normalizes) meaning = Meaning::probabilities;
-    if (scoring.contains(node.op)) meaning = Meaning::logits;
+    if (meaning == Meaning::probabilities && scoring.contains(node.op) &&
+        !only_groups(node, constants))
+      meaning = Meaning::logits;
     for (const std::string& name : node.outputs) meanings[name] = meaning;
   }
   return meanings[graph.outputs[0].name] == Meaning::probabilities;
 }
 
 Tensor<float> probabilities_of(const Tensor<float>& scores, const Graph& graph) {
-  constexpr float rounding = 1e-3F;
   if (!gives_probabilities(graph))
     return scores.size() == 1 ? 1 / (1 + llas::exp(-scores)) : llas::softmax(scores);
   require(!llas::any(scores < -rounding) && !llas::any(scores > 1 + rounding),
