@@ -43,7 +43,7 @@ TEST_CASE("a team shrinks to the cores that it gets, and grows again") {
   }
 }
 
-TEST_CASE("a rare stall costs no threads") {
+TEST_CASE("a rare stall leaves the team its size") {
   Simulation simulation;
   for (int round = 0; round < 5; ++round) {
     CHECK(simulation.run(400, 8) == 400 * 2 * millisecond / 8);

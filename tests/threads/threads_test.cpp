@@ -64,7 +64,7 @@ TEST_CASE("thread limits nest") {
   CHECK(llas::num_threads() == 4);
   CHECK(llas::detail::threads_for_product<float>(32, 32, 32) == 1);
   llas::set_num_threads(0);
-  CHECK_THROWS_AS(llas::ThreadLimit(0), llas::Error);
+  CHECK_THROWS_AS(static_cast<void>(llas::ThreadLimit(0)), llas::Error);
 }
 #endif
 
