@@ -116,7 +116,7 @@ TEST_CASE("no reduction copies its operand") {
         llas::asum(bytes, 1)(1) == 9000 && llas::norm(bytes) > 7348 && llas::argmax(halves) == 0 &&
         llas::max(halves) == 1 && llas::mse(bytes, halves) == 4 && llas::allclose(bytes, 3) &&
         !llas::array_equal(bytes, halves) && llas::all(bytes) && llas::any(halves) &&
-        llas::dot(bytes.transpose().flatten(), halves.flatten()) == 18'000'000;
+        llas::dot(bytes.transpose().flatten(), halves.flatten()) == 18e6F;
     _exit(!right ? 1 : peak_memory() - loaded > 2 * (loaded - empty) ? 2 : 0);
   }
   int status = -1;

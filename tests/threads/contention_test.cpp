@@ -37,16 +37,16 @@ struct Simulation {
 TEST_CASE("a team shrinks to the cores that it gets, and grows again") {
   for (const int cores : {1, 2, 4}) {
     Simulation simulation;
-    CHECK(simulation.run(2000, cores) < 2000 * 2 * millisecond / cores * 11 / 10);
+    CHECK(simulation.run(2000, cores) < 2 * millisecond * 2000 / cores * 11 / 10);
     simulation.run(3000, 8);
-    CHECK(simulation.run(100, 8) == 100 * 2 * millisecond / 8);
+    CHECK(simulation.run(100, 8) == 2 * millisecond * 100 / 8);
   }
 }
 
 TEST_CASE("a rare stall leaves the team its size") {
   Simulation simulation;
   for (int round = 0; round < 5; ++round) {
-    CHECK(simulation.run(400, 8) == 400 * 2 * millisecond / 8);
+    CHECK(simulation.run(400, 8) == 2 * millisecond * 400 / 8);
     simulation.run(1, 1);
   }
 }

@@ -29,8 +29,9 @@ inline std::uint8_t unpremultiply(int sample, int alpha) {
 
 /// JPEG's conversion, with each term cut to six binary places.
 inline Colour from_ycbcr(int luma, int blue, int red) {
-  // NOLINTNEXTLINE(bugprone-incorrect-roundings): Pillow's tables round negative terms like this.
   const auto term = [](double weight, int chroma) {
+    // Pillow's tables round negative terms like this.
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings)
     return static_cast<int>(weight * (chroma - 128) * 64 + 0.5);
   };
   const auto add = [&](int terms) -> std::uint8_t {

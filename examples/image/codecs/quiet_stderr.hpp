@@ -15,22 +15,22 @@ namespace imaging::codecs {
 class QuietStderr {
  public:
   QuietStderr() {
-    const std::scoped_lock lock(mutex_);
-    if (other_stream_ == nullptr) other_stream_ = fmemopen(nullptr, 1, "w+");
-    if (other_stream_ == nullptr) throw std::bad_alloc();
-    if (holders_++ == 0) std::swap(stderr, other_stream_);
+    const std::scoped_lock lock(mutex);
+    if (other_stream == nullptr) other_stream = fmemopen(nullptr, 1, "w+");
+    if (other_stream == nullptr) throw std::bad_alloc();
+    if (holders++ == 0) std::swap(stderr, other_stream);
   }
   QuietStderr(const QuietStderr&) = delete;
   QuietStderr& operator=(const QuietStderr&) = delete;
   ~QuietStderr() {
-    const std::scoped_lock lock(mutex_);
-    if (--holders_ == 0) std::swap(stderr, other_stream_);
+    const std::scoped_lock lock(mutex);
+    if (--holders == 0) std::swap(stderr, other_stream);
   }
 
  private:
-  static inline std::mutex mutex_;
-  static inline int holders_ = 0;
-  static inline std::FILE* other_stream_ = nullptr;
+  static inline std::mutex mutex;
+  static inline int holders = 0;
+  static inline std::FILE* other_stream = nullptr;
 };
 
 }  // namespace imaging::codecs

@@ -30,12 +30,12 @@ class BusyTimer {
   static constexpr Nanoseconds resolution = millisecond / 4;
 
   BusyTimer() {
-    if (start_ - last_.wall > resolution) last_ = {start_, read_clock(CLOCK_THREAD_CPUTIME_ID)};
+    if (start_ - last.wall > resolution) last = {start_, read_clock(CLOCK_THREAD_CPUTIME_ID)};
   }
 
   [[nodiscard]] Nanoseconds elapsed() const {
     if (read_clock() - start_ < resolution) return 0;
-    return read_clock(CLOCK_THREAD_CPUTIME_ID) - last_.busy;
+    return read_clock(CLOCK_THREAD_CPUTIME_ID) - last.busy;
   }
 
  private:
@@ -44,7 +44,7 @@ class BusyTimer {
     Nanoseconds busy;
   };
 
-  static inline thread_local Reading last_{};
+  static inline thread_local Reading last{};
   Nanoseconds start_ = read_clock();
 };
 
