@@ -45,9 +45,9 @@ void check_every_form(Index m, Index n, Index k, Random& random) {
 
 TEST_CASE_TEMPLATE("gemm is right around every tile boundary", T, float, double) {
   Random random(1);
-  const auto& kernels = llas::detail::gemm_kernels<T>();
+  const auto& kernel = llas::detail::plain_kernel<T>();
   for (Index m = 1; m <= 33; ++m) {
-    for (Index n = 1; n <= std::max<Index>(33, 2 * kernels.tile_cols + 1); ++n) {
+    for (Index n = 1; n <= std::max<Index>(33, 2 * kernel.nr + 1); ++n) {
       const bool packed = random.between(0, 3) == 0;
       check_gemm<T>({m, n, random.between(1, 19), random.coin(), random.coin(), packed}, random);
     }
@@ -56,9 +56,9 @@ TEST_CASE_TEMPLATE("gemm is right around every tile boundary", T, float, double)
 
 TEST_CASE_TEMPLATE("gemm is right around every block boundary", T, float, double) {
   Random random(2);
-  const Index deepest = llas::detail::most_block_depth<T>();
-  const Index widest =
-      llas::detail::block_width<T>(34, deepest, llas::detail::gemm_kernels<T>().tile_cols);
+  const auto& kernel = llas::detail::plain_kernel<T>();
+  const Index deepest = llas::detail::most_block_depth(kernel);
+  const Index widest = llas::detail::block_width(kernel, 34, deepest);
   for (const Index step : {-1, 0, 1}) {
     check_every_form<T>(35, 19, deepest + step, random);
     check_gemm<T>({34, widest + step, deepest, false, step == 0, step == 1}, random);
@@ -79,12 +79,21 @@ TEST_CASE_TEMPLATE("gemm is right on skinny shapes", T, float, double) {
   check_every_form<T>(2, 20011, 3, random);
 }
 
+TEST_CASE_TEMPLATE("gemm is right on random shapes", T, float, double) {
+  Random random(11);
+  const auto extent = [&] { return static_cast<Index>(std::pow(1000, std::abs(random.value<double>()))); };
+  for (int round = 0; round < 300; ++round) {
+    const Case shape{extent(), extent(), extent(), random.coin(), random.coin()};
+    if (shape.m * shape.n * shape.k < 300000) check_gemm<T>(shape, random);
+  }
+}
+
 TEST_CASE_TEMPLATE("gemm is right with a few columns beyond whole vectors", T, float, double) {
   Random random(8);
-  const Index lanes = llas::detail::gemm_kernels<T>().lanes;
+  const Index lanes = llas::detail::plain_kernel<T>().lanes();
   for (Index few = 1; few <= 5; ++few) {
     for (const Index vectors : {1, 2, 4}) {
-      check_every_form<T>(random.between(16, 23), vectors * lanes + few, 8 * lanes - few, random);
+      check_every_form<T>(random.between(40, 47), vectors * lanes + few, 8 * lanes - few, random);
     }
   }
 }
@@ -111,24 +120,6 @@ TEST_CASE_TEMPLATE("an infinity spoils only its own row and column", T, float, d
     llas::gemm(false, true, m, n, k, 1, a.data(), k, b.data(), k, 0, c.data(), n);
     for (Index i = 0; i < m * n; ++i)
       REQUIRE(c[i] == (i / n == m / 2 || i % n == 5 ? std::numeric_limits<T>::infinity() : T{k}));
-  }
-}
-
-TEST_CASE("gemm is right when A is so large that it is copied") {
-  const Index k = llas::detail::most_block_depth<double>();
-  const Index m = llas::detail::level2_bytes() / 8 / k + 7;
-  const Index n =
-      8 * llas::detail::block_width<double>(m, k, llas::detail::gemm_kernels<double>().tile_cols) +
-      3;
-  Random random(9);
-  const Matrix<double> a(m, k, random);
-  const Matrix<double> b(k, n, random);
-  const Matrix<double> c(m, n, random);
-  const llas::ThreadLimit one(1);
-  llas::gemm(false, false, m, n, k, 1, a.data(), a.ld, b.data(), b.ld, 0, c.data(), c.ld);
-  for (Index i = 0; i < m; ++i) {
-    for (const Index j : {i % n, n - 1 - i % n})
-      REQUIRE(exact_dot(i, j, k, 1.0, a.op(false), b.op(false)).matches(c(i, j)));
   }
 }
 

@@ -10,6 +10,7 @@
 #include <limits>
 
 #include "llas/blas/all.hpp"
+#include "llas/quant/all.hpp"
 #include "support/guarded.hpp"
 #include "support/random.hpp"
 

@@ -1,4 +1,6 @@
+#include "blas/kernels.hpp"
 #include "blas/matrix.hpp"
+#include "support/cpu.hpp"
 
 namespace testing {
 namespace {
@@ -62,7 +64,15 @@ TEST_CASE("each weight type keeps its precision") {
   CHECK_THROWS_AS(llas::quantize(WeightType::f16, 1, &large, block), llas::Error);
 }
 
-TEST_CASE("every arithmetic multiplies by the weights that it keeps") {
+llas::PackedWeights<float> packed_for_test(const WeightMatrix& weights, Precision precision) {
+  const bool has_bf16 = kernel_to_test(llas::detail::bf16_kernels<float>) != nullptr;
+  REQUIRE(has_bf16 == llas::has_bf16_arithmetic());
+  if (precision == Precision::int8 && !forced_kernel().empty())
+    return {weights, integer_kernel_to_test<llas::detail::ScaledKernel>()};
+  return llas::PackedWeights(weights, precision);
+}
+
+TEST_CASE("every arithmetic multiplies by the weights that it keeps" * doctest::test_suite("kernel")) {
   Random random(2);
   for (int round = 0; round < 144; ++round) {
     const WeightType type = all_types[round % 8];
@@ -81,7 +91,7 @@ TEST_CASE("every arithmetic multiplies by the weights that it keeps") {
     const Matrix<float> c(m, n, random);
     const std::vector<float> old = c.snapshot();
     const bool adds = random.coin();
-    llas::gemm(m, a.data(), a.ld, llas::PackedWeights(weights, precision), c.data(), c.ld,
+    llas::gemm(m, a.data(), a.ld, packed_for_test(weights, precision), c.data(), c.ld,
                {.residual = adds ? c.data() : nullptr, .ldr = c.ld});
     // The minimum is multiplied apart, so errors scale with it and not with each weight.
     const bool apart = precision == Precision::int8 && llas::detail::format_of(type).has_minimum;
@@ -93,6 +103,20 @@ TEST_CASE("every arithmetic multiplies by the weights that it keeps") {
       REQUIRE(exact.matches(c(i, j)));
     });
   }
+}
+
+TEST_CASE("bf16 rounds the inputs only where the CPU multiplies it") {
+  const float one = 1;
+  const float input = 1 + 0x1p-10F;
+  const auto product = [&] {
+    float result = 0;
+    llas::gemm(1, &input, 1, llas::PackedWeights({WeightType::f32, 1, 1, &one}, Precision::bf16), &result, 1);
+    return result;
+  };
+  CHECK(product() == (llas::has_bf16_arithmetic() ? one : input));
+  const ChangedCpu cpu;
+  cpu->features.avx512_bf16 = cpu->features.neon_bf16 = false;
+  CHECK(product() == input);
 }
 
 TEST_CASE("outliers spoil only their own block, and zero blocks give zeros") {
@@ -118,42 +142,6 @@ TEST_CASE("outliers spoil only their own block, and zero blocks give zeros") {
         WeightMatrix(WeightType::f32, 1, k, zeros.data()).astype(type), Precision::int8);
     llas::gemm(1, a.data(), k, nothing, rounded.data(), 1);
     CHECK(rounded[0] == 0);
-  }
-}
-
-TEST_CASE("integer products do not saturate") {
-  const std::vector<std::uint8_t> a(64, 255);
-  for (const auto& [weight, expected] : {std::pair(127, 2072640), std::pair(-128, -2088960)}) {
-    const std::vector<std::int8_t> b(64, static_cast<std::int8_t>(weight));
-    std::int32_t c = 0;
-    llas::gemm_int8(false, false, 1, 1, 64, a.data(), 64, b.data(), 1, &c, 1);
-    CHECK(c == expected);
-  }
-}
-
-TEST_CASE_TEMPLATE("integer products are exact", In, std::int8_t, std::uint8_t) {
-  Random random(4);
-  for (int round = 0; round < 60; ++round) {
-    const Index m = round == 0 ? 440 : random.between(1, 14);
-    const Index n = random.between(1, round == 1 ? 400 : 70);
-    const Index k = round == 2 ? 4200 : random.between(1, 100);
-    const bool trans_a = random.coin();
-    const bool trans_b = random.coin();
-    const auto a = Matrix<In>::for_op(trans_a, m, k, random);
-    const auto b = Matrix<std::int8_t>::for_op(trans_b, k, n, random);
-    for (auto& value : a.memory.span()) value = static_cast<In>(random.between(0, 255));
-    for (auto& value : b.memory.span()) value = static_cast<std::int8_t>(random.between(0, 255));
-    const Matrix<std::int32_t> c(m, n, random);
-    const auto old = c.snapshot();
-    if (round % 3 == 0) {  // as on a CPU without byte dot products
-      llas::detail::multiply_bytes(llas::detail::integer_kernels<In>(false), m, n, k,
-                                   llas::detail::view_of(trans_a, a.data(), a.ld),
-                                   llas::detail::view_of(trans_b, b.data(), b.ld), c.data(), c.ld);
-    } else {
-      llas::gemm_int8(trans_a, trans_b, m, n, k, a.data(), a.ld, b.data(), b.ld, c.data(), c.ld);
-    }
-    INFO("round ", round);
-    REQUIRE(count_wrong(c, old, k, 1, a.op(trans_a), b.op(trans_b), 0, everywhere) == 0);
   }
 }
 

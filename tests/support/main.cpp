@@ -12,7 +12,7 @@
 int main(int argc, char** argv) {
   // LLAS_ISA is only a cap: without this check a lesser set would pass in the named one's place.
   const char* wanted = std::getenv("LLAS_ISA");
-  if (wanted != nullptr && std::string_view(wanted) != llas::isa_name()) {
+  if (wanted != nullptr && *wanted != '\0' && std::string_view(wanted) != llas::isa_name()) {
     std::cout << "skipped: this CPU does not run " << wanted << '\n';
     constexpr int skip_status = 77;
     return skip_status;

@@ -50,6 +50,10 @@ void run_blas(Results& results) {
   gemm(false, false, 500, 2, 600);
   gemm(false, false, 90, 65, 70);
   gemm(true, false, 20, 20, 15000);
+  gemm(true, false, 2000, 3, 150);
+  gemm(false, false, 7, 9, 8000);
+  gemm(false, false, 2, 1100, 250);
+  gemm(false, false, 90001, 3, 3);
   record([&](T* c) {
     llas::gemm(false, 90, 1, a, 800, llas::PackedMatrix(true, 800, 200, b, 800), 0, c, 200);
   });

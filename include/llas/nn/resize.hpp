@@ -4,7 +4,6 @@
 
 #include <vector>
 
-#include "llas/blas/detail/vector_sums.hpp"
 #include "llas/tensor/tensor.hpp"
 
 namespace llas {

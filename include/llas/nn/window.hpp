@@ -2,6 +2,7 @@
 /// How a window slides over an image, for convolution and pooling.
 #pragma once
 
+#include "llas/kernels/gemm/plain.hpp"
 #include "llas/kernels/nn/window.hpp"
 #include "llas/nn/detail/rows.hpp"
 
@@ -67,6 +68,12 @@ struct Slide {
     return {first, end < first ? first : end};
   }
   [[nodiscard]] Range taps(Index output) const { return taps_within(output, 0, size); }
+
+  /// The end of the outputs from `output` on whose windows have the same taps inside the image.
+  [[nodiscard]] Index end_of_run(Index output) const {
+    if (taps(output).size() < kernel) return output + 1;
+    return at_most((size + before - reach()) / stride + 1, outputs);
+  }
 
   void check(const char* layer) const {
     constexpr Index most = Index{1} << 30;
@@ -173,7 +180,7 @@ void for_each_tap_run(const WindowGeometry& geometry, const T* x, const T* weigh
   const Slide& across = geometry.across;
   const double work = static_cast<double>(geometry.output_pixels() * geometry.channels) *
                       static_cast<double>(down.kernel * across.kernel);
-  parallel_ranges(geometry.images * down.outputs, 1, threads_for(work, 1 << 16), [&](Range lines) {
+  parallel_ranges(geometry.images * down.outputs, 1, threads_for(work, tuning().grain.cheap_elements), [&](Range lines) {
     const Scratch<Tap<T>> taps(at_most(down.kernel, down.size) *
                                at_most(across.kernel, across.size));
     for (Index line = lines.begin; line < lines.end; ++line) {
@@ -181,10 +188,7 @@ void for_each_tap_run(const WindowGeometry& geometry, const T* x, const T* weigh
       const Range rows = down.taps(row);
       for (Index col = 0, end = 0; col < across.outputs; col = end) {
         const Range cols = across.taps(col);
-        end = cols.size() < across.kernel
-                  ? col + 1
-                  : at_most((across.size + across.before - across.reach()) / across.stride + 1,
-                            across.outputs);
+        end = across.end_of_run(col);
         Index count = 0;
         for (Index i = rows.begin; i < rows.end; ++i) {
           for (Index j = cols.begin; j < cols.end; ++j) {
@@ -202,8 +206,18 @@ void for_each_tap_run(const WindowGeometry& geometry, const T* x, const T* weigh
   });
 }
 
-/// Writes the part `depth` of the windows of some output pixels as rows. A window holds `channels`
-/// of each tap, starting at `x`, and `fill` in the padding.
+/// Copies rows that may overlap in their source, as the windows of neighbouring pixels do.
+template <class T>
+void copy_runs(const MatrixRef<const T>& from, T* to, Index to_stride) {
+  if constexpr (Real<T>) {
+    plain_kernel<T>().copy(from, to, to_stride);
+  } else {
+    for (Index i = 0; i < from.rows; ++i) std::memcpy(to + i * to_stride, &from(i, 0), from.cols * sizeof(T));
+  }
+}
+
+/// im2col: writes the part `depth` of the windows of some output pixels as rows. A window holds
+/// `channels` of each tap, starting at `x`, and `fill` in the padding.
 template <class T>
 void gather_windows(const WindowGeometry& geometry, const T* x, Index channels, T fill,
                     Range pixels, Range depth, T* to, Index to_stride) {
@@ -217,10 +231,12 @@ void gather_windows(const WindowGeometry& geometry, const T* x, Index channels, 
     const Index row = line % down.outputs;
     const Range rows = intersection(down.taps(row), kernel_rows);
     const Range outputs = intersection(pixels.shifted(-line * across.outputs), {0, across.outputs});
-    for (Index col = outputs.begin; col < outputs.end; ++col, to += to_stride) {
+    for (Index col = outputs.begin, count = 0; col < outputs.end; col += count, to += count * to_stride) {
       const Range cols = across.taps(col);
-      if (rows.size() < kernel_rows.size() || cols.size() < across.kernel)
-        fill_run(to, depth.size(), fill);
+      count = at_most(across.end_of_run(col), outputs.end) - col;
+      if (rows.size() < kernel_rows.size() || cols.size() < across.kernel) {
+        for (Index i = 0; i < count; ++i) fill_run(to + i * to_stride, depth.size(), fill);
+      }
       const Index together = taps_adjoin ? cols.size() : 1;
       for (Index i = rows.begin; i < rows.end; ++i) {
         for (Index j = cols.begin; j < cols.end; j += together) {
@@ -228,8 +244,8 @@ void gather_windows(const WindowGeometry& geometry, const T* x, Index channels, 
           const Range part = intersection({first, first + together * channels}, depth);
           if (part.size() == 0) continue;
           const T* from = x + geometry.offset(image, down.input(row, i), across.input(col, j));
-          std::memcpy(to + (part.begin - depth.begin), from + (part.begin - first),
-                      part.size() * sizeof(T));
+          copy_runs(row_major(from + (part.begin - first), count, part.size(), across.stride * geometry.channels),
+                    to + (part.begin - depth.begin), to_stride);
         }
       }
     }

@@ -16,7 +16,7 @@ Tensor<T> with_axis_last(const char* operation, const Tensor<From>& x, Index axi
 template <Element T>
 void for_each_run(const Tensor<T>& x, const std::invocable<Index> auto& visit) {
   if (x.empty()) return;
-  const int threads = threads_for(static_cast<double>(x.size()), 1 << 13);
+  const int threads = threads_for(static_cast<double>(x.size()), tuning().grain.scalar_elements);
   parallel_for(x.size() / x.shape(-1), threads, visit);
 }
 

@@ -19,7 +19,7 @@ void fill_random(const char* operation, Tensor<T>& x, Generator& generator, Inde
                  const Draw& draw) {
   check_writable(operation, *loop_operand(x).layout);
   Tensor<T> dense = x.is_contiguous() ? x : empty<T>(x.shape());
-  const int threads = threads_for(static_cast<double>(x.size()), 1 << 13);
+  const int threads = threads_for(static_cast<double>(x.size()), tuning().grain.scalar_elements);
   parallel_ranges(x.size(), 1024, threads, [&](Range part) {
     Generator stream = generator;
     stream.discard(part.begin * draws);

@@ -59,7 +59,7 @@ Tensor<typename R::Out> reduce(const ReductionPlan& plan, BlockSource<typename R
   // Only few results are cut into segments, so their partial states take bounded room.
   const Scratch<State> partial(tasks.segments > 1 ? tasks.segments * size : 0);
   const Index bytes = size * plan.length * bytes_of<typename R::In>;
-  const int threads = threads_for(static_cast<double>(bytes), 1 << 17);
+  const int threads = threads_for_bytes(bytes);
 
   parallel_for(tasks.groups * tasks.segments, threads, [&](Index task) {
     const Index group = task / tasks.segments;

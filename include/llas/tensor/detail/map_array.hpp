@@ -14,7 +14,7 @@ using ArrayKernel = void (*)(Index n, const T* x, T* y);
 
 template <class T>
 void run_array_kernel(ArrayKernel<T> kernel, Index n, const T* x, T* y) {
-  parallel_ranges(n, 1024, threads_for(static_cast<double>(n), 1 << 15),
+  parallel_ranges(n, 1024, threads_for(static_cast<double>(n), tuning().grain.math_elements),
                   [&](Range part) { kernel(part.size(), x + part.begin, y + part.begin); });
 }
 

@@ -51,11 +51,10 @@ class StridedLoop {
       body(tile_at(0));
       return;
     }
-    constexpr double elements_per_thread = 1 << 16;
     const Index tiles = ceil_div(axes_[0].extent, tile_cols_) *
                         ceil_div(axes_[1].extent, tile_rows_) *
                         (size_ / axes_[0].extent / axes_[1].extent);
-    const int threads = threaded ? threads_for(static_cast<double>(size_), elements_per_thread) : 1;
+    const int threads = threaded ? threads_for(static_cast<double>(size_), tuning().grain.cheap_elements) : 1;
     parallel_for(tiles, threads, [&](Index index) { body(tile_at(index)); });
   }
 
