@@ -21,6 +21,8 @@ endif()
 # Each result is checked before it is timed, so a short run tests every variant.
 add_test(NAME bench.gemm COMMAND llas-bench gemm -q --seconds 0 -s 1,37x70x301 --types f32,f64
                                  --transposes NN,TT -t 1 --plot gemm.svg)
+add_test(NAME bench.strassen COMMAND llas-bench gemm -q --seconds 0 -s 1,37x70x301,130x131x1600
+                                     -v strassen --types f32,f64 --transposes NN,TT -t 1,2)
 foreach(command level1 level3 tensor)
   add_test(NAME bench.${command} COMMAND llas-bench ${command} -q --seconds 0 -s 150 -t 1 --format json)
 endforeach()

@@ -60,7 +60,7 @@ int main(int argc, char** argv) {
   };
   CLI::App* gemm =
       add_command("gemm", "The ladder of matrix products", bench::run_gemm, "Each N or MxNxK");
-  gemm->add_option("-v,--variants", options.variants, "Variants (default: all)")
+  gemm->add_option("-v,--variants", options.variants, "Variants (default: all but strassen)")
       ->delimiter(',')
       ->check(CLI::IsMember(bench::gemm_variant_names()));
   gemm->add_option("--transposes", options.transposes, "Whether A and B are transposed")

@@ -23,6 +23,7 @@ struct Variant {
   std::string name;
   Threads threads;
   std::function<Loop(const Gemm<T>&)> prepare;
+  bool only_when_named = false;
 };
 
 /// For a variant that has nothing to prepare.
@@ -39,7 +40,7 @@ std::vector<Variant<T>> variants() {
       {"packed", Threads::one, whole<packed<T>>},
       {"llas", Threads::all, whole<LlasLibrary<T>::gemm>},
       {"prepacked", Threads::all, prepacked<T>},
-      {"strassen", Threads::all, whole<strassen<T>>},
+      {"strassen", Threads::all, whole<strassen<T>>, true},
 #ifdef LLAS_BENCH_OPENBLAS
       {"cblas", Threads::all, whole<CblasLibrary<T>::gemm>},
 #endif
@@ -61,7 +62,7 @@ struct Step {
 template <class T>
 void add_steps(std::vector<Step>& steps, const Options& options, Case subject, const Spec& spec) {
   for (const Variant<T>& variant : variants<T>()) {
-    if (!options.variants.empty() && std::ranges::count(options.variants, variant.name) == 0)
+    if (options.variants.empty() ? variant.only_when_named : std::ranges::count(options.variants, variant.name) == 0)
       continue;
     subject.variant = variant.name;
     for (const int threads : variant.threads == Threads::one ? std::vector{1} : options.threads) {

@@ -70,8 +70,9 @@ class Conv2d {
     const Index taps = shape_[0] * shape_[1];
     const Index group_outputs = outputs() / options.groups;
     if (shape_[2] == 1 && group_outputs == 1) {
-      depthwise_ =
-          tile(hwio.reshape({taps, outputs()}), {1, outputs() < pixels_as_one ? pixels_as_one : 1});
+      const Index repeats = outputs() < pixels_as_one ? pixels_as_one : 1;
+      depthwise_ = tile(hwio.reshape({taps, outputs()}), {1, repeats});
+      bias_ = tile(bias_, {repeats});
     } else if (uses_winograd()) {
       winograd_.emplace(hwio);
     } else {
@@ -142,10 +143,14 @@ class Conv2d {
       }
       kernel(run);
     };
-    detail::for_each_tap_run<T>(
-        geometry, x, depthwise_.data(), weights_stride, out, filter, [&](detail::Range pixels) {
-          detail::apply_epilogue(epilogue, pixels, {0, outputs()}, out, outputs());
-        });
+    const auto finish = [&](detail::Range pixels) {
+      const Index wide_pixels = pixels.size() * outputs() / weights_stride;
+      const Index first = pixels.begin * outputs();
+      const Epilogue<T> wide{epilogue.bias, epilogue.residual ? epilogue.residual + first : nullptr, weights_stride, epilogue.activation};
+      detail::apply_epilogue(wide, {0, wide_pixels}, {0, weights_stride}, out + first, weights_stride);
+      detail::apply_epilogue(wide, {wide_pixels, wide_pixels + 1}, {0, pixels.size() * outputs() % weights_stride}, out + first, weights_stride);
+    };
+    detail::for_each_tap_run<T>(geometry, x, depthwise_.data(), weights_stride, out, filter, finish);
   }
 
   void multiply_windows(const detail::WindowGeometry& geometry, const T* x, T* out,
@@ -168,7 +173,8 @@ class Conv2d {
         filters.multiply(detail::row_major(input, pixels, filters.rows(), geometry.channels), result);
       } else {
         detail::ComputedStrips<T> windows(gather);
-        windows.most_rows = 102;  // so that they stay in the cache
+        // Short windows stay in the first-level cache, and others in the second.
+        windows.most_rows = filters.rows() * detail::bytes_of<T> <= detail::kilobyte ? 24 : 102;
         filters.multiply(windows, result);
       }
     }

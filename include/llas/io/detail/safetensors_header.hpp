@@ -81,8 +81,8 @@ inline ParsedEntry parse_safetensors_entry(const std::string& name, const Json::
                                            std::size_t data_bytes) try {
   if (!fields.isObject() || !fields["dtype"].isString()) fail("it has no \"dtype\"");
   const std::string dtype = fields["dtype"].asString();
-  SafetensorsEntry entry{
-      {find_named(safetensors_name, dtype), json_shape(fields["shape"])}, name, dtype};
+  const StoredTensor stored{find_named(safetensors_name, dtype), json_shape(fields["shape"])};
+  SafetensorsEntry entry{stored, name, dtype};
 
   const Json::Value& offsets = fields["data_offsets"];
   if (!offsets.isArray() || offsets.size() != 2 || !offsets[0].isUInt64() ||

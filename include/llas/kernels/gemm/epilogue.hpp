@@ -26,6 +26,7 @@ namespace llas::detail {
 /// Finishes one block, on this thread. `c` and the epilogue point at element (0, 0) of the matrix.
 template <Real T>
 void apply_epilogue(const Epilogue<T>& epilogue, Range rows, Range cols, T* c, Index ldc) {
+  if (cols.size() == 0) return;
   if (epilogue.activation == Activation::none && !epilogue.bias && !epilogue.residual) return;
   const auto kernel = for_activation(
       epilogue.activation, []<Activation Kind> { return LLAS_DISPATCH(finish_block<Kind, T>); });

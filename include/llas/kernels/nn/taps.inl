@@ -5,7 +5,7 @@ inline constexpr Index plain_taps = 64;
 
 /// One vector of channels of `Pixels` neighbours, which share each load of the weights. Gives the
 /// sum of the results.
-template <TapOp Op, bool Long, int Pixels, Real T>
+template <TapOp Op, bool Long, int Pixels, bool Whole, Real T>
 LLAS_INLINE Vec<T> reduce_vector(const TapRun<T>& run, Index pixel, Index channel, Index count) {
   Vec<T> values[Pixels];
   LLAS_UNROLL
@@ -23,10 +23,10 @@ LLAS_INLINE Vec<T> reduce_vector(const TapRun<T>& run, Index pixel, Index channe
     const T* x = run.taps[tap].x + pixel * run.x_step + channel;
     Vec<T> weight{};
     if constexpr (Op == TapOp::weighted_sum)
-      weight = load_first(run.taps[tap].weights + channel, count);
+      weight = Whole ? load(run.taps[tap].weights + channel) : load_first(run.taps[tap].weights + channel, count);
     LLAS_UNROLL
     for (int i = 0; i < Pixels; ++i) {
-      const Vec<T> input = load_first(x + i * run.x_step, count);
+      const Vec<T> input = Whole ? load(x + i * run.x_step) : load_first(x + i * run.x_step, count);
       if constexpr (Op == TapOp::weighted_sum) values[i] = fma(input, weight, values[i]);
       if constexpr (Op == TapOp::mean) values[i] += input;
       if constexpr (Op == TapOp::maximum) values[i] = combine<BinaryOp::maximum>(input, values[i]);
@@ -47,8 +47,9 @@ template <TapOp Op, bool Long, int Pixels, Real T>
 LLAS_INLINE Vec<T> reduce_pixels(const TapRun<T>& run, Index pixel) {
   Vec<T> sum{};
   for (Index channel = 0; channel < run.channels; channel += lanes<T>) {
-    const Index count = at_most(run.channels - channel, lanes<T>);
-    const Vec<T> part = reduce_vector<Op, Long, Pixels>(run, pixel, channel, count);
+    const Index count = run.channels - channel;
+    const Vec<T> part = count >= lanes<T> ? reduce_vector<Op, Long, Pixels, true>(run, pixel, channel, lanes<T>)
+                                          : reduce_vector<Op, Long, Pixels, false>(run, pixel, channel, count);
     if constexpr (Op == TapOp::mean) sum += part;
   }
   return sum;
@@ -74,11 +75,15 @@ void reduce_taps(const TapRun<T>& shared) {
   if constexpr (!Long && Op != TapOp::maximum) {
     if (shared.tap_count > plain_taps) return reduce_taps<Op, T, true>(shared);
   }
-  constexpr int together = 4;
+  // Two FMA units need eight sums to stay busy.
+  constexpr int together = Op == TapOp::weighted_sum && !Long && has_masked_loads ? 8 : 4;
   const TapRun<T> run = shared;  // so that the stores cannot force it to be read again
   Vec<T> sum{};
   Index first = run.first;
-  if (run.pixels < together) {
+  if (together > 4 && run.pixels >= 4 && run.pixels < together) {
+    reduce_pixels<Op, Long, 4>(run, 0);
+    if (run.pixels > 4) reduce_pixels<Op, Long, 4>(run, run.pixels - 4);
+  } else if (run.pixels < together) {
     for (Index pixel = first; pixel < run.pixels; ++pixel)
       sum += reduce_pixels<Op, Long, 1>(run, pixel);
   } else {
