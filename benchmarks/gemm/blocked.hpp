@@ -1,5 +1,6 @@
-// Blocking, for the cache and for registers. One block of B at a time stays in the second-level cache
-// while all of A's rows pass, and each element of C takes four terms between its load and its store.
+// Blocking, for the cache and for registers. One block of B at a time stays in the second-level
+// cache while all of A's rows pass, and each element of C takes four terms between its load and its
+// store.
 #pragma once
 
 #include "gemm/reordered.hpp"
@@ -17,11 +18,13 @@ void add_rows_in_fours(const Gemm<T>& g) {
       const T* b = &g.b_at(p, 0);
 #pragma omp simd
       for (Index j = 0; j < g.n; ++j)
-        c[j] += (a[0] * b[j] + a[1] * b[g.ldb + j]) + (a[2] * b[2 * g.ldb + j] + a[3] * b[3 * g.ldb + j]);
+        c[j] += (a[0] * b[j] + a[1] * b[g.ldb + j]) +
+                (a[2] * b[2 * g.ldb + j] + a[3] * b[3 * g.ldb + j]);
     }
   }
   if (whole == g.k) return;
-  add_rows<T>({g.trans_a, g.trans_b, g.m, g.n, g.k - whole, &g.a_at(0, whole), g.lda, &g.b_at(whole, 0), g.ldb, g.c, g.ldc});
+  add_rows<T>({g.trans_a, g.trans_b, g.m, g.n, g.k - whole, &g.a_at(0, whole), g.lda,
+               &g.b_at(whole, 0), g.ldb, g.c, g.ldc});
 }
 
 template <class T>
@@ -31,8 +34,9 @@ void blocked(const Gemm<T>& g) {
   clear(g);
   for (Index j = 0; j < g.n; j += width) {
     for (Index p = 0; p < g.k; p += depth) {
-      add_rows_in_fours<T>({g.trans_a, g.trans_b, g.m, std::min(width, g.n - j), std::min(depth, g.k - p),
-                   &g.a_at(0, p), g.lda, &g.b_at(p, j), g.ldb, &g.c_at(0, j), g.ldc});
+      add_rows_in_fours<T>({g.trans_a, g.trans_b, g.m, std::min(width, g.n - j),
+                            std::min(depth, g.k - p), &g.a_at(0, p), g.lda, &g.b_at(p, j), g.ldb,
+                            &g.c_at(0, j), g.ldc});
     }
   }
 }

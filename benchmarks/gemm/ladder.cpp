@@ -62,7 +62,8 @@ struct Step {
 template <class T>
 void add_steps(std::vector<Step>& steps, const Options& options, Case subject, const Spec& spec) {
   for (const Variant<T>& variant : variants<T>()) {
-    if (options.variants.empty() ? variant.only_when_named : std::ranges::count(options.variants, variant.name) == 0)
+    if (options.variants.empty() ? variant.only_when_named
+                                 : std::ranges::count(options.variants, variant.name) == 0)
       continue;
     subject.variant = variant.name;
     for (const int threads : variant.threads == Threads::one ? std::vector{1} : options.threads) {

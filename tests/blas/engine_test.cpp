@@ -28,8 +28,9 @@ struct Trial {
         a(Matrix<T>::for_op(trans_a, m, k, random)),
         b(Matrix<T>::for_op(trans_b, k, n, random)),
         c(m, n, random),
-        product{engine::op(trans_a, a.data(), m, k, a.ld), engine::op(trans_b, b.data(), k, n, b.ld),
-                engine::row_major(c.data(), m, n, c.ld), random.pick({T{1}, random.value<T>()}),
+        product{engine::op(trans_a, a.data(), m, k, a.ld),
+                engine::op(trans_b, b.data(), k, n, b.ld), engine::row_major(c.data(), m, n, c.ld),
+                random.pick({T{1}, random.value<T>()}),
                 random.pick({T{0}, T{1}, random.value<T>()})} {}
 
   void check(const std::invocable auto& multiply) const {
@@ -37,7 +38,8 @@ struct Trial {
     if (product.beta == T{0}) std::ranges::fill(c.memory.span(), nan<T>);
     const std::vector<T> old = c.snapshot();
     multiply();
-    REQUIRE(count_wrong(c, old, k, product.alpha, a.op(trans_a), b.op(trans_b), product.beta, everywhere) == 0);
+    REQUIRE(count_wrong(c, old, k, product.alpha, a.op(trans_a), b.op(trans_b), product.beta,
+                        everywhere) == 0);
   }
 };
 
@@ -48,7 +50,8 @@ bool can_multiply(Method method, const engine::Product<T>& product) {
   return method == Method::tiles || product.b.has_dense_cols();
 }
 
-TEST_CASE_TEMPLATE("every method is right wherever it applies, transposed or not", T, float, double) {
+TEST_CASE_TEMPLATE("every method is right wherever it applies, transposed or not", T, float,
+                   double) {
   Random random(1);
   const auto& kernel = engine::plain_kernel<T>();
   const auto extent = [&] { return random.between(1, random.pick<Index>({1, 4, 9, 20, 90})); };
@@ -57,10 +60,12 @@ TEST_CASE_TEMPLATE("every method is right wherever it applies, transposed or not
     const Trial<T> trial(extent(), extent(), extent(), random.coin(), random.coin(), random);
     for (const Method method : {Method::tiles, Method::dots, Method::rows, Method::folds}) {
       for (const bool transposes : {false, true}) {
-        if (!can_multiply(method, transposes ? trial.product.transposed() : trial.product)) continue;
+        if (!can_multiply(method, transposes ? trial.product.transposed() : trial.product))
+          continue;
         if (method == Method::folds && transposes) continue;
         INFO("method ", static_cast<int>(method), " transposed ", transposes);
-        trial.check([&] { engine::multiply_as_planned(kernel, trial.product, {method, transposes}); });
+        trial.check(
+            [&] { engine::multiply_as_planned(kernel, trial.product, {method, transposes}); });
         reached.emplace(method, transposes);
       }
     }
@@ -68,13 +73,15 @@ TEST_CASE_TEMPLATE("every method is right wherever it applies, transposed or not
   CHECK(reached.size() == (kernel.masks_loads ? 7 : 6));
 }
 
-TEST_CASE_TEMPLATE("every tile is right, with one sum for an element and with several", T, float, double) {
+TEST_CASE_TEMPLATE("every tile is right, with one sum for an element and with several", T, float,
+                   double) {
   Random random(2);
   const auto& kernel = engine::plain_kernel<T>();
   for (Index m = 1; m <= 17; ++m) {
     for (Index n = 1; n <= kernel.nr; n += kernel.lanes()) {
       for (const bool splits_k : {false, true}) {
-        const Trial<T> trial(m, n + random.between(0, kernel.lanes() - 1), random.between(8, 15), random.coin(), true, random);
+        const Trial<T> trial(m, n + random.between(0, kernel.lanes() - 1), random.between(8, 15),
+                             random.coin(), true, random);
         trial.check([&] { engine::multiply_packing_on_stack(kernel, trial.product, splits_k); });
       }
     }
@@ -86,7 +93,8 @@ TEST_CASE("shapes go to the methods that suit them") {
     const engine::Plan plan = engine::choose_plan<float>(
         engine::plain_kernel<float>(),
         {engine::op<const float>(trans_a, nullptr, m, k, trans_a ? m : k),
-         engine::op<const float>(trans_b, nullptr, k, n, trans_b ? k : n), engine::row_major<float>(nullptr, m, n, n)});
+         engine::op<const float>(trans_b, nullptr, k, n, trans_b ? k : n),
+         engine::row_major<float>(nullptr, m, n, n)});
     return std::pair(plan.method, plan.transposes);
   };
   CHECK(plan_for(false, false, 500, 500, 500) == std::pair(Method::tiles, false));
@@ -112,7 +120,8 @@ TEST_CASE("every tuning table gives right products on each of its paths") {
       trial.check([&] { engine::multiply_as_planned(kernel, trial.product, {}); });
       trial.check([&] {
         llas::gemm(trans_a, m, trial.product.alpha, trial.a.data(), trial.a.ld,
-                   llas::PackedMatrix(trans_b, k, n, trial.b.data(), trial.b.ld), trial.product.beta, trial.c.data(), trial.c.ld);
+                   llas::PackedMatrix(trans_b, k, n, trial.b.data(), trial.b.ld),
+                   trial.product.beta, trial.c.data(), trial.c.ld);
       });
       return engine::schedule_tiles(kernel, trial.product);
     };
@@ -135,10 +144,12 @@ TEST_CASE("LLAS_ISA takes features away, and never adds any") {
   const engine::Features all{true, true, true, true, true};
   CHECK(engine::capped(all, "").avx512_bf16);
   const engine::Features narrow = engine::capped(all, "avx2");
-  CHECK((narrow.avx2 && narrow.avx_vnni && !narrow.avx512 && !narrow.avx512_vnni && !narrow.avx512_bf16));
+  CHECK((narrow.avx2 && narrow.avx_vnni && !narrow.avx512 && !narrow.avx512_vnni &&
+         !narrow.avx512_bf16));
   CHECK_FALSE(engine::capped(all, "neon").avx2);
   CHECK_FALSE(engine::capped({}, "avx512").avx2);
-  CHECK_THROWS_WITH(engine::capped(all, "sse"), "LLAS_ISA is \"sse\"; it must be portable, avx2, avx512 or neon");
+  CHECK_THROWS_WITH(engine::capped(all, "sse"),
+                    "LLAS_ISA is \"sse\"; it must be portable, avx2, avx512 or neon");
 }
 
 }  // namespace

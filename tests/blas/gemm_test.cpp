@@ -81,7 +81,9 @@ TEST_CASE_TEMPLATE("gemm is right on skinny shapes", T, float, double) {
 
 TEST_CASE_TEMPLATE("gemm is right on random shapes", T, float, double) {
   Random random(11);
-  const auto extent = [&] { return static_cast<Index>(std::pow(1000, std::abs(random.value<double>()))); };
+  const auto extent = [&] {
+    return static_cast<Index>(std::pow(1000, std::abs(random.value<double>())));
+  };
   for (int round = 0; round < 300; ++round) {
     const Case shape{extent(), extent(), extent(), random.coin(), random.coin()};
     if (shape.m * shape.n * shape.k < 300000) check_gemm<T>(shape, random);

@@ -22,8 +22,9 @@ Out requantized(Index sum, float scale, std::int32_t zero_point) {
   if constexpr (std::same_as<Out, std::int32_t>) return static_cast<Out>(sum);
   const float value = static_cast<float>(sum) * scale;
   if constexpr (std::same_as<Out, float>) return value;
-  return static_cast<Out>(std::clamp<double>(std::nearbyint(value) + static_cast<double>(zero_point), std::numeric_limits<Out>::lowest(),
-                                             std::numeric_limits<Out>::max()));
+  return static_cast<Out>(
+      std::clamp<double>(std::nearbyint(value) + static_cast<double>(zero_point),
+                         std::numeric_limits<Out>::lowest(), std::numeric_limits<Out>::max()));
 }
 
 template <class In, class Out>
@@ -53,20 +54,25 @@ void check_packed_product(Index m, Index n, Index k, Random& random) {
   c.for_each([&](Index i, Index j) {
     Index sum = bias[j];
     for (Index p = 0; p < k; ++p)
-      sum += Index{a.op(trans_a)(i, p) - epilogue.input_zero_point} * (b.op(trans_b)(p, j) - zero_points[j]);
+      sum += Index{a.op(trans_a)(i, p) - epilogue.input_zero_point} *
+             (b.op(trans_b)(p, j) - zero_points[j]);
     wrong += c(i, j) == requantized<Out>(sum, scales[j], epilogue.output_zero_point) ? 0 : 1;
   });
   REQUIRE(wrong == 0);
 }
 
 TEST_SUITE("kernel") {
-  TEST_CASE_TEMPLATE("packed bytes give exact sums, floats and bytes", In, std::int8_t, std::uint8_t) {
+  TEST_CASE_TEMPLATE("packed bytes give exact sums, floats and bytes", In, std::int8_t,
+                     std::uint8_t) {
     Random random(1);
     for (Index m = 1; m <= 14; ++m) {
-      check_packed_product<In, std::int32_t>(m, random.between(1, 70), random.between(0, 100), random);
+      check_packed_product<In, std::int32_t>(m, random.between(1, 70), random.between(0, 100),
+                                             random);
       check_packed_product<In, float>(m, random.between(1, 70), random.between(0, 100), random);
-      check_packed_product<In, std::int8_t>(m, random.between(1, 70), random.between(0, 100), random);
-      check_packed_product<In, std::uint8_t>(m, random.between(1, 70), random.between(0, 100), random);
+      check_packed_product<In, std::int8_t>(m, random.between(1, 70), random.between(0, 100),
+                                            random);
+      check_packed_product<In, std::uint8_t>(m, random.between(1, 70), random.between(0, 100),
+                                             random);
     }
     check_packed_product<In, std::uint8_t>(1030, 9, 40, random);
     check_packed_product<In, float>(7, 130, 4200, random);
@@ -124,12 +130,16 @@ TEST_CASE("a requantisation that does not suit its result is refused") {
   };
   const float scale = 1;
   CHECK_THROWS_WITH(multiply(0.0F, {}), "gemm_int8: a result of floats or bytes needs scales");
-  CHECK_THROWS_WITH(multiply(0, {.scales = &scale}), "gemm_int8: a result of int32 sums takes no scales");
-  CHECK_THROWS_WITH(multiply(0, {.input_zero_point = 128}), "gemm_int8: the input's zero point 128 does not fit its type");
+  CHECK_THROWS_WITH(multiply(0, {.scales = &scale}),
+                    "gemm_int8: a result of int32 sums takes no scales");
+  CHECK_THROWS_WITH(multiply(0, {.input_zero_point = 128}),
+                    "gemm_int8: the input's zero point 128 does not fit its type");
   CHECK_THROWS_WITH(multiply(std::uint8_t{}, {.scales = &scale, .output_zero_point = -1}),
                     "gemm_int8: the output's zero point -1 does not fit its type");
-  CHECK_THROWS_WITH(multiply(0.0F, {.scales = &scale, .output_zero_point = 1}), "gemm_int8: only a result of bytes has a zero point");
-  CHECK_THROWS_WITH(multiply(one, {.scales = &nan<float>}), "gemm_int8: the scale of column 0 is not finite");
+  CHECK_THROWS_WITH(multiply(0.0F, {.scales = &scale, .output_zero_point = 1}),
+                    "gemm_int8: only a result of bytes has a zero point");
+  CHECK_THROWS_WITH(multiply(one, {.scales = &nan<float>}),
+                    "gemm_int8: the scale of column 0 is not finite");
 }
 
 }  // namespace

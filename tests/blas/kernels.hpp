@@ -34,7 +34,8 @@ const Kind& integer_kernel_to_test() {
 #ifdef __x86_64__
   namespace avx2 = llas::detail::avx2;
   static constexpr llas::detail::Ranked<Kind> other_encoding[] = {
-      {"avx-vnni-as-avx512", &llas::detail::Features::avx512_vnni, &avx2::IntegerKernel<Kind, avx2::QuadDot<true>>::value}};
+      {"avx-vnni-as-avx512", &llas::detail::Features::avx512_vnni,
+       &avx2::IntegerKernel<Kind, avx2::QuadDot<true>>::value}};
   if (forced_kernel() == other_encoding[0].name) return *kernel_to_test(other_encoding);
 #endif
   return *kernel_to_test(llas::detail::integer_kernels<Kind>);

@@ -72,7 +72,8 @@ llas::PackedWeights<float> packed_for_test(const WeightMatrix& weights, Precisio
   return llas::PackedWeights(weights, precision);
 }
 
-TEST_CASE("every arithmetic multiplies by the weights that it keeps" * doctest::test_suite("kernel")) {
+TEST_CASE("every arithmetic multiplies by the weights that it keeps" *
+          doctest::test_suite("kernel")) {
   Random random(2);
   for (int round = 0; round < 144; ++round) {
     const WeightType type = all_types[round % 8];
@@ -110,7 +111,8 @@ TEST_CASE("bf16 rounds the inputs only where the CPU multiplies it") {
   const float input = 1 + 0x1p-10F;
   const auto product = [&] {
     float result = 0;
-    llas::gemm(1, &input, 1, llas::PackedWeights({WeightType::f32, 1, 1, &one}, Precision::bf16), &result, 1);
+    llas::gemm(1, &input, 1, llas::PackedWeights({WeightType::f32, 1, 1, &one}, Precision::bf16),
+               &result, 1);
     return result;
   };
   CHECK(product() == (llas::has_bf16_arithmetic() ? one : input));

@@ -33,7 +33,8 @@ void gemm(bool trans_a, bool trans_b, Index m, Index n, Index k, Coefficient<T> 
   const auto result = detail::argument(false, c, m, n, ldc);
   if (!detail::check_product("gemm", left, right, result, alpha != T{0}))
     return detail::scale_matrix<T>(result.ref(), beta);
-  if (detail::cblas::gemm<T>(trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)) return;
+  if (detail::cblas::gemm<T>(trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc))
+    return;
   detail::multiply_inline<T>({left.ref(), right.ref(), result.ref(), alpha, beta});
 }
 
@@ -47,9 +48,10 @@ void gemm(bool trans_a, bool trans_b, Index m, Index n, Index k, Coefficient<T> 
   const auto right = detail::argument(trans_b, b, k, n, ldb);
   const auto result = detail::argument(false, c, m, n, ldc);
   detail::check_product("gemm", left, right, result, alpha != T{0});
-  detail::multiply_fused<T>({result.ref(), alpha, beta}, epilogue, [&](const detail::Output<T>& out) {
-    detail::multiply<T>({left.ref(), right.ref(), out.c, out.alpha, out.beta}, out.done);
-  });
+  detail::multiply_fused<T>(
+      {result.ref(), alpha, beta}, epilogue, [&](const detail::Output<T>& out) {
+        detail::multiply<T>({left.ref(), right.ref(), out.c, out.alpha, out.beta}, out.done);
+      });
 }
 
 /// `batch` products, the operands of each a stride of elements after those of the one before. A
@@ -76,10 +78,8 @@ void gemm_strided_batched(bool trans_a, bool trans_b, Index m, Index n, Index k,
                         detail::BatchFootprint{results.member(1), batch - 1, results.step});
   }
   if (reads_operands) {
-    detail::check_apart(routine, "C and A", results,
-                        each(left.memory(), stride_a));
-    detail::check_apart(routine, "C and B", results,
-                        each(right.memory(), stride_b));
+    detail::check_apart(routine, "C and A", results, each(left.memory(), stride_a));
+    detail::check_apart(routine, "C and B", results, each(right.memory(), stride_b));
   } else {
     stride_a = stride_b = 0;  // A and B may be null
   }

@@ -59,13 +59,14 @@ void gemv(bool trans, Index m, Index n, Coefficient<T> alpha, const T* a, Index 
     const detail::Footprint result = detail::footprint(y, outputs, incy);
     detail::check_apart("gemv", "y and A", result, detail::footprint(a, m, n, lda));
     detail::check_apart("gemv", "y and x", result, detail::footprint(x, inputs, incx));
-    if (detail::cblas::gemv<T>(trans, m, n, alpha, a, lda, x, incx, beta, y, incy))
-      return;
+    if (detail::cblas::gemv<T>(trans, m, n, alpha, a, lda, x, incx, beta, y, incy)) return;
   }
-  const detail::Product<T> product{{detail::first_element(x, inputs, incx), 1, inputs, inputs, incx},
-                                   detail::op(!trans, a, inputs, outputs, lda),
-                                   {detail::first_element(y, outputs, incy), 1, outputs, outputs, incy},
-                                   alpha, beta};
+  const detail::Product<T> product{
+      {detail::first_element(x, inputs, incx), 1, inputs, inputs, incx},
+      detail::op(!trans, a, inputs, outputs, lda),
+      {detail::first_element(y, outputs, incy), 1, outputs, outputs, incy},
+      alpha,
+      beta};
   if (incx == 1 && incy == 1) return detail::multiply(product);
   detail::multiply_strided(product);
 }

@@ -9,7 +9,8 @@ namespace detail {
 
 /// Writes out a block of the symmetric matrix whose lower triangle `lower` shows.
 template <class T>
-void expand_symmetric(const MatrixRef<const T>& lower, Range rows, Range cols, T* to, Index to_stride) {
+void expand_symmetric(const MatrixRef<const T>& lower, Range rows, Range cols, T* to,
+                      Index to_stride) {
   const MatrixRef<const T> upper = lower.transposed();
   for (const Range strip : blocks(rows, 16)) {
     const auto clamped = [&](Index col) {
@@ -57,8 +58,8 @@ class SymmetricPanels final : public PanelSource {
 
 /// The product of `general` and the symmetric matrix on its `side`.
 template <class T>
-void multiply_symmetric(Side side, const MatrixRef<const T>& lower, const MatrixRef<const T>& general,
-                        const Output<T>& out) {
+void multiply_symmetric(Side side, const MatrixRef<const T>& lower,
+                        const MatrixRef<const T>& general, const Output<T>& out) {
   const PlainKernel<T>& kernel = plain_kernel<T>();
   if (side == Side::left) {
     const auto expand = [&](Range rows, Range depth, T* to, Index to_stride) {
@@ -93,12 +94,12 @@ void symm(Side side, Uplo uplo, Index m, Index n, Coefficient<T> alpha, const T*
                                          uplo == Uplo::lower};
   detail::check_apart("symm", "C and A", stored, result);
   detail::check_apart("symm", "C and B", result, detail::footprint(b, m, n, ldb));
-  if (detail::cblas::symm<T>(side, uplo, m, n, alpha, a, lda, b, ldb, beta, c,
-                     ldc)) {
+  if (detail::cblas::symm<T>(side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc)) {
     return;
   }
   detail::multiply_symmetric<T>(side, detail::op(uplo == Uplo::upper, a, order, order, lda),
-                                detail::row_major(b, m, n, ldb), {detail::row_major(c, m, n, ldc), alpha, beta});
+                                detail::row_major(b, m, n, ldb),
+                                {detail::row_major(c, m, n, ldc), alpha, beta});
 }
 
 }  // namespace llas

@@ -38,7 +38,9 @@ struct TriangleBlock {
   void multiply(Range rows, Range cols, T* c, Index ldc) const {
     plain_kernel<T>().multiply(
         {rows.size(), cols.size(), block.steps, block.a.from(rows.begin - place.rows.begin, 0),
-         columns_of<T>(block.b, block.n, cols.shifted(-place.cols.begin)), block.alpha, block.beta, c, ldc}, {});
+         columns_of<T>(block.b, block.n, cols.shifted(-place.cols.begin)), block.alpha, block.beta,
+         c, ldc},
+        {});
   }
 
   [[nodiscard]] T* element(Index row, Index col) const {
@@ -109,9 +111,10 @@ void multiply_triangle(Uplo uplo, const Product<T>& product) {
     const Scratch<T> copy(panel * panel);
     scale_matrix(row_major(copy.data(), at_most(panel, n), panel, panel), T{0});
     const Range rows = uplo == Uplo::lower ? Range{cols.begin, n} : Range{0, cols.end};
-    driver.for_each_block({rows, cols, {0, product.k()}}, [&](const BlockProduct<T>& block, BlockPlace place) {
-      TriangleBlock<T>{uplo, n, block, place}.run(copy.data());
-    });
+    driver.for_each_block({rows, cols, {0, product.k()}},
+                          [&](const BlockProduct<T>& block, BlockPlace place) {
+                            TriangleBlock<T>{uplo, n, block, place}.run(copy.data());
+                          });
   });
 }
 
@@ -141,10 +144,10 @@ void syrk(Uplo uplo, bool trans, Index n, Index k, Coefficient<T> alpha, const T
   detail::check_not_null("syrk", a);
   const detail::TriangleFootprint result{detail::footprint(c, n, n, ldc), uplo == Uplo::lower};
   detail::check_apart("syrk", "C and A", result, detail::footprint(trans, a, n, k, lda));
-  if (detail::cblas::syrk<T>(uplo, trans, n, k, alpha, a, lda, beta, c, ldc))
-    return;
+  if (detail::cblas::syrk<T>(uplo, trans, n, k, alpha, a, lda, beta, c, ldc)) return;
   const auto view = detail::op(trans, a, n, k, lda);
-  detail::multiply_triangle<T>(uplo, {view, view.transposed(), detail::row_major(c, n, n, ldc), alpha, beta});
+  detail::multiply_triangle<T>(
+      uplo, {view, view.transposed(), detail::row_major(c, n, n, ldc), alpha, beta});
 }
 
 /// One triangle of C = alpha·(op(A)·op(B)ᵀ + op(B)·op(A)ᵀ) + beta·C, where op(A) and op(B) are
@@ -158,8 +161,7 @@ void syr2k(Uplo uplo, bool trans, Index n, Index k, Coefficient<T> alpha, const 
   const detail::TriangleFootprint result{detail::footprint(c, n, n, ldc), uplo == Uplo::lower};
   detail::check_apart("syr2k", "C and A", result, detail::footprint(trans, a, n, k, lda));
   detail::check_apart("syr2k", "C and B", result, detail::footprint(trans, b, n, k, ldb));
-  if (detail::cblas::syr2k<T>(uplo, trans, n, k, alpha, a, lda, b, ldb, beta, c,
-                     ldc)) {
+  if (detail::cblas::syr2k<T>(uplo, trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc)) {
     return;
   }
   const auto first = detail::op(trans, a, n, k, lda);

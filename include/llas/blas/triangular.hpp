@@ -44,7 +44,8 @@ struct TriangularProblem {
 
   /// X[target] = alpha·A[target, source]·X[source] + beta·X[target].
   void add_product(Range target, Range source, T alpha, T beta) const {
-    const Product<T> product{a.block(target, source), x.row_block(source), x.row_block(target), alpha, beta};
+    const Product<T> product{a.block(target, source), x.row_block(source), x.row_block(target),
+                             alpha, beta};
     multiply(x.has_dense_rows() ? product : product.transposed());
   }
 
@@ -116,8 +117,7 @@ template <Scalar T>
 void trmm(Side side, Uplo uplo, bool trans, Diag diag, Index m, Index n, Coefficient<T> alpha,
           const T* a, Index lda, T* b, Index ldb) {
   if (!detail::begin_triangular<T>("trmm", side, uplo, diag, m, n, alpha, a, lda, b, ldb) ||
-      detail::cblas::trmm<T>(side, uplo, trans, diag, m, n, alpha, a, lda, b,
-                     ldb)) {
+      detail::cblas::trmm<T>(side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb)) {
     return;
   }
   detail::apply_triangular<detail::TriangularOp::multiply, T>(side, uplo, trans, diag, m, n, alpha,
@@ -131,8 +131,7 @@ template <Scalar T>
 void trsm(Side side, Uplo uplo, bool trans, Diag diag, Index m, Index n, Coefficient<T> alpha,
           const T* a, Index lda, T* b, Index ldb) {
   if (!detail::begin_triangular<T>("trsm", side, uplo, diag, m, n, alpha, a, lda, b, ldb) ||
-      detail::cblas::trsm<T>(side, uplo, trans, diag, m, n, alpha, a, lda, b,
-                     ldb)) {
+      detail::cblas::trsm<T>(side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb)) {
     return;
   }
   detail::apply_triangular<detail::TriangularOp::solve, T>(side, uplo, trans, diag, m, n, alpha, a,

@@ -40,12 +40,20 @@ using Coefficient = std::type_identity_t<T>;
 
 namespace detail {
 
-LLAS_INLINE constexpr Index ceil_div(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
-LLAS_INLINE constexpr Index round_up(Index value, Index step) { return ceil_div(value, step) * step; }
+LLAS_INLINE constexpr Index ceil_div(Index value, Index divisor) {
+  return (value + divisor - 1) / divisor;
+}
+LLAS_INLINE constexpr Index round_up(Index value, Index step) {
+  return ceil_div(value, step) * step;
+}
 
 /// std::min and std::max for kernels, which keep clear of the standard library.
-LLAS_INLINE constexpr Index at_most(Index value, Index limit) { return value < limit ? value : limit; }
-LLAS_INLINE constexpr Index at_least(Index value, Index limit) { return value < limit ? limit : value; }
+LLAS_INLINE constexpr Index at_most(Index value, Index limit) {
+  return value < limit ? value : limit;
+}
+LLAS_INLINE constexpr Index at_least(Index value, Index limit) {
+  return value < limit ? limit : value;
+}
 
 /// std::abs for any type, without the cost of including its header.
 template <Number T>

@@ -30,7 +30,9 @@ class PackedMatrix {
 
   /// @cond
   /// The unchecked product, for the library's own use.
-  void multiply(const detail::StripSource& a, const detail::Output<T>& out) const { panels_.multiply(a, out); }
+  void multiply(const detail::StripSource& a, const detail::Output<T>& out) const {
+    panels_.multiply(a, out);
+  }
   void multiply(const detail::MatrixRef<const T>& a, const detail::Output<T>& out) const {
     panels_.multiply(detail::plain_strips(*kernel_, a, cols(), panels_.depth()), out);
   }

@@ -146,11 +146,16 @@ class Conv2d {
     const auto finish = [&](detail::Range pixels) {
       const Index wide_pixels = pixels.size() * outputs() / weights_stride;
       const Index first = pixels.begin * outputs();
-      const Epilogue<T> wide{epilogue.bias, epilogue.residual ? epilogue.residual + first : nullptr, weights_stride, epilogue.activation};
-      detail::apply_epilogue(wide, {0, wide_pixels}, {0, weights_stride}, out + first, weights_stride);
-      detail::apply_epilogue(wide, {wide_pixels, wide_pixels + 1}, {0, pixels.size() * outputs() % weights_stride}, out + first, weights_stride);
+      const Epilogue<T> wide{epilogue.bias, epilogue.residual ? epilogue.residual + first : nullptr,
+                             weights_stride, epilogue.activation};
+      detail::apply_epilogue(wide, {0, wide_pixels}, {0, weights_stride}, out + first,
+                             weights_stride);
+      detail::apply_epilogue(wide, {wide_pixels, wide_pixels + 1},
+                             {0, pixels.size() * outputs() % weights_stride}, out + first,
+                             weights_stride);
     };
-    detail::for_each_tap_run<T>(geometry, x, depthwise_.data(), weights_stride, out, filter, finish);
+    detail::for_each_tap_run<T>(geometry, x, depthwise_.data(), weights_stride, out, filter,
+                                finish);
   }
 
   void multiply_windows(const detail::WindowGeometry& geometry, const T* x, T* out,
@@ -168,9 +173,11 @@ class Conv2d {
       const auto finish = [&](detail::Range rows, detail::Range cols) {
         detail::apply_epilogue(epilogue, rows, cols.shifted(first), out, outputs());
       };
-      const detail::Output<T> result{detail::row_major(out + first, pixels, filters.cols(), outputs()), 1, 0, finish};
+      const detail::Output<T> result{
+          detail::row_major(out + first, pixels, filters.cols(), outputs()), 1, 0, finish};
       if (pointwise) {
-        filters.multiply(detail::row_major(input, pixels, filters.rows(), geometry.channels), result);
+        filters.multiply(detail::row_major(input, pixels, filters.rows(), geometry.channels),
+                         result);
       } else {
         detail::ComputedStrips<T> windows(gather);
         // Short windows stay in the first-level cache, and others in the second.

@@ -21,18 +21,23 @@ class Conv2dInt8 {
                       const ConvOptions& options = {}, const Tensor<W>& zero_points = {})
       : rank_(filters.rank()), options_(detail::options_for_rank(options, rank_)) {
     constexpr std::int32_t offset = std::is_signed_v<W> ? 0 : 128;  // gemm's B is signed
-    const auto values = detail::as_hwio("conv2d", filters, options.layout).template astype<std::int32_t>() - offset;
+    const auto values =
+        detail::as_hwio("conv2d", filters, options.layout).template astype<std::int32_t>() - offset;
     shape_ = values.shape();
     const Index outputs = shape_[3];
     detail::check_groups("conv2d", options.groups, outputs);
     const Sums given = zero_points.template astype<std::int32_t>();
-    const Sums points = detail::parameters<std::int32_t>("conv2d", "the zero points",
-            given.size() == 1 ? given.flatten().expand({outputs}) : given, outputs, 0) - offset;
+    const Sums points =
+        detail::parameters<std::int32_t>(
+            "conv2d", "the zero points",
+            given.size() == 1 ? given.flatten().expand({outputs}) : given, outputs, 0) -
+        offset;
     const auto signed_values = values.template astype<Signed>().contiguous();
     const auto signed_points = points.template astype<Signed>();
     const Index n = outputs / options.groups;
     for (Index first = 0; first < outputs; first += n) {
-      groups_.emplace_back(false, values.size() / outputs, n, signed_values.data() + first, outputs, signed_points.data() + first);
+      groups_.emplace_back(false, values.size() / outputs, n, signed_values.data() + first, outputs,
+                           signed_points.data() + first);
     }
     bias_ = detail::parameters<std::int32_t>("conv2d", "the bias", bias, outputs, 0);
   }
@@ -44,7 +49,8 @@ class Conv2dInt8 {
     const Index outputs = shape_[3];
     const Tensor<In> input =
         detail::convolution_input("conv2d", x, options_.layout, rank_, channels * options_.groups);
-    const detail::WindowGeometry geometry("conv2d", input.shape(), {shape_[0], shape_[1]}, options_);
+    const detail::WindowGeometry geometry("conv2d", input.shape(), {shape_[0], shape_[1]},
+                                          options_);
     Sums out = empty<std::int32_t>(geometry.output_shape(outputs));
     const Index k = groups_[0].rows();
     const Index n = groups_[0].cols();
@@ -52,10 +58,11 @@ class Conv2dInt8 {
     const detail::Scratch<In> windows(most_rows * k);
     for (const detail::Range pixels : detail::blocks({0, geometry.output_pixels()}, most_rows)) {
       for (Index group = 0; group < options_.groups; ++group) {
-        detail::gather_windows<In>(geometry, input.data() + group * channels, channels,
-                                   zero_point, pixels, {0, k}, windows.data(), k);
+        detail::gather_windows<In>(geometry, input.data() + group * channels, channels, zero_point,
+                                   pixels, {0, k}, windows.data(), k);
         groups_[group].multiply(detail::row_major<const In>(windows.data(), pixels.size(), k, k),
-                                detail::row_major(out.data() + pixels.begin * outputs + group * n, pixels.size(), n, outputs),
+                                detail::row_major(out.data() + pixels.begin * outputs + group * n,
+                                                  pixels.size(), n, outputs),
                                 {.input_zero_point = zero_point, .bias = bias_.data() + group * n});
       }
     }

@@ -35,7 +35,8 @@ class LayerNorm {
     const Shape shape = detail::layer_shape("layer_norm", x.shape(), width, width);
     const detail::Rows<T> rows(x, detail::overlap_partly(x, out));
     const auto normalize = LLAS_DISPATCH(normalize_row<T>);
-    const int threads = detail::threads_for(static_cast<double>(x.size()), detail::tuning().grain.math_elements);
+    const int threads =
+        detail::threads_for(static_cast<double>(x.size()), detail::tuning().grain.math_elements);
     detail::write_rows("layer_norm", out, shape, [&](T* to, Index stride) {
       if (x.empty()) return;
       detail::parallel_ranges(x.size() / width, 1, threads, [&](detail::Range part) {

@@ -180,30 +180,33 @@ void for_each_tap_run(const WindowGeometry& geometry, const T* x, const T* weigh
   const Slide& across = geometry.across;
   const double work = static_cast<double>(geometry.output_pixels() * geometry.channels) *
                       static_cast<double>(down.kernel * across.kernel);
-  parallel_ranges(geometry.images * down.outputs, 1, threads_for(work, tuning().grain.cheap_elements), [&](Range lines) {
-    const Scratch<Tap<T>> taps(at_most(down.kernel, down.size) *
-                               at_most(across.kernel, across.size));
-    for (Index line = lines.begin; line < lines.end; ++line) {
-      const Index row = line % down.outputs;
-      const Range rows = down.taps(row);
-      for (Index col = 0, end = 0; col < across.outputs; col = end) {
-        const Range cols = across.taps(col);
-        end = across.end_of_run(col);
-        Index count = 0;
-        for (Index i = rows.begin; i < rows.end; ++i) {
-          for (Index j = cols.begin; j < cols.end; ++j) {
-            taps.data()[count++] = {
-                x + geometry.offset(line / down.outputs, down.input(row, i), across.input(col, j)),
-                weights + (i * across.kernel + j) * weights_stride};
-          }
-        }
-        visit({taps.data(), count, end - col, geometry.channels, across.stride * geometry.channels,
-               out + (line * across.outputs + col) * geometry.channels, 1},
-              row, col);
-      }
-      if (done) done({line * across.outputs, (line + 1) * across.outputs});
-    }
-  });
+  parallel_ranges(geometry.images * down.outputs, 1,
+                  threads_for(work, tuning().grain.cheap_elements), [&](Range lines) {
+                    const Scratch<Tap<T>> taps(at_most(down.kernel, down.size) *
+                                               at_most(across.kernel, across.size));
+                    for (Index line = lines.begin; line < lines.end; ++line) {
+                      const Index row = line % down.outputs;
+                      const Range rows = down.taps(row);
+                      for (Index col = 0, end = 0; col < across.outputs; col = end) {
+                        const Range cols = across.taps(col);
+                        end = across.end_of_run(col);
+                        Index count = 0;
+                        for (Index i = rows.begin; i < rows.end; ++i) {
+                          for (Index j = cols.begin; j < cols.end; ++j) {
+                            taps.data()[count++] = {
+                                x + geometry.offset(line / down.outputs, down.input(row, i),
+                                                    across.input(col, j)),
+                                weights + (i * across.kernel + j) * weights_stride};
+                          }
+                        }
+                        visit({taps.data(), count, end - col, geometry.channels,
+                               across.stride * geometry.channels,
+                               out + (line * across.outputs + col) * geometry.channels, 1},
+                              row, col);
+                      }
+                      if (done) done({line * across.outputs, (line + 1) * across.outputs});
+                    }
+                  });
 }
 
 /// Copies rows that may overlap in their source, as the windows of neighbouring pixels do.
@@ -212,7 +215,8 @@ void copy_runs(const MatrixRef<const T>& from, T* to, Index to_stride) {
   if constexpr (Real<T>) {
     plain_kernel<T>().copy(from, to, to_stride);
   } else {
-    for (Index i = 0; i < from.rows; ++i) std::memcpy(to + i * to_stride, &from(i, 0), from.cols * sizeof(T));
+    for (Index i = 0; i < from.rows; ++i)
+      std::memcpy(to + i * to_stride, &from(i, 0), from.cols * sizeof(T));
   }
 }
 
@@ -231,7 +235,8 @@ void gather_windows(const WindowGeometry& geometry, const T* x, Index channels, 
     const Index row = line % down.outputs;
     const Range rows = intersection(down.taps(row), kernel_rows);
     const Range outputs = intersection(pixels.shifted(-line * across.outputs), {0, across.outputs});
-    for (Index col = outputs.begin, count = 0; col < outputs.end; col += count, to += count * to_stride) {
+    for (Index col = outputs.begin, count = 0; col < outputs.end;
+         col += count, to += count * to_stride) {
       const Range cols = across.taps(col);
       count = at_most(across.end_of_run(col), outputs.end) - col;
       if (rows.size() < kernel_rows.size() || cols.size() < across.kernel) {
@@ -244,7 +249,8 @@ void gather_windows(const WindowGeometry& geometry, const T* x, Index channels, 
           const Range part = intersection({first, first + together * channels}, depth);
           if (part.size() == 0) continue;
           const T* from = x + geometry.offset(image, down.input(row, i), across.input(col, j));
-          copy_runs(row_major(from + (part.begin - first), count, part.size(), across.stride * geometry.channels),
+          copy_runs(row_major(from + (part.begin - first), count, part.size(),
+                              across.stride * geometry.channels),
                     to + (part.begin - depth.begin), to_stride);
         }
       }

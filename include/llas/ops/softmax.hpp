@@ -18,7 +18,8 @@ Tensor<detail::Fractional<From>> softmax(const Tensor<From>& x, Index axis = -1)
   const Index length = x.shape(along);
   const Index inner = result.stride(along);
   const Index outer = x.size() / (length * inner);
-  const int threads = detail::threads_for(static_cast<double>(x.size()), detail::tuning().grain.costly_elements);
+  const int threads =
+      detail::threads_for(static_cast<double>(x.size()), detail::tuning().grain.costly_elements);
   if (inner == 1) {
     detail::parallel_ranges(outer, 1, threads, [&](detail::Range rows) {
       const Index first = rows.begin * length;

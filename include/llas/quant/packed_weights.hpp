@@ -17,7 +17,9 @@ enum class Precision {
 
 /// Whether the CPU multiplies BFloat16. If not, Precision::bf16 rounds only the weights, and is no
 /// faster than f32.
-inline bool has_bf16_arithmetic() { return detail::features().avx512_bf16 || detail::features().neon_bf16; }
+inline bool has_bf16_arithmetic() {
+  return detail::features().avx512_bf16 || detail::features().neon_bf16;
+}
 
 /// An (outputs, inputs) matrix W for the product A·Wᵀ with an A of type T. Copies of the object
 /// share the data, which never changes.
@@ -97,7 +99,8 @@ class PackedWeights {
     if (detail::format_of(type).bits < 8 * kernel.value_bytes) {
       stored_ = given.owned_as(type);
     } else {
-      packed_ = {rounding_, integer_panels(type == given.type() ? given : given.astype(type)), outputs_};
+      packed_ = {rounding_, integer_panels(type == given.type() ? given : given.astype(type)),
+                 outputs_};
     }
   }
 
@@ -118,8 +121,9 @@ void gemm(Index m, const T* a, Index lda, const PackedWeights<T>& weights, T* c,
   const auto left = detail::argument(false, a, m, weights.inputs(), lda);
   const auto result = detail::argument(false, c, m, weights.outputs(), ldc);
   detail::check_product("gemm", left, result);
-  detail::multiply_fused<T>({result.ref()}, epilogue,
-                            [&](const detail::Output<T>& out) { weights.multiply(left.ref(), out); });
+  detail::multiply_fused<T>({result.ref()}, epilogue, [&](const detail::Output<T>& out) {
+    weights.multiply(left.ref(), out);
+  });
 }
 
 }  // namespace llas

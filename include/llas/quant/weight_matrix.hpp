@@ -55,7 +55,8 @@ class WeightMatrix {
     constexpr Index piece_values = 128 * detail::block_values;  // bounds the scratch
     const Index stride = row_bytes(type, cols_);
     const std::shared_ptr<std::byte> memory = detail::allocate_aligned<std::byte>(rows_ * stride);
-    const int threads = detail::threads_for(static_cast<double>(rows_ * cols_), detail::tuning().grain.scalar_elements);
+    const int threads = detail::threads_for(static_cast<double>(rows_ * cols_),
+                                            detail::tuning().grain.scalar_elements);
     detail::parallel_ranges(rows_, 1, threads, [&](detail::Range part) {
       const detail::Scratch<float> values(detail::at_most(cols_, piece_values));
       for (Index row = part.begin; row < part.end && stride > 0; ++row) {

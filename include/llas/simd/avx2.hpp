@@ -67,13 +67,15 @@ struct PairDot {
   using Rhs = std::int16_t;
   LLAS_INLINE static Int32s add(Int32s sum, Int32s a, Int32s b) {
     const __m256i products = _mm256_madd_epi16(bit_cast<__m256i>(a), bit_cast<__m256i>(b));
-    __asm__("vpaddd %1, %0, %0" : "+x"(sum) : "x"(products));  // the compiler would regroup and spill
+    __asm__("vpaddd %1, %0, %0"
+            : "+x"(sum)
+            : "x"(products));  // the compiler would regroup and spill
     return sum;
   }
 };
 
-/// AVX-VNNI. AVX-512 has the same instruction in another encoding, through which a CPU that has only
-/// that can test the kernel.
+/// AVX-VNNI. AVX-512 has the same instruction in another encoding, through which a CPU that has
+/// only that can test the kernel.
 template <bool EncodedForAvx512 = false>
 struct QuadDot {
   using Lhs = std::int8_t;

@@ -82,7 +82,9 @@ struct PairDot {
   using Rhs = std::int16_t;
   LLAS_INLINE static Int32s add(Int32s sum, Int32s a, Int32s b) {
     const __m512i products = _mm512_madd_epi16(bit_cast<__m512i>(a), bit_cast<__m512i>(b));
-    __asm__("vpaddd %1, %0, %0" : "+v"(sum) : "v"(products));  // the compiler would regroup and spill
+    __asm__("vpaddd %1, %0, %0"
+            : "+v"(sum)
+            : "v"(products));  // the compiler would regroup and spill
     return sum;
   }
 };

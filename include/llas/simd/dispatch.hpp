@@ -11,12 +11,12 @@
 /// The named kernel or constant for the active instruction set: `LLAS_DISPATCH(dot<T>)(n, x, y)`.
 /// Only what a program names is instantiated, so it pays compile time for nothing else.
 #if defined(__x86_64__)
-#define LLAS_DISPATCH(...) \
+#define LLAS_DISPATCH(...)                                                 \
   (::llas::detail::features().avx512 ? ::llas::detail::avx512::__VA_ARGS__ \
-   : ::llas::detail::features().avx2 ? ::llas::detail::avx2::__VA_ARGS__ \
+   : ::llas::detail::features().avx2 ? ::llas::detail::avx2::__VA_ARGS__   \
                                      : ::llas::detail::portable::__VA_ARGS__)
 #elif defined(__aarch64__)
-#define LLAS_DISPATCH(...) \
+#define LLAS_DISPATCH(...)                                             \
   (::llas::detail::features().neon ? ::llas::detail::neon::__VA_ARGS__ \
                                    : ::llas::detail::portable::__VA_ARGS__)
 #else

@@ -50,10 +50,10 @@ struct PairDot {
 
 // An assembler refuses the names of later instructions unless the whole file targets their
 // architecture, so they are given by their encodings. This turns a register's name into its number.
-#define LLAS_NEON_INSTRUCTION(encoding) \
+#define LLAS_NEON_INSTRUCTION(encoding)                                                            \
   ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n" \
-  ".set .Lllas_v\\n, \\n\n" \
-  ".endr\n" \
+  ".set .Lllas_v\\n, \\n\n"                                                                        \
+  ".endr\n"                                                                                        \
   ".inst " encoding " | .Lllas_%0 | (.Lllas_%1 << 5)"
 #define LLAS_NEON_PRODUCT(encoding, sum, a, b) \
   __asm__(LLAS_NEON_INSTRUCTION(encoding) " | (.Lllas_%2 << 16)" : "+w"(sum) : "w"(a), "w"(b))
@@ -68,8 +68,8 @@ struct QuadDot {
   }
 };
 
-/// I8MM's SMMLA: `a` holds eight values of two rows, `b` eight of two columns, and `sum` their 2 × 2
-/// products, row by row.
+/// I8MM's SMMLA: `a` holds eight values of two rows, `b` eight of two columns, and `sum` their 2 ×
+/// 2 products, row by row.
 struct MatrixDot {
   using Lhs = std::int8_t;
   using Rhs = std::int8_t;

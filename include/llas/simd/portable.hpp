@@ -55,7 +55,8 @@ struct PairDot {
   LLAS_INLINE static Int32s add(Int32s sum, Int32s a, Int32s b) {
     const Int32s low = (bit_cast<Int32s>(bit_cast<Uint32s>(a) << 16) >> 16) *
                        (bit_cast<Int32s>(bit_cast<Uint32s>(b) << 16) >> 16);
-    return bit_cast<Int32s>(bit_cast<Uint32s>(sum) + bit_cast<Uint32s>(low + (a >> 16) * (b >> 16)));
+    return bit_cast<Int32s>(bit_cast<Uint32s>(sum) +
+                            bit_cast<Uint32s>(low + (a >> 16) * (b >> 16)));
   }
 };
 

@@ -12,7 +12,8 @@ LLAS_INLINE Vec<T> load_first(const T* from, Index count) {
     LLAS_UNROLL
     for (int i = 0; i < lanes<T> - 1; ++i) {
       T lane{};
-      if (i < count) __builtin_memcpy(&lane, static_cast<const void*>(from + i), sizeof lane);  // at any address
+      if (i < count)
+        __builtin_memcpy(&lane, static_cast<const void*>(from + i), sizeof lane);  // at any address
       value[i] = lane;
     }
   }

@@ -68,18 +68,18 @@ Outcome<T> call(ForFloat for_float, ForDouble for_double, Arguments... arguments
   }
 }
 
-#define LLAS_ROUTE(name, ...)                                            \
-  template <class T, class... Arguments>                                 \
-  Outcome<T> name(Arguments... arguments) {                              \
-    return call<T>(cblas_s##name, cblas_d##name, __VA_ARGS__);           \
+#define LLAS_ROUTE(name, ...)                                  \
+  template <class T, class... Arguments>                       \
+  Outcome<T> name(Arguments... arguments) {                    \
+    return call<T>(cblas_s##name, cblas_d##name, __VA_ARGS__); \
   }
 
 #else
 
-#define LLAS_ROUTE(name, ...)                        \
-  template <class T, class... Arguments>             \
+#define LLAS_ROUTE(name, ...)                          \
+  template <class T, class... Arguments>               \
   constexpr Outcome<T> name(Arguments... /*unused*/) { \
-    return {};                                       \
+    return {};                                         \
   }
 
 #endif

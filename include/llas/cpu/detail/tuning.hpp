@@ -63,8 +63,8 @@ inline constexpr Tuning generic_tuning{.name = "generic",
                                        .streamed_strips = 3,
                                        .streamed_depth = 32,
                                        .few_strips_depth = 64,
-.many_strips_depth = 64,
-.in_place_rows = 24};
+                                       .many_strips_depth = 64,
+                                       .in_place_rows = 24};
 
 /// AMD's cores up to Zen 4, on which it was timed.
 inline constexpr Tuning zen_tuning{.name = "zen",
@@ -76,9 +76,9 @@ inline constexpr Tuning zen_tuning{.name = "zen",
                                    .prefetch_streams = 1,
                                    .streamed_strips = 1,
                                    .streamed_depth = 16,
-.few_strips_depth = 64,
-.many_strips_depth = 256,
-.in_place_rows = 24};
+                                   .few_strips_depth = 64,
+                                   .many_strips_depth = 256,
+                                   .in_place_rows = 24};
 
 inline constexpr Tuning zen5_tuning{.name = "zen5",
                                     .kc_bytes = 3 * kilobyte,
@@ -89,9 +89,9 @@ inline constexpr Tuning zen5_tuning{.name = "zen5",
                                     .prefetch_streams = 1,
                                     .streamed_strips = 1,
                                     .streamed_depth = 128,
-.few_strips_depth = 128,
-.many_strips_depth = 128,
-.in_place_rows = 80};
+                                    .few_strips_depth = 128,
+                                    .many_strips_depth = 128,
+                                    .in_place_rows = 80};
 
 inline constexpr const Tuning* all_tunings[] = {&generic_tuning, &zen_tuning, &zen5_tuning};
 

@@ -30,7 +30,8 @@ Index block_width(const MicroKernel<Out>& kernel, Index m, Index depth) {
   const Tuning& table = tuning();
   const auto cache = static_cast<double>(table.level2_bytes);
   const auto a_bytes = static_cast<double>(m * kernel.steps(depth) * kernel.lhs_step_bytes);
-  const double share = a_bytes <= cache * table.nc_share_alone ? table.nc_share_with_a : table.nc_share_alone;
+  const double share =
+      a_bytes <= cache * table.nc_share_alone ? table.nc_share_with_a : table.nc_share_alone;
   const Index panels = static_cast<Index>(cache * share) / kernel.packed_bytes(depth, kernel.nr);
   return at_least(panels, 1) * kernel.nr;
 }
@@ -58,8 +59,8 @@ struct ThreadGrid {
   Index cols = 1;
 
   /// The grid of at most `threads` parts, cut at multiples of the steps, that finishes soonest. A
-  /// part also pays to fetch each of its rows of A, `row_cost` multiply-adds an element, and each of
-  /// its columns of B.
+  /// part also pays to fetch each of its rows of A, `row_cost` multiply-adds an element, and each
+  /// of its columns of B.
   static ThreadGrid choose(Index m, Index n, Index row_step, Index col_step, int threads,
                            Index row_cost = 8) {
     constexpr Index column_cost = 24;

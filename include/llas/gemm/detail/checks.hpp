@@ -45,15 +45,19 @@ struct MatrixArgument {
   [[nodiscard]] Footprint memory() const { return footprint(trans, data, rows, cols, ld); }
 
   /// The first byte, and the end of the last row, of a matrix that is not empty.
-  [[nodiscard]] LLAS_INLINE std::uintptr_t begin() const { return reinterpret_cast<std::uintptr_t>(data); }
+  [[nodiscard]] LLAS_INLINE std::uintptr_t begin() const {
+    return reinterpret_cast<std::uintptr_t>(data);
+  }
   [[nodiscard]] LLAS_INLINE std::uintptr_t end() const {
-    return begin() + static_cast<std::uintptr_t>(((trans ? cols : rows) - 1) * ld + row_length()) * sizeof(T);
+    return begin() +
+           static_cast<std::uintptr_t>(((trans ? cols : rows) - 1) * ld + row_length()) * sizeof(T);
   }
 };
 
 /// Checks an input that a product is about to read. `names` are those of C and of the input.
 template <class In, class Out>
-LLAS_INLINE void check_input(const char* routine, const char* names, MatrixArgument<In> input, MatrixArgument<Out> c) {
+LLAS_INLINE void check_input(const char* routine, const char* names, MatrixArgument<In> input,
+                             MatrixArgument<Out> c) {
   check_not_null(routine, input.data);
   if (input.begin() < c.end() && c.begin() < input.end()) [[unlikely]]
     check_apart(routine, names, c.memory(), input.memory());
@@ -61,7 +65,8 @@ LLAS_INLINE void check_input(const char* routine, const char* names, MatrixArgum
 
 /// Checks all of a product but its B, and says whether A and B are to be read.
 template <class In, class Out>
-LLAS_INLINE bool check_product(const char* routine, MatrixArgument<In> a, MatrixArgument<Out> c, bool has_alpha = true) {
+LLAS_INLINE bool check_product(const char* routine, MatrixArgument<In> a, MatrixArgument<Out> c,
+                               bool has_alpha = true) {
   if ((c.rows | c.cols | a.cols) < 0) [[unlikely]] {
     check_size(routine, "m", c.rows);
     check_size(routine, "n", c.cols);
@@ -78,7 +83,8 @@ LLAS_INLINE bool check_product(const char* routine, MatrixArgument<In> a, Matrix
 
 /// The same with B.
 template <class Lhs, class Rhs, class Out>
-LLAS_INLINE bool check_product(const char* routine, MatrixArgument<Lhs> a, MatrixArgument<Rhs> b, MatrixArgument<Out> c, bool has_alpha = true) {
+LLAS_INLINE bool check_product(const char* routine, MatrixArgument<Lhs> a, MatrixArgument<Rhs> b,
+                               MatrixArgument<Out> c, bool has_alpha = true) {
   const bool reads = check_product(routine, a, c, has_alpha);
   check_leading(routine, "ldb", b.ld, b.row_length());
   if (reads) check_input(routine, "C and B", b, c);

@@ -49,25 +49,36 @@ struct Driver {
   }
 
   /// Calls `visit` for each cache-sized block of one thread's part, with its operands at hand.
-  void for_each_block(BlockPlace part, FunctionRef<void(const BlockProduct<Out>&, BlockPlace)> visit) const {
-    const Index height = a.packs ? even_block(part.rows.size(), a.most_rows, kernel.mr) : part.rows.size();
-    const Index width = even_block(part.cols.size(), block_width(kernel, height, b.depth), kernel.nr);
+  void for_each_block(BlockPlace part,
+                      FunctionRef<void(const BlockProduct<Out>&, BlockPlace)> visit) const {
+    const Index height =
+        a.packs ? even_block(part.rows.size(), a.most_rows, kernel.mr) : part.rows.size();
+    const Index width =
+        even_block(part.cols.size(), block_width(kernel, height, b.depth), kernel.nr);
     const Index row_stride = packed_row_stride(b.depth);
-    const Index b_bytes = round_up(kernel.packed_bytes(b.depth, b.packs ? width : kernel.nr), cache_line_bytes);
+    const Index b_bytes =
+        round_up(kernel.packed_bytes(b.depth, b.packs ? width : kernel.nr), cache_line_bytes);
     const Scratch<std::byte> scratch(b_bytes + (a.packs ? height * row_stride : 0));
 
     for (const Range rows : blocks(part.rows, height)) {
       for (const Range depth : blocks(part.depth, b.depth)) {
         const Strips strips = a.fetch(rows, depth, scratch.data() + b_bytes, row_stride);
         for (const Range cols : blocks(part.cols, width)) {
-          BlockProduct<Out> block{rows.size(), cols.size(), kernel.steps(depth.size()), strips,
-                           b.fetch(depth, cols, scratch.data()), out.alpha,
-                           depth.begin == 0 ? out.beta : Out{1}, &out.c(rows.begin, cols.begin),
-                           out.c.row_stride, splits_k};
+          BlockProduct<Out> block{rows.size(),
+                                  cols.size(),
+                                  kernel.steps(depth.size()),
+                                  strips,
+                                  b.fetch(depth, cols, scratch.data()),
+                                  out.alpha,
+                                  depth.begin == 0 ? out.beta : Out{1},
+                                  &out.c(rows.begin, cols.begin),
+                                  out.c.row_stride,
+                                  splits_k};
           if (cols.end < part.cols.end) {
             block.next = b.locate(depth, *blocks({cols.end, part.cols.end}, width));
           } else if (depth.end < part.depth.end) {
-            block.next = b.locate(*blocks({depth.end, part.depth.end}, b.depth), *blocks(part.cols, width));
+            block.next =
+                b.locate(*blocks({depth.end, part.depth.end}, b.depth), *blocks(part.cols, width));
           }
           visit(block, {rows, cols, depth});
         }
@@ -111,14 +122,18 @@ struct Driver {
 
   /// An odd number of cache lines, so that the rows spread over the cache's sets.
   [[nodiscard]] Index packed_row_stride(Index depth) const {
-    return (ceil_div(kernel.steps(depth) * kernel.lhs_step_bytes, cache_line_bytes) | 1) * cache_line_bytes;
+    return (ceil_div(kernel.steps(depth) * kernel.lhs_step_bytes, cache_line_bytes) | 1) *
+           cache_line_bytes;
   }
 
   void run_in_parallel(int threads) const {
     const Index m = out.c.rows;
     const Index n = out.c.cols;
-    const bool can_share_a = a.packs && m <= a.most_rows && m * packed_row_stride(b.k) <= 2 * megabyte && n >= threads * kernel.nr * 2;
-    const auto grid = ThreadGrid::choose(m, n, kernel.mr, kernel.nr, threads, can_share_a ? 8 : a.row_cost);
+    const bool can_share_a = a.packs && m <= a.most_rows &&
+                             m * packed_row_stride(b.k) <= 2 * megabyte &&
+                             n >= threads * kernel.nr * 2;
+    const auto grid =
+        ThreadGrid::choose(m, n, kernel.mr, kernel.nr, threads, can_share_a ? 8 : a.row_cost);
     // Packing B twice costs less than two barriers for each block.
     if (b.packs && grid.rows > 2) return run_sharing_b(threads);
     if (can_share_a && grid.cols > 1) return run_sharing_a(grid, threads);
@@ -129,10 +144,12 @@ struct Driver {
   void run_sharing_a(const ThreadGrid& grid, int threads) const {
     const Index row_stride = packed_row_stride(b.k);
     const Scratch<std::byte> packed(out.c.rows * row_stride);
-    const int packers = threads_for(static_cast<double>(out.c.rows * b.k), tuning().grain.costly_elements);
+    const int packers =
+        threads_for(static_cast<double>(out.c.rows * b.k), tuning().grain.costly_elements);
     parallel_ranges(out.c.rows, 1, packers < threads ? packers : threads, [&](Range rows) {
       for (const Range depth : blocks({0, b.k}, b.depth)) {
-        const Index offset = rows.begin * row_stride + kernel.steps(depth.begin) * kernel.lhs_step_bytes;
+        const Index offset =
+            rows.begin * row_stride + kernel.steps(depth.begin) * kernel.lhs_step_bytes;
         a.fetch(rows, depth, packed.data() + offset, row_stride);
       }
     });
@@ -151,14 +168,16 @@ struct Driver {
     SharedPanels shared(*this, packed.data());
     for (const Range cols : blocks({0, out.c.cols}, width)) {
       shared.first = cols.begin;
-      const auto grid = ThreadGrid::choose(out.c.rows, cols.size(), kernel.mr, kernel.nr, threads, a.row_cost);
+      const auto grid =
+          ThreadGrid::choose(out.c.rows, cols.size(), kernel.mr, kernel.nr, threads, a.row_cost);
       for (const Range depth : blocks({0, b.k}, b.depth)) {
         parallel_ranges(cols.size(), kernel.nr, threads, [&](Range share) {
           for (const Range part : blocks(share.shifted(cols.begin), 4 * kernel.nr))
             b.fetch(depth, part, shared.at(depth, part));
         });
         grid.run([&](Range rows, Range part) {
-          Driver{kernel, a, shared, out, splits_k}.run_part({rows, part.shifted(cols.begin), depth});
+          Driver{kernel, a, shared, out, splits_k}.run_part(
+              {rows, part.shifted(cols.begin), depth});
         });
       }
     }

@@ -10,7 +10,8 @@ namespace llas::detail {
 
 /// Checks the epilogue, and calls `multiply` with an output whose finished blocks get it.
 template <Real T>
-void multiply_fused(Output<T> out, Epilogue<T> epilogue, FunctionRef<void(const Output<T>&)> multiply) {
+void multiply_fused(Output<T> out, Epilogue<T> epilogue,
+                    FunctionRef<void(const Output<T>&)> multiply) {
   const MatrixRef<T> c = out.c;
   const Footprint written = footprint(c.data, c.rows, c.cols, c.row_stride);
   if (epilogue.bias != nullptr) {

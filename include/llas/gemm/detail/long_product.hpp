@@ -16,7 +16,8 @@ using MultiplyPart = FunctionRef<void(const Product<T>&)>;
 
 /// Pairwise summation: the rounding error grows with the logarithm of k.
 template <class T>
-[[gnu::noinline, gnu::cold]] void sum_halves(const Product<T>& block, Index longest, MultiplyPart<T> multiply) {
+[[gnu::noinline, gnu::cold]] void sum_halves(const Product<T>& block, Index longest,
+                                             MultiplyPart<T> multiply) {
   if (block.k() <= longest) return multiply(block);
   const Index half = round_up(block.k() / 2, 64);
   sum_halves(block.terms({0, half}), longest, multiply);
@@ -31,7 +32,8 @@ template <class T>
 }
 
 template <class T>
-[[gnu::noinline, gnu::cold]] void multiply_pairwise(const Product<T>& product, MultiplyPart<T> multiply) {
+[[gnu::noinline, gnu::cold]] void multiply_pairwise(const Product<T>& product,
+                                                    MultiplyPart<T> multiply) {
   constexpr Index side = 1024;  // of a block of C, which bounds the memory for partial sums
   const Index longest = longest_plain_sum(product.m(), product.n()) / 2;
   for (const Range rows : blocks({0, product.m()}, even_block(product.m(), side, 1))) {

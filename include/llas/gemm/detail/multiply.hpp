@@ -9,8 +9,10 @@ namespace llas::detail {
 
 /// Only plain tiles tell `done` of each block while it is in the cache.
 template <class T>
-[[gnu::noinline]] void multiply_as_planned(const PlainKernel<T>& kernel, const Product<T>& given, Plan plan, BlockDone done = {}) {
-  if (plan.method == Method::tiles && !plan.transposes) return multiply_by_tiles(kernel, given, done);
+[[gnu::noinline]] void multiply_as_planned(const PlainKernel<T>& kernel, const Product<T>& given,
+                                           Plan plan, BlockDone done = {}) {
+  if (plan.method == Method::tiles && !plan.transposes)
+    return multiply_by_tiles(kernel, given, done);
   const auto run = [&](const Product<T>& product) {
     if (plan.method == Method::tiles) multiply_by_tiles(kernel, product, {});
     if (plan.method == Method::dots) multiply_by_dots(kernel, product);
@@ -24,11 +26,13 @@ template <class T>
 /// A product with any extents. C has dense rows, and A and B have dense rows or columns.
 template <class T>
 [[gnu::noinline]] void multiply(const Product<T>& product, BlockDone done = {}) {
-  if (!product.reads_operands()) return multiply_nothing<T>({product.c, product.alpha, product.beta, done});
+  if (!product.reads_operands())
+    return multiply_nothing<T>({product.c, product.alpha, product.beta, done});
   const PlainKernel<T>& kernel = plain_kernel<T>();
   const Range rows{0, product.m()};
   const Index n = product.n();
-  if (product.k() <= 8 && !done && is_tiny<T>(product.m(), n, product.k()) && product.b.bytes() <= level1_bytes / 2)
+  if (product.k() <= 8 && !done && is_tiny<T>(product.m(), n, product.k()) &&
+      product.b.bytes() <= level1_bytes / 2)
     return multiply_packing_on_stack(kernel, product, false);
   if (product.k() > longest_plain_sum(product.m(), n)) {
     multiply_pairwise<T>(product, [](const Product<T>& part) { multiply(part); });
@@ -50,7 +54,8 @@ LLAS_INLINE void multiply_inline(const Product<T>& product) {
   const auto& [a, b, c, alpha, beta] = product;
   if (b.has_dense_rows() && kernel.masks_loads && is_tiny<T>(c.rows, c.cols, a.cols))
     return multiply_directly(kernel, product, kernel.in_place(b), true);
-  multiply(Product<T>{a, b, c, alpha, beta});  // a copy, so that the path above need not store the product
+  multiply(Product<T>{a, b, c, alpha,
+                      beta});  // a copy, so that the path above need not store the product
 }
 
 }  // namespace llas::detail

@@ -57,7 +57,8 @@ class PackedOperand {
 
   [[nodiscard]] Index bytes() const { return kernel_.packed_bytes(k_, n_); }
   [[nodiscard]] std::byte* at(Range rows, Range cols) const {
-    return data_.get() + kernel_.packed_bytes(rows.begin, n_) + kernel_.packed_bytes(rows.size(), cols.begin);
+    return data_.get() + kernel_.packed_bytes(rows.begin, n_) +
+           kernel_.packed_bytes(rows.size(), cols.begin);
   }
 
   MicroKernel<Out> kernel_{};

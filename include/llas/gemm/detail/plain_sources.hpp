@@ -24,7 +24,10 @@ template <class T>
 class MatrixPanels final : public PanelSource {
  public:
   MatrixPanels(const PlainKernel<T>& kernel, const MatrixRef<const T>& b, PanelPolicy policy)
-      : PanelSource(b.rows, policy.depth, policy.packs), kernel_(kernel), b_(b), prefetches_(policy.prefetches) {}
+      : PanelSource(b.rows, policy.depth, policy.packs),
+        kernel_(kernel),
+        b_(b),
+        prefetches_(policy.prefetches) {}
   MatrixPanels(const PlainKernel<T>& kernel, const MatrixRef<const T>& b)
       : MatrixPanels(kernel, b, packing_policy(kernel, b)) {}
 
@@ -35,8 +38,10 @@ class MatrixPanels final : public PanelSource {
 
   [[nodiscard]] PrefetchRange locate(Range rows, Range cols) const override {
     if (!prefetches_) return {};
-    const MatrixRef<const T> block = b_.has_dense_rows() ? b_.block(rows, cols) : b_.block(rows, cols).transposed();
-    return {as_bytes(block.data), block.cols * bytes_of<T>, block.rows, block.row_stride * bytes_of<T>};
+    const MatrixRef<const T> block =
+        b_.has_dense_rows() ? b_.block(rows, cols) : b_.block(rows, cols).transposed();
+    return {as_bytes(block.data), block.cols * bytes_of<T>, block.rows,
+            block.row_stride * bytes_of<T>};
   }
 
  private:
@@ -48,7 +53,8 @@ class MatrixPanels final : public PanelSource {
 /// Tiles read A where it lies, unless it is large and each k would cost a cache line, or many
 /// passes over it would each come from beyond the second-level cache.
 template <class T>
-bool copying_a_pays(const PlainKernel<T>& kernel, const MatrixRef<const T>& a, Index n, Index depth) {
+bool copying_a_pays(const PlainKernel<T>& kernel, const MatrixRef<const T>& a, Index n,
+                    Index depth) {
   const Tuning& table = tuning();
   if (!a.has_dense_rows())
     return a.rows > 2 * kernel.mr && depth * a.col_stride * bytes_of<T> > table.level2_bytes / 8;
@@ -58,7 +64,8 @@ bool copying_a_pays(const PlainKernel<T>& kernel, const MatrixRef<const T>& a, I
 
 /// A matrix as the A of a product with `n` columns in blocks of `depth`.
 template <class T>
-MatrixStrips<T> plain_strips(const PlainKernel<T>& kernel, const MatrixRef<const T>& a, Index n, Index depth) {
+MatrixStrips<T> plain_strips(const PlainKernel<T>& kernel, const MatrixRef<const T>& a, Index n,
+                             Index depth) {
   return {kernel, a, copying_a_pays(kernel, a, n, depth)};
 }
 

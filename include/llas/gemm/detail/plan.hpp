@@ -25,9 +25,9 @@ LLAS_INLINE bool is_tiny(Index m, Index n, Index k) {
   return m * (k + 4) * (row_bytes + 48) <= (row_bytes > 32 ? 128 : 12) * kilobyte;
 }
 
-/// The cycles of each method for an m × n × k product. The flags say which operands have dense rows.
-/// The coefficients are a least-regret fit to timings of 7000 random shapes on Zen 5, in both types
-/// and with both vector widths.
+/// The cycles of each method for an m × n × k product. The flags say which operands have dense
+/// rows. The coefficients are a least-regret fit to timings of 7000 random shapes on Zen 5, in both
+/// types and with both vector widths.
 class CostModel {
  public:
   LLAS_INLINE CostModel(Index lanes, Index element_bytes, Index m, Index n, Index k)
@@ -67,7 +67,9 @@ class CostModel {
   static constexpr float packing_call = 31;
 
   LLAS_INLINE static float real(Index value) { return static_cast<float>(value); }
-  [[nodiscard]] LLAS_INLINE float transposing() const { return 1.2F * real(((m_ * element_bytes_ + 15) >> 4) * n_); }
+  [[nodiscard]] LLAS_INLINE float transposing() const {
+    return 1.2F * real(((m_ * element_bytes_ + 15) >> 4) * n_);
+  }
 
   Index lanes_;
   Index element_bytes_;
@@ -88,16 +90,20 @@ template <class T>
   const auto consider = [&best](Plan plan) {
     if (plan.cycles < best.cycles) best = plan;
   };
-  if (m <= most_narrow_rows && b.has_dense_cols()) consider({Method::dots, false, plain.dots(a.has_dense_rows(), true)});
+  if (m <= most_narrow_rows && b.has_dense_cols())
+    consider({Method::dots, false, plain.dots(a.has_dense_rows(), true)});
   if (n <= most_narrow_rows) {
     const CostModel transposed(kernel.lanes(), bytes_of<T>, n, m, a.cols);
-    consider({Method::tiles, true, transposed.tiles(b.has_dense_cols(), a.has_dense_cols(), c.has_dense_cols())});
-    if (a.has_dense_rows()) consider({Method::dots, true, transposed.dots(b.has_dense_cols(), c.has_dense_cols())});
+    consider({Method::tiles, true,
+              transposed.tiles(b.has_dense_cols(), a.has_dense_cols(), c.has_dense_cols())});
+    if (a.has_dense_rows())
+      consider({Method::dots, true, transposed.dots(b.has_dense_cols(), c.has_dense_cols())});
     if (const Index rows = folded_rows(kernel, product); rows > 1)
       consider({Method::folds, false, plain.folds(rows, b.has_dense_rows())});
   }
   // One row of tiles reads B in short pieces, which is slow once B has left the first-level cache.
-  const bool is_one_row = best.transposes ? n == 1 && a.has_dense_cols() : m == 1 && b.has_dense_rows();
+  const bool is_one_row =
+      best.transposes ? n == 1 && a.has_dense_cols() : m == 1 && b.has_dense_rows();
   if (best.method == Method::tiles && is_one_row && m * n >= 4 * kernel.nr &&
       m * n * a.cols * bytes_of<T> > 2 * level1_bytes) {
     best.method = Method::rows;
@@ -111,8 +117,8 @@ template <class T>
 Index columns_for_tiles(const PlainKernel<T>& kernel, const Product<T>& product, Plan plan) {
   const Index n = product.n();
   const Index whole = n & -kernel.lanes();
-  if (plan.cycles < 1000 || plan.method != Method::tiles || plan.transposes || whole == 0 || whole == n ||
-      whole > 256 || product.a.bytes() > tuning().level2_bytes) {
+  if (plan.cycles < 1000 || plan.method != Method::tiles || plan.transposes || whole == 0 ||
+      whole == n || whole > 256 || product.a.bytes() > tuning().level2_bytes) {
     return n;
   }
   const Plan for_remainder = choose_plan(kernel, product.block({0, product.m()}, {whole, n}));

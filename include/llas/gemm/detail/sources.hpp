@@ -43,7 +43,8 @@ template <class Lhs>
 class MatrixStrips final : public StripSource {
  public:
   template <class Rhs, class Out>
-  MatrixStrips(const Kernel<Lhs, Rhs, Out>& kernel, const MatrixRef<const Lhs>& a, bool packs_a = true)
+  MatrixStrips(const Kernel<Lhs, Rhs, Out>& kernel, const MatrixRef<const Lhs>& a,
+               bool packs_a = true)
       : a_(a), pack_(kernel.pack_lhs), step_bytes_(kernel.lhs_step_bytes) {
     packs = packs_a;
     if (!a.has_dense_rows()) row_cost = 64;

@@ -1,6 +1,6 @@
 /// @file
-/// Moves sums that were computed for Cᵀ into C. It is bound by its narrow stores, so 16-byte vectors
-/// serve every instruction set.
+/// Moves sums that were computed for Cᵀ into C. It is bound by its narrow stores, so 16-byte
+/// vectors serve every instruction set.
 #pragma once
 
 #include "llas/core/detail/matrix_ref.hpp"

@@ -35,7 +35,8 @@ void stack_strip(const MatrixRef<const T>& shared, T* to) {
     const T* from = &a(at_most(i, a.rows - 1), 0);
     T* into = to + i * piece;
     if (a.col_stride == 1) {
-      for (Index p = 0; p < whole; p += piece) __builtin_memcpy(into + p * Rows, from + p, piece * sizeof(T));
+      for (Index p = 0; p < whole; p += piece)
+        __builtin_memcpy(into + p * Rows, from + p, piece * sizeof(T));
     } else if constexpr (Real<T>) {
       for (Index p = 0; p < whole; p += group_lanes<T>) {
         Group<T> group;
@@ -198,9 +199,11 @@ void multiply_by_dots(const Product<T>& product, T* scratch) {
   }
 
   const Index cached_elements = 32 * kilobyte / bytes_of<T>;
-  const bool looks_ahead = m > 1 && n * k * bytes_of<T> > 2 * megabyte && n * k * bytes_of<T> > tuning().self_prefetched_bytes;
+  const bool looks_ahead = m > 1 && n * k * bytes_of<T> > 2 * megabyte &&
+                           n * k * bytes_of<T> > tuning().self_prefetched_bytes;
   Index width = held_cols;
-  while (next_dot_strip<T>(m).rows < m && width > dot_cols && width * k > cached_elements) width /= 2;
+  while (next_dot_strip<T>(m).rows < m && width > dot_cols && width * k > cached_elements)
+    width /= 2;
   alignas(cache_line_bytes) T dots[dot_rows<T> * held_cols];
   for (Index col = 0; col < n; col += width) {
     const Index cols = at_most(n - col, width);

@@ -51,8 +51,8 @@ LLAS_INLINE Strips strips_of(const MatrixRef<T>& a) {
   return {as_bytes(a.data), a.row_stride * bytes_of<T>, a.col_stride * bytes_of<T>};
 }
 
-/// A block of B as panels of `nr` columns. The columns beyond the last whole panel come from `tail`,
-/// whose rows hold at least one whole vector unless the instruction set can mask a load.
+/// A block of B as panels of `nr` columns. The columns beyond the last whole panel come from
+/// `tail`, whose rows hold at least one whole vector unless the instruction set can mask a load.
 struct Panels {
   const std::byte* data;
   Index step_stride;
@@ -61,8 +61,8 @@ struct Panels {
   Index tail_step_stride;
 };
 
-/// C = alpha·A·B + beta·C for a block of B that fits in the cache. No extent is zero, and where beta
-/// is 0, C is not read. Integer kernels take only alpha = 1, and beta = 0 or 1.
+/// C = alpha·A·B + beta·C for a block of B that fits in the cache. No extent is zero, and where
+/// beta is 0, C is not read. Integer kernels take only alpha = 1, and beta = 0 or 1.
 template <class Out>
 struct BlockProduct {
   Index m;

@@ -22,7 +22,8 @@ void pack_dense_rows(Index rows, Index cols, const T* b, Index ldb, T* to) {
     for (Index col = 0; col < whole; col += tile_cols<T>) {
       LLAS_UNROLL
       for (Index j = 0; j < tile_cols<T>; j += lanes<T>) {
-        if (j % line_elements<T> == 0) Prefetcher::line(from, (rows_ahead * ldb + col + j) * bytes_of<T>);
+        if (j % line_elements<T> == 0)
+          Prefetcher::line(from, (rows_ahead * ldb + col + j) * bytes_of<T>);
         store(to + col * rows + row * tile_cols<T> + j, load(from + col + j));
       }
     }
@@ -45,8 +46,8 @@ void pack_panels(const MatrixRef<const T>& shared, std::byte* to) {
     return pack_dense_rows(b.rows, b.cols, b.data, b.row_stride, reinterpret_cast<T*>(to));
   for (Index col = 0; col < b.cols; col += lanes<T>) {
     const MatrixRef<T> into = packed_vector<T>(b.rows, b.cols, col, to);
-    transpose_strip(b.cols - col, b.rows, b.data + col * b.col_stride,
-                    b.col_stride, into.data, into.row_stride);
+    transpose_strip(b.cols - col, b.rows, b.data + col * b.col_stride, b.col_stride, into.data,
+                    into.row_stride);
   }
 }
 
@@ -65,7 +66,8 @@ void copy_rows(const MatrixRef<const T>& shared, std::byte* to, Index to_stride)
       continue;
     }
     const Index last = a.cols - lanes<T>;  // this vector overlaps the one before
-    for (Index col = 0; col < last; col += lanes<T>) store(into + col, in_register<T>(load(from + col)));
+    for (Index col = 0; col < last; col += lanes<T>)
+      store(into + col, in_register<T>(load(from + col)));
     store(into + last, load(from + last));
   }
 }

@@ -21,7 +21,9 @@ struct Product {
   [[nodiscard]] LLAS_INLINE Index k() const { return a.cols; }
 
   /// Whether A and B play any part.
-  [[nodiscard]] bool reads_operands() const { return m() > 0 && n() > 0 && k() > 0 && alpha != T{0}; }
+  [[nodiscard]] bool reads_operands() const {
+    return m() > 0 && n() > 0 && k() > 0 && alpha != T{0};
+  }
 
   /// The same sums, as Cᵀ = Bᵀ·Aᵀ.
   [[nodiscard]] Product transposed() const {
@@ -60,13 +62,15 @@ struct PlainKernel : Kernel<T, MatrixRef<const T>, T> {
     this->pack_rhs(b, to);
     const Index whole = b.cols & -this->nr;
     const Index stride = this->nr * bytes_of<T>;
-    return {to, stride, b.rows * stride, to + b.rows * whole * bytes_of<T>, this->padded_cols(b.cols - whole) * bytes_of<T>};
+    return {to, stride, b.rows * stride, to + b.rows * whole * bytes_of<T>,
+            this->padded_cols(b.cols - whole) * bytes_of<T>};
   }
 
   /// Describes a B with dense rows where it lies.
   [[nodiscard]] LLAS_INLINE Panels in_place(const MatrixRef<const T>& b) const {
     const Index stride = b.row_stride * bytes_of<T>;
-    return {as_bytes(b.data), stride, this->nr * bytes_of<T>, as_bytes(b.data + (b.cols & -this->nr)), stride};
+    return {as_bytes(b.data), stride, this->nr * bytes_of<T>,
+            as_bytes(b.data + (b.cols & -this->nr)), stride};
   }
 
   /// The same, but a tail that needs padding is packed at `to`.

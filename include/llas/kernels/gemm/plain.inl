@@ -6,21 +6,20 @@
 #include "llas/kernels/gemm/row.inl"
 
 template <class T>
-inline constexpr PlainKernel<T> plain_kernel{
-    {{.mr = tile_rows,
-      .nr = tile_cols<T>,
-      .col_step = lanes<T>,
-      .k_step = 1,
-      .lhs_step_bytes = bytes_of<T>,
-      .rhs_step_bytes = bytes_of<T>,
-      .multiply = multiply_block<MultiplyAdd<T>>},
-     copy_rows<T>,
-     pack_panels<T>},
-    has_masked_loads || lanes<T> == 1,
-    multiply_rows<MultiplyAdd<T>>,
-    multiply_row<T>,
-    multiply_by_dots<T>,
- multiply_folded<T>};
+inline constexpr PlainKernel<T> plain_kernel{{{.mr = tile_rows,
+                                               .nr = tile_cols<T>,
+                                               .col_step = lanes<T>,
+                                               .k_step = 1,
+                                               .lhs_step_bytes = bytes_of<T>,
+                                               .rhs_step_bytes = bytes_of<T>,
+                                               .multiply = multiply_block<MultiplyAdd<T>>},
+                                              copy_rows<T>,
+                                              pack_panels<T>},
+                                             has_masked_loads || lanes<T> == 1,
+                                             multiply_rows<MultiplyAdd<T>>,
+                                             multiply_row<T>,
+                                             multiply_by_dots<T>,
+                                             multiply_folded<T>};
 
 template <class T>
 inline constexpr const PlainKernel<T>* plain_kernel_address = &plain_kernel<T>;

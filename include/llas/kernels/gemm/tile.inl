@@ -4,11 +4,13 @@
 /// has no FMA and needs more room for products.
 inline constexpr int tile_vectors = register_count / 8;
 inline constexpr int tile_rows = vector_bytes * register_count > 256 ? 6 : 4;
-/// Tiles of up to half the width are taller: with one vector, it takes 8 rows to hide the latency of
-/// two FMA units.
+/// Tiles of up to half the width are taller: with one vector, it takes 8 rows to hide the latency
+/// of two FMA units.
 inline constexpr int tall_tile_rows = tile_rows == 6 ? 8 : tile_rows;
 
-LLAS_INLINE constexpr int most_tile_rows(Index vectors) { return 2 * vectors <= tile_vectors ? tall_tile_rows : tile_rows; }
+LLAS_INLINE constexpr int most_tile_rows(Index vectors) {
+  return 2 * vectors <= tile_vectors ? tall_tile_rows : tile_rows;
+}
 
 template <class T>
 inline constexpr Index tile_cols = Index{tile_vectors} * lanes<T>;
@@ -48,10 +50,12 @@ struct Cursor {
   const std::byte* b;
   Index b_step_stride;
   Index cols;
-  /// 1, 3, 5 and 7 times A's row stride. An x86 load can double them, so all rows share one pointer.
+  /// 1, 3, 5 and 7 times A's row stride. An x86 load can double them, so all rows share one
+  /// pointer.
   Index odd_strides[(Rows + 2) / 2];
 
-  LLAS_INLINE Cursor(const std::byte* first_a, Index row_stride, const std::byte* first_b, Index b_stride, Index width)
+  LLAS_INLINE Cursor(const std::byte* first_a, Index row_stride, const std::byte* first_b,
+                     Index b_stride, Index width)
       : a(first_a), b(first_b), b_step_stride(b_stride), cols(width), odd_strides{row_stride} {
     LLAS_UNROLL
     for (Index i = 1; i < Rows / 2; ++i) {
@@ -106,7 +110,8 @@ LLAS_INLINE Index add_steps_split(Cursor<Rows>& at, Index a_step_stride, Index s
   }
   LLAS_UNROLL
   for (int i = 0; i < extra * Rows * Vectors; ++i)
-    sums[i / Vectors % Rows][i % Vectors] += others[i / Vectors / Rows][i / Vectors % Rows][i % Vectors];
+    sums[i / Vectors % Rows][i % Vectors] +=
+        others[i / Vectors / Rows][i / Vectors % Rows][i % Vectors];
   return steps;
 }
 
@@ -116,14 +121,17 @@ LLAS_INLINE void update_partial(T beta, T* c, Index cols, Vec<T> terms) {
   store_first(c, beta == T{0} ? terms : fma(broadcast(beta), load_first(c, cols), terms), cols);
 }
 
-/// Without masked stores, a partial vector takes too much code to repeat for every row of every tile.
+/// Without masked stores, a partial vector takes too much code to repeat for every row of every
+/// tile.
 template <class T>
-[[gnu::noinline]] void update_partial_rows(const Tiles<T>& tiles, T* c, Index rows, const Vec<T>* sums) {
+[[gnu::noinline]] void update_partial_rows(const Tiles<T>& tiles, T* c, Index rows,
+                                           const Vec<T>* sums) {
   const Index ldc = tiles.ldc;
   const Index cols = tiles.cols;
   const T alpha = tiles.alpha;
   const T beta = tiles.beta;
-  for (Index i = 0; i < rows; ++i) update_partial(beta, c + i * ldc, cols, static_cast<Vec<T>>(alpha * sums[i]));
+  for (Index i = 0; i < rows; ++i)
+    update_partial(beta, c + i * ldc, cols, static_cast<Vec<T>>(alpha * sums[i]));
 }
 
 /// sums = alpha·sums + beta·C. All is read before any is written, as two vectors may overlap.
@@ -140,7 +148,8 @@ LLAS_INLINE void scale_and_add(const Tiles<T>& tiles, const T* c, Vec<T> (&sums)
   for (int i = 0; i < Rows; ++i) {
     if (i > 0) c += tiles.ldc;
     LLAS_UNROLL
-    for (int j = 0; j < Vectors; ++j) sums[i][j] = fma(beta, load_vector<Vectors>(c, tiles.cols, j), sums[i][j]);
+    for (int j = 0; j < Vectors; ++j)
+      sums[i][j] = fma(beta, load_vector<Vectors>(c, tiles.cols, j), sums[i][j]);
   }
 }
 
@@ -181,8 +190,8 @@ LLAS_INLINE void prefetch_round(const Tiles<T>& tiles, const Cursor<Rows>& at, c
 
 /// All of a tile's steps, with rounds of prefetches among them.
 template <class Arithmetic, int Rows, int Vectors, class T>
-LLAS_INLINE void add_steps_prefetching(const Tiles<T>& tiles, Cursor<Rows>& at, const T* c, Index panel,
-                                       Vec<T> (&sums)[Rows][Vectors]) {
+LLAS_INLINE void add_steps_prefetching(const Tiles<T>& tiles, Cursor<Rows>& at, const T* c,
+                                       Index panel, Vec<T> (&sums)[Rows][Vectors]) {
   const Index a_step_stride = tiles.a.step_stride;
   Index left = tiles.steps;
   Index round = 0;
@@ -201,9 +210,11 @@ LLAS_INLINE void add_steps_prefetching(const Tiles<T>& tiles, Cursor<Rows>& at, 
 
 /// `strips` strips of `Rows` rows from `row` on. A strip of A stays near the core while B's panels
 /// stream past it.
-template <class Arithmetic, int Rows, int Vectors, bool Prefetching = false, class T = typename Arithmetic::Out>
+template <class Arithmetic, int Rows, int Vectors, bool Prefetching = false,
+          class T = typename Arithmetic::Out>
 void multiply_strips(const Tiles<T>& tiles, Index row, Index strips) {
-  constexpr bool may_split_k = Real<T> && std::same_as<Arithmetic, MultiplyAdd<T>> && has_masked_loads && Rows * Vectors <= 4;
+  constexpr bool may_split_k = Real<T> && std::same_as<Arithmetic, MultiplyAdd<T>> &&
+                               has_masked_loads && Rows * Vectors <= 4;
   const Index cols = Prefetching && Vectors > 1 ? tile_cols<T> : tiles.cols;
   const bool only_stores = tiles.alpha == T{1} && tiles.beta == T{0};
   const std::byte* a = tiles.a.data + row * tiles.a.row_stride;
@@ -222,7 +233,8 @@ void multiply_strips(const Tiles<T>& tiles, Index row, Index strips) {
         const Index a_step_stride = tiles.a.step_stride;
         Index steps = tiles.steps;
         if constexpr (may_split_k) {
-          if (steps >= 8 && tiles.splits_k) steps = add_steps_split<Arithmetic>(at, a_step_stride, steps, sums);
+          if (steps >= 8 && tiles.splits_k)
+            steps = add_steps_split<Arithmetic>(at, a_step_stride, steps, sums);
         }
         // Not a do-while, in which GCC 12 spills every sum that an `asm` step updates.
         for (; steps != 0; --steps) add_steps<Arithmetic, 1>(at, a_step_stride, sums);
@@ -246,12 +258,15 @@ void multiply_strips(const Tiles<T>& tiles, Index row, Index strips) {
 }
 
 /// The tile of each height and width. The shapes that have none repeat another.
-template <class Arithmetic, class Shapes = std::make_integer_sequence<int, tall_tile_rows * tile_vectors>>
+template <class Arithmetic,
+          class Shapes = std::make_integer_sequence<int, tall_tile_rows * tile_vectors>>
 struct TileTable;
 template <class Arithmetic, int... Shape>
 struct TileTable<Arithmetic, std::integer_sequence<int, Shape...>> {
   static constexpr int height(int shape) { return shape / tile_vectors + 1; }
-  static constexpr int width(int shape) { return height(shape) > most_tile_rows(shape % tile_vectors + 1) ? 1 : shape % tile_vectors + 1; }
+  static constexpr int width(int shape) {
+    return height(shape) > most_tile_rows(shape % tile_vectors + 1) ? 1 : shape % tile_vectors + 1;
+  }
   static constexpr decltype(&multiply_strips<Arithmetic, 1, 1>) tiles[] = {
       multiply_strips<Arithmetic, height(Shape), width(Shape)>...};
 };
@@ -264,22 +279,26 @@ LLAS_INLINE Index strip_height(Index rows_left, Index most) {
 }
 
 template <class Arithmetic, class T = typename Arithmetic::Out>
-[[gnu::noinline]] void multiply_many_rows(const Tiles<T>& tiles, Index first, Index rows, Index last_vector) {
+[[gnu::noinline]] void multiply_many_rows(const Tiles<T>& tiles, Index first, Index rows,
+                                          Index last_vector) {
   const auto* of_height = TileTable<Arithmetic>::tiles + last_vector;
   const Index most = most_tile_rows(last_vector + 1);
   const auto count = static_cast<std::size_t>(rows);
-  auto strips = static_cast<Index>(most == tall_tile_rows ? count / tall_tile_rows : count / tile_rows);
+  auto strips =
+      static_cast<Index>(most == tall_tile_rows ? count / tall_tile_rows : count / tile_rows);
   Index rest = rows - strips * most;
   // Only the two main tiles do enough of a large product to be worth the code for prefetching.
   constexpr bool can_prefetch = Real<T> && tile_rows == 6;
   const bool prefetches = can_prefetch && tiles.prefetches != nullptr;
-  if (rest > 0 && rest * (last_vector + 1) < 8 && tiles.steps > 8 && strips > (prefetches ? 2 : 0)) {
+  if (rest > 0 && rest * (last_vector + 1) < 8 && tiles.steps > 8 &&
+      strips > (prefetches ? 2 : 0)) {
     --strips;
     rest += most;
   }
   auto* full = of_height[(most - 1) * tile_vectors];
   if constexpr (can_prefetch) {
-    if (prefetches && tiles.cols == tile_cols<T>) full = multiply_strips<Arithmetic, tile_rows, tile_vectors, true>;
+    if (prefetches && tiles.cols == tile_cols<T>)
+      full = multiply_strips<Arithmetic, tile_rows, tile_vectors, true>;
     if (prefetches && last_vector == 0) full = multiply_strips<Arithmetic, tall_tile_rows, 1, true>;
   }
   if (strips > 0) full(tiles, first, strips);
@@ -303,16 +322,20 @@ void multiply_block(const BlockProduct<T>& block, RowsDone done) {
   const Index m = block.m;
   const Index whole_cols = block.n & -tile_cols<T>;
   const Index panels = whole_cols / tile_cols<T>;
-  Tiles<T> whole{block.a, block.b.data, block.b.step_stride, block.c, block.ldc, block.steps,
-                 tile_cols<T>, block.alpha, block.beta, block.splits_k, nullptr, panels, block.b.panel_stride};
-  Tiles<T> tail{block.a, block.b.tail, block.b.tail_step_stride, block.c + whole_cols, block.ldc,
-                block.steps, block.n - whole_cols, block.alpha, block.beta, block.splits_k};
+  Tiles<T> whole{block.a,     block.b.data, block.b.step_stride, block.c,    block.ldc,
+                 block.steps, tile_cols<T>, block.alpha,         block.beta, block.splits_k,
+                 nullptr,     panels,       block.b.panel_stride};
+  Tiles<T> tail{block.a,    block.b.tail,  block.b.tail_step_stride, block.c + whole_cols,
+                block.ldc,  block.steps,   block.n - whole_cols,     block.alpha,
+                block.beta, block.splits_k};
 
   Prefetches prefetches{0, {{}, 0}, false};
   const Index row_bytes = block.steps * bytes_of<T>;
   constexpr Index cached_bytes = 512 * kilobyte;
-  prefetches.next_a = m * row_bytes > cached_bytes && m * row_bytes > tuning().self_prefetched_bytes;
-  if (prefetches.next_a || block.next.rows > 0 || (block.steps > 16 && m * block.ldc * bytes_of<T> > cached_bytes)) {
+  prefetches.next_a =
+      m * row_bytes > cached_bytes && m * row_bytes > tuning().self_prefetched_bytes;
+  if (prefetches.next_a || block.next.rows > 0 ||
+      (block.steps > 16 && m * block.ldc * bytes_of<T> > cached_bytes)) {
     // A few hundred cycles' worth, and less where few strips have much of B to prefetch each.
     const Index strips = m / tile_rows - (m % tile_rows == 1 && m > 3 * tile_rows ? 1 : 0);
     prefetches.interval = (vector_bytes == 64 ? 16 : 32) << (strips >= 16 ? 1 : 0);
@@ -325,7 +348,8 @@ void multiply_block(const BlockProduct<T>& block, RowsDone done) {
   const bool is_light = several * (row_bytes + (done ? block.n * bytes_of<T> : 0)) <= 24 * kilobyte;
   const Index most = is_light || panels == 0 ? several : tile_rows;
   for (Index row = 0, rows = 0; row < m; row += rows) {
-    rows = m - row < most + tile_rows || (!done && (panels == 0 || tail.cols == 0)) ? m - row : most;
+    rows =
+        m - row < most + tile_rows || (!done && (panels == 0 || tail.cols == 0)) ? m - row : most;
     if (panels > 0) multiply_rows<Arithmetic>(whole, row, rows);
     if (tail.cols > 0) multiply_rows<Arithmetic>(tail, row, rows);
     if (done) done({row, row + rows});

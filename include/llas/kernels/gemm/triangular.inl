@@ -50,9 +50,10 @@ void apply_triangle(const TriangularPanel<T>& panel) {
     const Index first = end - height;
     if constexpr (!solves) apply_corner_of<Op>(height, panel, first);
     if (first > 0) {
-      multiply_rows<MultiplyAdd<T>, T>({strips_of(panel.lower), as_bytes(panel.x), stride * bytes_of<T>, panel.x,
-                                     stride, first, panel.width, static_cast<T>(solves ? -1 : 1), T{1}},
-                                    first, height);
+      multiply_rows<MultiplyAdd<T>, T>(
+          {strips_of(panel.lower), as_bytes(panel.x), stride * bytes_of<T>, panel.x, stride, first,
+           panel.width, static_cast<T>(solves ? -1 : 1), T{1}},
+          first, height);
     }
     if constexpr (solves) apply_corner_of<Op>(height, panel, first);
   }

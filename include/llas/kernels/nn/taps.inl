@@ -23,7 +23,8 @@ LLAS_INLINE Vec<T> reduce_vector(const TapRun<T>& run, Index pixel, Index channe
     const T* x = run.taps[tap].x + pixel * run.x_step + channel;
     Vec<T> weight{};
     if constexpr (Op == TapOp::weighted_sum)
-      weight = Whole ? load(run.taps[tap].weights + channel) : load_first(run.taps[tap].weights + channel, count);
+      weight = Whole ? load(run.taps[tap].weights + channel)
+                     : load_first(run.taps[tap].weights + channel, count);
     LLAS_UNROLL
     for (int i = 0; i < Pixels; ++i) {
       const Vec<T> input = Whole ? load(x + i * run.x_step) : load_first(x + i * run.x_step, count);
@@ -48,8 +49,9 @@ LLAS_INLINE Vec<T> reduce_pixels(const TapRun<T>& run, Index pixel) {
   Vec<T> sum{};
   for (Index channel = 0; channel < run.channels; channel += lanes<T>) {
     const Index count = run.channels - channel;
-    const Vec<T> part = count >= lanes<T> ? reduce_vector<Op, Long, Pixels, true>(run, pixel, channel, lanes<T>)
-                                          : reduce_vector<Op, Long, Pixels, false>(run, pixel, channel, count);
+    const Vec<T> part = count >= lanes<T>
+                            ? reduce_vector<Op, Long, Pixels, true>(run, pixel, channel, lanes<T>)
+                            : reduce_vector<Op, Long, Pixels, false>(run, pixel, channel, count);
     if constexpr (Op == TapOp::mean) sum += part;
   }
   return sum;

@@ -23,10 +23,12 @@ void round_rows(const MatrixRef<const float>& shared, std::byte* to, Index to_st
     auto* pairs = reinterpret_cast<float*>(to + row * to_stride);
     Index i = 0;
     for (; i + 2 * width <= a.cols; i += 2 * width) {
-      store(pairs + i / 2, bit_cast<Vec<float>>(Dot::narrow(load(from + i), load(from + i + width))));
+      store(pairs + i / 2,
+            bit_cast<Vec<float>>(Dot::narrow(load(from + i), load(from + i + width))));
     }
     if (const Index rest = a.cols - i; rest > 0) {
-      const Vec<float> second = rest > width ? load_first(from + i + width, rest - width) : Vec<float>{};
+      const Vec<float> second =
+          rest > width ? load_first(from + i + width, rest - width) : Vec<float>{};
       const Int32s last = Dot::narrow(load_first(from + i, at_most(rest, width)), second);
       store_first(pairs + i / 2, bit_cast<Vec<float>>(last), ceil_div(rest, 2));
     }
@@ -44,7 +46,8 @@ void round_panels(const MatrixRef<const float>& b, std::byte* to) {
     for (Index step = 0; step < steps; step += run) {
       round_rows<Dot>(b.block({2 * step, at_most(2 * (step + run), b.rows)}, cols).transposed(),
                       reinterpret_cast<std::byte*>(pairs), run * bytes_of<float>);
-      transpose_strip(cols.size(), at_most(steps - step, run), pairs, run, &into(step, 0), into.row_stride);
+      transpose_strip(cols.size(), at_most(steps - step, run), pairs, run, &into(step, 0),
+                      into.row_stride);
     }
   }
 }

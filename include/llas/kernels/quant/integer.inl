@@ -27,7 +27,8 @@ struct IntegerKernel<ScaledKernel, Dot> {
 template <class Dot>
 struct IntegerKernel<ExactKernel, Dot> {
   static constexpr ExactKernel value{
-      {integer_micro_kernel<Dot, std::int32_t>, pack_byte_rows<Dot, 0>, pack_integer_panels<Dot, std::int32_t>},
+      {integer_micro_kernel<Dot, std::int32_t>, pack_byte_rows<Dot, 0>,
+       pack_integer_panels<Dot, std::int32_t>},
       pack_byte_rows<Dot, 0x80>,
       exact_lhs_offset<Dot>};
 };

@@ -14,7 +14,8 @@ template <class Dot>
 inline constexpr bool mixes_signs = std::is_unsigned_v<typename Dot::Rhs>;
 
 template <class Dot>
-inline constexpr std::int32_t exact_lhs_offset = lane_values<Dot> == 4 && !mixes_signs<Dot> ? -128 : 0;
+inline constexpr std::int32_t exact_lhs_offset =
+    lane_values<Dot> == 4 && !mixes_signs<Dot> ? -128 : 0;
 
 template <class Dot>
 concept MultipliesMatrices = Dot::multiplies_matrices;
@@ -78,7 +79,8 @@ void quantize_rows(const MatrixRef<const float>& shared, std::byte* to, Index to
     auto* block = reinterpret_cast<RowBlock<Dot, float>*>(to + row * to_stride);
     const float* from = a.data + row * a.row_stride;
     Index first = 0;
-    for (; first + block_values <= a.cols; first += block_values) quantize_block(from + first, *block++);
+    for (; first + block_values <= a.cols; first += block_values)
+      quantize_block(from + first, *block++);
     if (first < a.cols) {
       float padded[block_values]{};
       __builtin_memcpy(padded, from + first, (a.cols - first) * sizeof(float));
@@ -87,7 +89,8 @@ void quantize_rows(const MatrixRef<const float>& shared, std::byte* to, Index to
   }
 }
 
-/// `Flip` is 0x80 to add 128 to signed bytes. The padding meets zeros in B, so it may hold anything.
+/// `Flip` is 0x80 to add 128 to signed bytes. The padding meets zeros in B, so it may hold
+/// anything.
 template <class Dot, std::uint8_t Flip>
 void pack_byte_rows(const MatrixRef<const std::uint8_t>& shared, std::byte* to, Index to_stride) {
   using Value = typename Dot::Lhs;
@@ -103,7 +106,8 @@ void pack_byte_rows(const MatrixRef<const std::uint8_t>& shared, std::byte* to, 
       } else if (first < a.cols) {
         __builtin_memcpy(&bytes, from + first, a.cols - first);
       }
-      const auto values = __builtin_convertvector(bytes ^ flip, Vector<Value, run * bytes_of<Value>>);
+      const auto values =
+          __builtin_convertvector(bytes ^ flip, Vector<Value, run * bytes_of<Value>>);
       __builtin_memcpy(to + row * to_stride + first * bytes_of<Value>, &values, sizeof values);
     }
   }
@@ -115,14 +119,16 @@ LLAS_INLINE Int32s panel_values(const IntegerBlock& loaded, int i) {
   if constexpr (lane_values<Dot> == 2) {
     const Uint32s quad = loaded.quads[i / 2];
     return (signed_byte(quad, i % 2 * 2) & 0xffff) | signed_byte(quad, i % 2 * 2 + 1) * 0x10000;
-  } else if constexpr (MultipliesMatrices<Dot>) {  // eight values of two columns, and then of the other two
+  } else if constexpr (MultipliesMatrices<Dot>) {  // eight values of two columns, and then of the
+                                                   // other two
     const auto first = bit_cast<Vec<float>>(loaded.quads[i / 2 * 2]);
     const auto second = bit_cast<Vec<float>>(loaded.quads[i / 2 * 2 + 1]);
     constexpr std::make_integer_sequence<int, lanes<float>> all_lanes;
     return bit_cast<Int32s>(i % 2 == 0 ? interleave<float, 0>(first, second, all_lanes)
                                        : interleave<float, 1>(first, second, all_lanes));
   } else {
-    return bit_cast<Int32s>(loaded.quads[i] ^ (mixes_signs<Dot> && std::same_as<Out, float> ? 0x80808080U : 0));
+    return bit_cast<Int32s>(loaded.quads[i] ^
+                            (mixes_signs<Dot> && std::same_as<Out, float> ? 0x80808080U : 0));
   }
 }
 
@@ -134,7 +140,8 @@ void pack_integer_panels(const StoredRows& shared, std::byte* to) {
   const Index panel_bytes = steps * (bytes_of<PanelBlock<Dot, Out>> + minimum_bytes);
   PaddedBlocks padded;
   for (Index row = 0; row < round_up(stored.rows, integer_panel_cols); row += lanes<float>) {
-    auto* blocks = reinterpret_cast<PanelBlock<Dot, Out>*>(to + row / integer_panel_cols * panel_bytes);
+    auto* blocks =
+        reinterpret_cast<PanelBlock<Dot, Out>*>(to + row / integer_panel_cols * panel_bytes);
     const Index vector = row / lanes<float> % integer_tile_vectors;
     Prefetcher prefetcher(rows_after(stored, row), steps);
     for (Index step = 0; step < steps; ++step) {
@@ -144,7 +151,8 @@ void pack_integer_panels(const StoredRows& shared, std::byte* to) {
       if constexpr (std::same_as<Out, float>) {
         blocks[step].scales[vector] = loaded.scale;
         if (stored.format.has_minimum)
-          reinterpret_cast<Vec<float>*>(blocks + steps)[step * integer_tile_vectors + vector] = loaded.minimum;
+          reinterpret_cast<Vec<float>*>(blocks + steps)[step * integer_tile_vectors + vector] =
+              loaded.minimum;
       }
       LLAS_UNROLL
       for (int i = 0; i < block_values / lane_values<Dot>; ++i)

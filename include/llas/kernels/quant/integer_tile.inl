@@ -1,14 +1,15 @@
 // The register tile of integer products.
 
-/// An integer sum and a float total for each of 6 × 2 vectors take 24 of 32 registers. With 16, only
-/// exact sums by a single instruction leave room for as many.
+/// An integer sum and a float total for each of 6 × 2 vectors take 24 of 32 registers. With 16,
+/// only exact sums by a single instruction leave room for as many.
 template <class Dot, class Out>
 inline constexpr int integer_tile_rows =
     register_count == 32 || (lane_values<Dot> == 4 && !std::same_as<Out, float>) ? 6 : 4;
 
 /// An instruction that multiplies matrices takes rows in twos, so an odd last row counts twice.
 template <class Dot, int Rows>
-using IntegerSums = Int32s[MultipliesMatrices<Dot> ? round_up(Rows, 2) : Rows][integer_tile_vectors];
+using IntegerSums =
+    Int32s[MultipliesMatrices<Dot> ? round_up(Rows, 2) : Rows][integer_tile_vectors];
 
 template <class Dot, class Out>
 LLAS_INLINE const RowBlock<Dot, Out>& row_block(const std::byte* a, Index row_stride, int row) {
@@ -24,7 +25,8 @@ LLAS_INLINE void add_block(const std::byte* a, Index row_stride, const PanelBloc
     LLAS_UNROLL
     for (int i = 0; i < Rows; ++i) {
       std::int32_t values = 0;
-      __builtin_memcpy(&values, row_block<Dot, Out>(a, row_stride, i).values + p * lane_values<Dot>, sizeof values);
+      __builtin_memcpy(&values, row_block<Dot, Out>(a, row_stride, i).values + p * lane_values<Dot>,
+                       sizeof values);
       const Int32s spread = Int32s{} + values;
       LLAS_UNROLL
       for (int j = 0; j < integer_tile_vectors; ++j) {
@@ -50,11 +52,13 @@ LLAS_INLINE void add_block(const std::byte* a, Index row_stride, const PanelBloc
       std::int64_t upper = 0;
       std::int64_t lower = 0;
       __builtin_memcpy(&upper, row_block<Dot, Out>(a, row_stride, i).values + 8 * p, 8);
-      __builtin_memcpy(&lower, row_block<Dot, Out>(a, row_stride, i + 1 < Rows ? i + 1 : i).values + 8 * p, 8);
+      __builtin_memcpy(
+          &lower, row_block<Dot, Out>(a, row_stride, i + 1 < Rows ? i + 1 : i).values + 8 * p, 8);
       const auto rows = bit_cast<Int32s>(Bits<double>{upper, lower});
       LLAS_UNROLL
       for (int j = 0; j < 2 * integer_tile_vectors; ++j)
-        sums[i + j % 2][j / 2] = Dot::add(sums[i + j % 2][j / 2], rows, b.values[2 * p + j % 2][j / 2]);
+        sums[i + j % 2][j / 2] =
+            Dot::add(sums[i + j % 2][j / 2], rows, b.values[2 * p + j % 2][j / 2]);
     }
   }
 }
@@ -66,7 +70,8 @@ LLAS_INLINE void sort_into_rows([[maybe_unused]] IntegerSums<Dot, Rows>& sums) {
     for (int i = 0; i < Rows; i += 2) {
       LLAS_UNROLL
       for (int j = 0; j < integer_tile_vectors; ++j) {
-        Vec<double> square[] = {bit_cast<Vec<double>>(sums[i][j]), bit_cast<Vec<double>>(sums[i + 1][j])};
+        Vec<double> square[] = {bit_cast<Vec<double>>(sums[i][j]),
+                                bit_cast<Vec<double>>(sums[i + 1][j])};
         transpose_groups<double>(square);
         sums[i][j] = bit_cast<Int32s>(square[0]);
         sums[i + 1][j] = bit_cast<Int32s>(square[1]);
@@ -90,13 +95,15 @@ LLAS_INLINE void write_totals(Out* c, Index count, bool accumulates, V totals) {
 
 /// The tile of C whose first element is (`row`, `col`).
 template <class Dot, class Out, int Rows>
-void multiply_integer_tile(const BlockProduct<Out>& block, Index row, Index col, Prefetcher& prefetcher) {
+void multiply_integer_tile(const BlockProduct<Out>& block, Index row, Index col,
+                           Prefetcher& prefetcher) {
   constexpr int vectors = integer_tile_vectors;
   constexpr bool has_scales = std::same_as<Out, float>;
   const Index steps = block.steps;
   const Index row_stride = block.a.row_stride;
   const std::byte* const first_a = block.a.data + row * row_stride;
-  const auto* b = reinterpret_cast<const PanelBlock<Dot, Out>*>(block.b.data + col / integer_panel_cols * block.b.panel_stride);
+  const auto* b = reinterpret_cast<const PanelBlock<Dot, Out>*>(
+      block.b.data + col / integer_panel_cols * block.b.panel_stride);
   Vec<float> totals[Rows][vectors]{};
   IntegerSums<Dot, Rows> sums{};
 
@@ -108,7 +115,8 @@ void multiply_integer_tile(const BlockProduct<Out>& block, Index row, Index col,
       for (int i = 0; i < int{sizeof sums / sizeof sums[0]}; ++i) {
         LLAS_UNROLL
         for (int j = 0; j < vectors; ++j)
-          sums[i][j] = Int32s{} + (mixes_signs<Dot> ? row_block<Dot, Out>(a, row_stride, i).start : 0);
+          sums[i][j] =
+              Int32s{} + (mixes_signs<Dot> ? row_block<Dot, Out>(a, row_stride, i).start : 0);
       }
     }
     add_block<Dot, Out, Rows>(a, row_stride, b[step], sums);
@@ -118,8 +126,9 @@ void multiply_integer_tile(const BlockProduct<Out>& block, Index row, Index col,
       for (int i = 0; i < Rows; ++i) {
         LLAS_UNROLL
         for (int j = 0; j < vectors; ++j) {
-          totals[i][j] = fma(__builtin_convertvector(sums[i][j], Vec<float>),
-                             b[step].scales[j] * row_block<Dot, Out>(a, row_stride, i).scale, totals[i][j]);
+          totals[i][j] =
+              fma(__builtin_convertvector(sums[i][j], Vec<float>),
+                  b[step].scales[j] * row_block<Dot, Out>(a, row_stride, i).scale, totals[i][j]);
         }
       }
     }
@@ -133,7 +142,8 @@ void multiply_integer_tile(const BlockProduct<Out>& block, Index row, Index col,
       for (int i = 0; i < Rows; ++i) {
         const Vec<float> sum = broadcast(row_block<Dot, Out>(a, row_stride, i).sum);
         LLAS_UNROLL
-        for (int j = 0; j < vectors; ++j) totals[i][j] = fma(sum, minimums[step * vectors + j], totals[i][j]);
+        for (int j = 0; j < vectors; ++j)
+          totals[i][j] = fma(sum, minimums[step * vectors + j], totals[i][j]);
       }
     }
   } else {
@@ -169,7 +179,8 @@ LLAS_INLINE auto integer_tile_of(Index height) {
 template <class Dot, class Out>
 void multiply_integers(const BlockProduct<Out>& block, RowsDone done) {
   constexpr Index most = integer_tile_rows<Dot, Out>;
-  Prefetcher prefetcher(block.next, ceil_div(block.m, most) * ceil_div(block.n, integer_panel_cols) * block.steps);
+  Prefetcher prefetcher(
+      block.next, ceil_div(block.m, most) * ceil_div(block.n, integer_panel_cols) * block.steps);
   for (Index row = 0, height = 0; row < block.m; row += height) {
     height = strip_height(block.m - row, most);
     const auto tile = integer_tile_of<Dot, Out>(height);

@@ -21,7 +21,9 @@ struct StoredRows {
             part.size(), format};
   }
 
-  [[nodiscard]] PrefetchRange memory() const { return {data, format.row_bytes(count), rows, stride}; }
+  [[nodiscard]] PrefetchRange memory() const {
+    return {data, format.row_bytes(count), rows, stride};
+  }
 };
 
 }  // namespace llas::detail

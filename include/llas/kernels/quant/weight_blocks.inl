@@ -77,15 +77,14 @@ LLAS_INLINE IntegerBlock load_integer_block(const BlockColumn& column, const Blo
     return block;
   }
   using Bytes = Vector<std::uint8_t, vector_bytes>;
-  const Uint32s fifth_bits =
-      format.has_minimum ? header[1] : header[0] >> 16 | header[1] << 16;
+  const Uint32s fifth_bits = format.has_minimum ? header[1] : header[0] >> 16 | header[1] << 16;
   LLAS_UNROLL
   for (int i = block_quads - 1; i >= 0; --i) {  // values 16 to 31 are the high nibbles
     Uint32s values = (i < 4 ? block.quads[i] : block.quads[i - 4] >> 4) & 0x0f0f0f0f;
     // The product moves bits 0 to 3 to bit 4 of bytes 0 to 3.
     if (format.bits == 5) values |= ((fifth_bits >> 4 * i) & 0xf) * 0x02040810 & 0x10101010;
-    block.quads[i] = bit_cast<Uint32s>(bit_cast<Bytes>(values) -
-                                             static_cast<std::uint8_t>(format.zero_point()));
+    block.quads[i] =
+        bit_cast<Uint32s>(bit_cast<Bytes>(values) - static_cast<std::uint8_t>(format.zero_point()));
   }
   return block;
 }

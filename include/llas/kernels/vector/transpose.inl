@@ -38,7 +38,8 @@ struct GroupRows {
   const std::byte* first[vector_bytes / 16];
   Index stride;
 
-  LLAS_INLINE GroupRows(const void* from, Index row_bytes) : first{static_cast<const std::byte*>(from)}, stride(row_bytes) {
+  LLAS_INLINE GroupRows(const void* from, Index row_bytes)
+      : first{static_cast<const std::byte*>(from)}, stride(row_bytes) {
     LLAS_UNROLL
     for (int group = 1; group < vector_bytes / 16; ++group) {
       first[group] = first[group - 1] + group_lanes<T> * stride;
@@ -47,15 +48,17 @@ struct GroupRows {
   }
 };
 
-/// Fills `Bytes` with 16 bytes of row `row` of each group from `First` on. Loading groups into place
-/// spares the dear shuffles that cross them. With `Partial`, only `cols` lanes of the strip's first
-/// `rows` rows are read, and the rest are zero.
+/// Fills `Bytes` with 16 bytes of row `row` of each group from `First` on. Loading groups into
+/// place spares the dear shuffles that cross them. With `Partial`, only `cols` lanes of the strip's
+/// first `rows` rows are read, and the rest are zero.
 template <bool Partial, Real T, Index Bytes = vector_bytes, int First = 0>
-LLAS_INLINE Vector<T, Bytes> load_groups(const GroupRows<T>& from, Index offset, Index row, Index rows, Index cols) {
+LLAS_INLINE Vector<T, Bytes> load_groups(const GroupRows<T>& from, Index offset, Index row,
+                                         Index rows, Index cols) {
   if constexpr (Bytes > 16) {
-    return join(load_groups<Partial, T, Bytes / 2, First>(from, offset, row, rows, cols),
-                load_groups<Partial, T, Bytes / 2, First + Bytes / 32>(from, offset, row, rows, cols),
-                std::make_integer_sequence<int, Bytes / bytes_of<T>>{});
+    return join(
+        load_groups<Partial, T, Bytes / 2, First>(from, offset, row, rows, cols),
+        load_groups<Partial, T, Bytes / 2, First + Bytes / 32>(from, offset, row, rows, cols),
+        std::make_integer_sequence<int, Bytes / bytes_of<T>>{});
   } else {
     const std::byte* place = from.first[First] + offset + row * from.stride;
     Group<T> group{};
@@ -70,17 +73,19 @@ LLAS_INLINE Vector<T, Bytes> load_groups(const GroupRows<T>& from, Index offset,
 
 /// The `group_lanes` columns that start `offset` bytes into the rows, each as a vector.
 template <bool Partial = false, Real T>
-LLAS_INLINE void load_columns(const GroupRows<T>& from, Index offset, Vec<T>* columns, Index rows = 0, Index cols = 0) {
+LLAS_INLINE void load_columns(const GroupRows<T>& from, Index offset, Vec<T>* columns,
+                              Index rows = 0, Index cols = 0) {
   LLAS_UNROLL
-  for (int i = 0; i < group_lanes<T>; ++i) columns[i] = load_groups<Partial>(from, offset, i, rows, cols);
+  for (int i = 0; i < group_lanes<T>; ++i)
+    columns[i] = load_groups<Partial>(from, offset, i, rows, cols);
   transpose_groups<T>(columns);
 }
 
-/// Writes each column of the first `lanes` of `rows` rows as one whole vector, padded with zeros. The
-/// rows may lie at any address.
+/// Writes each column of the first `lanes` of `rows` rows as one whole vector, padded with zeros.
+/// The rows may lie at any address.
 template <class T>
-[[gnu::noinline]] void transpose_strip(Index rows, Index cols, const T* from, Index from_stride, T* to,
-                                       Index to_stride) {
+[[gnu::noinline]] void transpose_strip(Index rows, Index cols, const T* from, Index from_stride,
+                                       T* to, Index to_stride) {
   if constexpr (Real<T>) {
     constexpr int group = group_lanes<T>;
     Vec<T> columns[group];
@@ -96,7 +101,8 @@ template <class T>
       }
       return;
     }
-    if (group > 2 && rows > lanes<T> && cols >= 2 && from_stride == cols) {  // a load runs into the next row
+    if (group > 2 && rows > lanes<T> && cols >= 2 &&
+        from_stride == cols) {  // a load runs into the next row
       load_columns(GroupRows<T>(from, row_bytes), 0, columns);
       store(to, columns[0]);
       store(to + to_stride, columns[1]);

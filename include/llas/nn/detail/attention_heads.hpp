@@ -123,8 +123,10 @@ class AttentionHeads {
   void attend(Index head, Range queries, T* out, Index ldo, T* weights) const {
     const PlainKernel<T>& kernel = plain_kernel<T>();
     // Wide heads take fewer keys at a time, so that the packed copies stay in the cache.
-    const Index fitting = tuning().level2_bytes / 2 / ((width_ + value_width_) * bytes_of<T>) & -kernel.nr;
-    const Index block = even_block(keys_, at_least(at_most(fitting, most_keys), kernel.nr), kernel.nr);
+    const Index fitting =
+        tuning().level2_bytes / 2 / ((width_ + value_width_) * bytes_of<T>)&-kernel.nr;
+    const Index block =
+        even_block(keys_, at_least(at_most(fitting, most_keys), kernel.nr), kernel.nr);
     const Index ld = kernel.padded_cols(block);
     const Scratch<std::byte> packed_keys(kernel.packed_bytes(width_, block));
     const Scratch<std::byte> packed_values(kernel.packed_bytes(block, value_width_));
@@ -139,13 +141,11 @@ class AttentionHeads {
       const bool is_last = keys.end == keys_;
       const MatrixRef<const T> v = matrix(v_, head).row_block(keys);
       const Panels key_panels =
-          kernel.pack(matrix(k_, head).row_block(keys).transposed(),
-                       packed_keys.data());
-      const Panels value_panels =
-          kernel.pack(v, packed_values.data());
+          kernel.pack(matrix(k_, head).row_block(keys).transposed(), packed_keys.data());
+      const Panels value_panels = kernel.pack(v, packed_values.data());
       const bool has_non_finite =
-          can_hide_keys() &&
-          remove_non_finite(keys.size() * kernel.padded_cols(value_width_), reinterpret_cast<T*>(packed_values.data()));
+          can_hide_keys() && remove_non_finite(keys.size() * kernel.padded_cols(value_width_),
+                                               reinterpret_cast<T*>(packed_values.data()));
 
       for (const Range rows :
            blocks({0, queries.size()}, even_block(queries.size(), strip_rows, kernel.mr))) {
@@ -155,8 +155,11 @@ class AttentionHeads {
         T factors[strip_rows];
         if (is_first || weights != nullptr ||
             past_of(queries.begin + rows.end - 1).end > keys.begin) {
-          kernel.multiply({count, keys.size(), width_, q.from(rows.begin, 0), key_panels, alpha_, 0, scores.data(), ld}, {});
-          if (is_first && has_non_finite) scale_matrix(row_major(to, count, value_width_, ldo), T{0});
+          kernel.multiply({count, keys.size(), width_, q.from(rows.begin, 0), key_panels, alpha_, 0,
+                           scores.data(), ld},
+                          {});
+          if (is_first && has_non_finite)
+            scale_matrix(row_major(to, count, value_width_, ldo), T{0});
           for (Index i = 0; i < count && (can_hide_keys() || weights != nullptr); ++i) {
             T* const row = scores.data() + i * ld;
             restrict_scores(head, queries.begin + rows.begin + i, keys, row);
@@ -170,7 +173,8 @@ class AttentionHeads {
           if (value_width_ > 0) {
             const T beta = is_first && !has_non_finite ? 0 : 1;
             const Strips powers = strips_of(row_major(scores.data(), count, keys.size(), ld));
-            kernel.multiply({count, value_width_, keys.size(), powers, value_panels, 1, beta, to, ldo}, {});
+            kernel.multiply(
+                {count, value_width_, keys.size(), powers, value_panels, 1, beta, to, ldo}, {});
           }
         }
         if (!is_last) continue;

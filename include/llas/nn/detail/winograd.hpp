@@ -35,8 +35,10 @@ class WinogradFilters {
         shares[tap] = static_cast<T>(g[point / winograd_inputs][tap / 3] *
                                      g[point % winograd_inputs][tap % 3]);
       }
-      multiply<T>({row_major(+shares, 1, 9, 9), row_major(filters.data(), 9, size, size), row_major(matrix.get(), 1, size, size)});
-      plain_kernel<T>().pack_rhs(row_major(matrix.get(), inputs_, outputs_, outputs_), packed_.get() + point * point_bytes_);
+      multiply<T>({row_major(+shares, 1, 9, 9), row_major(filters.data(), 9, size, size),
+                   row_major(matrix.get(), 1, size, size)});
+      plain_kernel<T>().pack_rhs(row_major(matrix.get(), inputs_, outputs_, outputs_),
+                                 packed_.get() + point * point_bytes_);
     }
   }
 
@@ -185,8 +187,16 @@ class WinogradFilters {
     });
     parallel_for(winograd_points, threads, [&](Index point) {
       const std::byte* filters = packed_.get() + point * point_bytes_;
-      BlockProduct<T> block{count, outputs_, inputs_, strips_of(row_major(transformed.data() + point * a_stride, count, inputs_, lda)),
-                     kernel.panels(inputs_, outputs_, filters), 1, 0, products.data() + point * c_stride, ldc};
+      BlockProduct<T> block{
+          count,
+          outputs_,
+          inputs_,
+          strips_of(row_major(transformed.data() + point * a_stride, count, inputs_, lda)),
+          kernel.panels(inputs_, outputs_, filters),
+          1,
+          0,
+          products.data() + point * c_stride,
+          ldc};
       if (point + 1 < winograd_points) block.next = {filters + point_bytes_, point_bytes_, 1};
       kernel.multiply(block, {});
     });

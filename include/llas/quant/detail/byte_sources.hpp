@@ -9,7 +9,8 @@ namespace llas::detail {
 
 /// Calls `use` with the bytes of `matrix` in dense rows: in place, or else in scratch memory.
 template <class T>
-void with_dense_rows(const MatrixRef<const T>& matrix, FunctionRef<void(const MatrixRef<const std::uint8_t>&)> use) {
+void with_dense_rows(const MatrixRef<const T>& matrix,
+                     FunctionRef<void(const MatrixRef<const std::uint8_t>&)> use) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(matrix.data);
   const auto [data, rows, cols, row_stride, col_stride] = matrix;
   if (matrix.has_dense_rows()) return use(row_major(bytes, rows, cols, row_stride));
@@ -17,7 +18,8 @@ void with_dense_rows(const MatrixRef<const T>& matrix, FunctionRef<void(const Ma
   std::uint8_t* const to = copy.data();
   for (const Range strip : blocks({0, cols}, 8)) {
     for (Index i = 0; i < rows; ++i) {
-      for (Index j = strip.begin; j < strip.end; ++j) to[i * cols + j] = bytes[i * row_stride + j * col_stride];
+      for (Index j = strip.begin; j < strip.end; ++j)
+        to[i * cols + j] = bytes[i * row_stride + j * col_stride];
     }
   }
   use(row_major(to, rows, cols, cols));
@@ -30,7 +32,8 @@ class ByteStrips final : public StripSource {
 
   Strips fetch(Range rows, Range depth, std::byte* scratch, Index row_stride) const override {
     with_dense_rows<T>(a_.block(rows, depth), [&](const MatrixRef<const std::uint8_t>& dense) {
-      (std::is_signed_v<T> ? kernel_.pack_signed_lhs : kernel_.pack_lhs)(dense, scratch, row_stride);
+      (std::is_signed_v<T> ? kernel_.pack_signed_lhs : kernel_.pack_lhs)(dense, scratch,
+                                                                         row_stride);
     });
     return {scratch, row_stride, kernel_.lhs_step_bytes};
   }
@@ -46,9 +49,12 @@ class BytePanels final : public PanelSource {
       : PanelSource(b.rows, block_depth(kernel, b.rows)), kernel_(kernel), b_(b) {}
 
   Panels fetch(Range rows, Range cols, std::byte* scratch) const override {
-    with_dense_rows<std::int8_t>(b_.block(rows, cols).transposed(), [&](const MatrixRef<const std::uint8_t>& dense) {
-      kernel_.pack_rhs({as_bytes(dense.data), dense.row_stride, dense.rows, dense.cols, plain_bytes}, scratch);
-    });
+    with_dense_rows<std::int8_t>(
+        b_.block(rows, cols).transposed(), [&](const MatrixRef<const std::uint8_t>& dense) {
+          kernel_.pack_rhs(
+              {as_bytes(dense.data), dense.row_stride, dense.rows, dense.cols, plain_bytes},
+              scratch);
+        });
     return kernel_.panels(rows.size(), cols.size(), scratch);
   }
 

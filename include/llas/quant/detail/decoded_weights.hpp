@@ -19,7 +19,9 @@ template <std::same_as<float> T>
 class DequantizedPanels final : public PanelSource {
  public:
   DequantizedPanels(const Bf16Kernel& kernel, const WeightMatrix& weights)
-      : PanelSource(weights.cols(), block_depth(kernel, weights.cols())), kernel_(kernel), weights_(weights) {}
+      : PanelSource(weights.cols(), block_depth(kernel, weights.cols())),
+        kernel_(kernel),
+        weights_(weights) {}
 
   Panels fetch(Range rows, Range cols, std::byte* scratch) const override {
     const WeightType type = weights_.type();
@@ -42,11 +44,13 @@ class DequantizedPanels final : public PanelSource {
 
 /// A·Wᵀ for 16-bit or quantised weights, which are turned into floats a block at a time.
 template <std::same_as<float> T>
-void multiply_decoding(const MatrixRef<const T>& a, const WeightMatrix& weights, const Output<T>& out) {
+void multiply_decoding(const MatrixRef<const T>& a, const WeightMatrix& weights,
+                       const Output<T>& out) {
   const PlainKernel<T>& kernel = plain_kernel<T>();
   const StoredPanels<T> b(kernel,
-                          weights.type() == WeightType::bf16 ? LLAS_DISPATCH(decode_panels<true, T>)
-                                                             : LLAS_DISPATCH(decode_panels<false, T>),
+                          weights.type() == WeightType::bf16
+                              ? LLAS_DISPATCH(decode_panels<true, T>)
+                              : LLAS_DISPATCH(decode_panels<false, T>),
                           stored_rows(weights));
   Driver<T>{kernel, plain_strips(kernel, a, out.c.cols, b.depth), b, out}.run();
 }

@@ -15,7 +15,10 @@ class StoredPanels final : public PanelSource {
   using Pack = void (*)(const StoredRows& part, std::byte* to);
 
   StoredPanels(const MicroKernel<Out>& kernel, Pack pack, const StoredRows& weights)
-      : PanelSource(weights.count, block_depth(kernel, weights.count)), kernel_(kernel), pack_(pack), weights_(weights) {}
+      : PanelSource(weights.count, block_depth(kernel, weights.count)),
+        kernel_(kernel),
+        pack_(pack),
+        weights_(weights) {}
 
   Panels fetch(Range rows, Range cols, std::byte* scratch) const override {
     pack_(weights_.slice(cols, rows), scratch);

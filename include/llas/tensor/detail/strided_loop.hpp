@@ -54,7 +54,8 @@ class StridedLoop {
     const Index tiles = ceil_div(axes_[0].extent, tile_cols_) *
                         ceil_div(axes_[1].extent, tile_rows_) *
                         (size_ / axes_[0].extent / axes_[1].extent);
-    const int threads = threaded ? threads_for(static_cast<double>(size_), tuning().grain.cheap_elements) : 1;
+    const int threads =
+        threaded ? threads_for(static_cast<double>(size_), tuning().grain.cheap_elements) : 1;
     parallel_for(tiles, threads, [&](Index index) { body(tile_at(index)); });
   }
 
