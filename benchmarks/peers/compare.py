@@ -138,7 +138,8 @@ class Worker:
 
 
 def compare(workers, ours, case, element_type, arguments):
-    """Our speed over that of the peer with the best median, as the median of the rounds' ratios."""
+    """Our speed over that of the peer with the best median, as the median of the rounds' ratios; and the same
+    without libxsmm, whose kernel for the shape is generated beforehand."""
     routine, shape, trans = case
     request = " ".join([routine, element_type, *shape.split("x"), *(str(int(t == "T")) for t in trans),
                         str(arguments.seconds)])
@@ -147,16 +148,19 @@ def compare(workers, ours, case, element_type, arguments):
         for name in times:
             times[name].append(workers[name].time(request))
         # A peer that cannot be the fastest needs no more rounds.
-        fastest = min((min(times[name]) for name in times if name != ours and all(times[name])), default=0)
+        fastest = min((min(times[name]) for name in times if name not in (ours, "libxsmm") and all(times[name])),
+                      default=0)
         times = {name: seconds for name, seconds in times.items() if name == ours or 0 < min(seconds) <= 2 * fastest}
     peers = [name for name in times if name != ours and all(times[name])]
     if not peers or not all(times[ours]):
         raise SystemExit(f"nothing to compare on {request}")
     best = min(peers, key=lambda name: median(times[name]))
-    ratio = median(theirs / mine for theirs, mine in zip(times[best], times[ours]))
+    library = min((name for name in peers if name != "libxsmm"), key=lambda name: median(times[name]))
+    ratio, library_ratio = (median(theirs / mine for theirs, mine in zip(times[name], times[ours]))
+                            for name in (best, library))
     print(f"{routine:6}{trans} {element_type} {shape:>15} {1e6 * median(times[ours]):12.3f} µs"
           f"  {ratio:5.2f} of {best}", flush=True)
-    return ratio
+    return ratio, library_ratio
 
 
 def run_suite(name, threads, arguments):
@@ -173,11 +177,13 @@ def run_suite(name, threads, arguments):
             workers[worker] = Worker(arguments.prefix / "workers" / worker, threads, environment)
             print(f"  {worker}: {workers[worker].description}")
         for element_type in arguments.types:
-            ratios = {case: compare(workers, ours, case, element_type, arguments) for case in cases}
-            worst = min(ratios, key=ratios.get)
-            summaries.append(f"{name:10}{element_type} {threads} threads: geometric mean "
-                             f"{geometric_mean(ratios.values()):.2f}, lowest {ratios[worst]:.2f} ({' '.join(worst)}), "
-                             + ", ".join(f"{sum(ratio < bar for ratio in ratios.values())} below {bar}" for bar in (0.95, 0.9)))
+            results = {case: compare(workers, ours, case, element_type, arguments) for case in cases}
+            for column, against in enumerate(["", " without libxsmm"][:2 if "libxsmm" in peers else 1]):
+                ratios = {case: pair[column] for case, pair in results.items()}
+                worst = min(ratios, key=ratios.get)
+                summaries.append(f"{name:10}{element_type} {threads} threads{against}: geometric mean "
+                                 f"{geometric_mean(ratios.values()):.2f}, lowest {ratios[worst]:.2f} ({' '.join(worst)}), "
+                                 + ", ".join(f"{sum(ratio < bar for ratio in ratios.values())} below {bar}" for bar in (0.95, 0.9)))
     finally:
         for worker in workers.values():
             worker.process.kill()

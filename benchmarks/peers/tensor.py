@@ -111,13 +111,13 @@ def main():
               for ratio in compare_expressions(arguments.program, elements, arguments.rounds)]
     print(f"geometric mean {geometric_mean(ratios):.2f}, lowest {min(ratios):.2f}", flush=True)
     compare_convolutions(arguments.program, arguments.rounds)
-    eigen = arguments.prefix / "include/eigen3"
-    if not eigen.exists():
-        print("skipped the compile time: ./run peers installs Eigen")
-        return
-    share = median(compile_seconds("llas", [f"-I{ROOT}/include"]) /
-                   compile_seconds("eigen", ["-march=native", f"-I{eigen}"]) for _ in range(arguments.rounds))
-    print(f"compile time over Eigen's: {share:.2f}")
+    for eigen in (Path("/usr/include/eigen3"), arguments.prefix / "include/eigen3"):
+        if not eigen.exists():
+            print(f"skipped the compile time against {eigen}: libeigen3-dev and ./run peers install Eigen")
+            continue
+        share = median(compile_seconds("llas", [f"-I{ROOT}/include"]) /
+                       compile_seconds("eigen", ["-march=native", f"-I{eigen}"]) for _ in range(arguments.rounds))
+        print(f"compile time over that of {eigen}: {share:.2f}")
 
 
 if __name__ == "__main__":

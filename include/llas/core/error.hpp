@@ -35,7 +35,7 @@ class Error : public std::runtime_error {
 namespace detail {
 
 template <class Part>
-void append_part(std::string& message, const Part& part) {
+[[gnu::cold]] void append_part(std::string& message, const Part& part) {
   if constexpr (std::convertible_to<const Part&, std::string_view>) {
     message += std::string_view(part);
   } else {

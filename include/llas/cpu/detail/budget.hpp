@@ -15,7 +15,7 @@ namespace llas::detail {
 inline constexpr int no_core_limit = std::numeric_limits<int>::max();
 
 /// The start of a kernel's status file, or nothing.
-inline std::string read_status_file(const std::string& path) {
+[[gnu::noinline, gnu::cold]] inline std::string read_status_file(const std::string& path) {
   std::string text(4096, '\0');
   std::FILE* file = std::fopen(path.c_str(), "re");
   text.resize(file == nullptr ? 0 : std::fread(text.data(), 1, text.size(), file));
@@ -24,7 +24,7 @@ inline std::string read_status_file(const std::string& path) {
 }
 
 /// The cores that one control group's own quota pays for, rounded up.
-inline int cores_of_group(const std::string& folder) {
+[[gnu::cold]] inline int cores_of_group(const std::string& folder) {
   // Version 2 has one file, and version 1 two. No quota is spelled "max" or -1.
   const std::string text = read_status_file(folder + "/cpu.max") +
                            read_status_file(folder + "/cpu.cfs_quota_us") +
@@ -37,7 +37,7 @@ inline int cores_of_group(const std::string& folder) {
 
 /// The cores that this process's container may keep busy: the tightest quota of its control group
 /// and of those above it. `root` stands before each path.
-[[gnu::noinline]] inline int cores_by_quota(const std::string& root = "") {
+[[gnu::noinline, gnu::cold]] inline int cores_by_quota(const std::string& root = "") {
   int cores = no_core_limit;
   const std::string groups = read_status_file(root + "/proc/self/cgroup");
   for (std::size_t line = 0, end = 0; (end = groups.find('\n', line)) != groups.npos;

@@ -9,7 +9,7 @@ namespace llas::detail {
 inline constexpr Index kilobyte = 1024;
 inline constexpr Index megabyte = 1024 * kilobyte;
 
-/// The least work that repays waking a thread, which takes about 2 µs.
+/// The least work that repays waking a thread, which takes 2 to 3 µs.
 struct Grains {
   double streamed_bytes = 1 << 17;   ///< Read or written once, as by level-1 BLAS.
   double product_bytes = 1 << 19;    ///< Multiply-adds times the size of an element.
@@ -91,7 +91,8 @@ inline constexpr Tuning zen5_tuning{.name = "zen5",
                                     .streamed_depth = 128,
                                     .few_strips_depth = 128,
                                     .many_strips_depth = 128,
-                                    .in_place_rows = 80};
+                                    .in_place_rows = 80,
+                                    .grain = {.product_bytes = 3 << 19}};
 
 inline constexpr const Tuning* all_tunings[] = {&generic_tuning, &zen_tuning, &zen5_tuning};
 

@@ -130,6 +130,12 @@ template <class T>
   const Index cols = tiles.cols;
   const T alpha = tiles.alpha;
   const T beta = tiles.beta;
+  if constexpr (Real<T>) {
+    if (beta == 0 && cols < lanes<T>) {
+      for (Index i = 0; i < rows; ++i) store_in_pieces(c + i * ldc, alpha * sums[i], cols);
+      return;
+    }
+  }
   for (Index i = 0; i < rows; ++i)
     update_partial(beta, c + i * ldc, cols, static_cast<Vec<T>>(alpha * sums[i]));
 }
@@ -159,7 +165,7 @@ LLAS_INLINE void store_tile(T* c, Index ldc, Index cols, Vec<T> (&sums)[Rows][Ve
   for (int i = 0; i < Rows; ++i) {
     if (i > 0) c += ldc;
     __asm__("" : "+r"(c));  // or GCC keeps every row's address in memory
-    if constexpr (Vectors == 1) {
+    if constexpr (Vectors == 1 && has_masked_stores) {
       store_first(c, sums[i][0], cols);
     } else {
       LLAS_UNROLL
@@ -239,14 +245,16 @@ void multiply_strips(const Tiles<T>& tiles, Index row, Index strips) {
         // Not a do-while, in which GCC 12 spills every sum that an `asm` step updates.
         for (; steps != 0; --steps) add_steps<Arithmetic, 1>(at, a_step_stride, sums);
       }
-      if constexpr (Vectors == 1 && !has_masked_stores) {
+      if (Vectors > 1 || has_masked_stores || (only_stores && cols == lanes<T>)) {
+        if constexpr (Vectors > 1 || has_masked_stores) {
+          if (!only_stores) scale_and_add(tiles, c, sums);
+        }
+        store_tile(c, tiles.ldc, cols, sums);
+      } else if constexpr (Vectors == 1 && !has_masked_stores) {
         Vec<T> column[Rows];
         LLAS_UNROLL
         for (int i = 0; i < Rows; ++i) column[i] = sums[i][0];
         update_partial_rows(tiles, c, Rows, column);
-      } else {
-        if (!only_stores) scale_and_add(tiles, c, sums);
-        store_tile(c, tiles.ldc, cols, sums);
       }
       if (Vectors < tile_vectors || ++panel == tiles.panels) break;
     }
@@ -339,6 +347,8 @@ void multiply_block(const BlockProduct<T>& block, RowsDone done) {
     // A few hundred cycles' worth, and less where few strips have much of B to prefetch each.
     const Index strips = m / tile_rows - (m % tile_rows == 1 && m > 3 * tile_rows ? 1 : 0);
     prefetches.interval = (vector_bytes == 64 ? 16 : 32) << (strips >= 16 ? 1 : 0);
+    // A short tile still gets a round for each row of C.
+    prefetches.interval = at_most(prefetches.interval, at_least(block.steps / tile_rows & -2, 8));
     prefetches.next_b = {block.next, strips * panels * ceil_div(block.steps, prefetches.interval)};
     (panels > 0 ? whole : tail).prefetches = &prefetches;
   }
