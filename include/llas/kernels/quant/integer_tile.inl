@@ -18,6 +18,7 @@ LLAS_INLINE const RowBlock<Dot, Out>& row_block(const std::byte* a, Index row_st
 
 /// Adds the products of one step to `sums`.
 template <class Dot, class Out, int Rows>
+  requires(!MultipliesMatrices<Dot>)
 LLAS_INLINE void add_block(const std::byte* a, Index row_stride, const PanelBlock<Dot, Out>& b,
                            IntegerSums<Dot, Rows>& sums) {
   LLAS_UNROLL
