@@ -140,6 +140,23 @@ TEST_CASE("a requantisation that does not suit its result is refused") {
                     "gemm_int8: only a result of bytes has a zero point");
   CHECK_THROWS_WITH(multiply(one, {.scales = &nan<float>}),
                     "gemm_int8: the scale of column 0 is not finite");
+  std::int32_t sum = 0;
+  CHECK_THROWS_WITH(llas::gemm_int8(false, 1, &one, 1, b, &sum, 1, {.bias = &sum}),
+                    doctest::Contains("C and the bias"));
+}
+
+TEST_CASE("the scratch memory for a freak shape is given back") {
+  const Index n = 3'000'000;
+  const std::vector<std::int8_t> weights(n, 2);
+  const std::vector<float> scales(n, 0.5F);
+  std::vector<std::int8_t> c(n);
+  const std::int8_t three = 3;
+  const auto held = [] { return llas::detail::ScratchStack::of_this_thread().bytes_held(); };
+  const llas::PackedInt8 b(false, 1, n, weights.data(), n);
+  const Index before = held();
+  llas::gemm_int8(false, 1, &three, 1, b, c.data(), n, {.scales = scales.data()});
+  CHECK(c.back() == 3);
+  CHECK(held() - before < 1 << 20);
 }
 
 }  // namespace

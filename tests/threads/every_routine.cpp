@@ -54,6 +54,8 @@ void run_blas(Results& results) {
   gemm(false, false, 7, 9, 8000);
   gemm(false, false, 2, 1100, 250);
   gemm(false, false, 90001, 3, 3);
+  record([&](T* c) { llas::gemm(false, false, 65, 4, 1024, 1, a, 1024, b, 4, 0.3F, c, 4); });
+  record([&](T* c) { llas::gemm(false, false, 81, 4, 2048, 1, a, 2048, b, 4, 0.3F, c, 4); });
   record([&](T* c) {
     llas::gemm(false, 90, 1, a, 800, llas::PackedMatrix(true, 800, 200, b, 800), 0, c, 200);
   });

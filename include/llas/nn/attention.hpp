@@ -138,9 +138,9 @@ void multi_head_attention(const Tensor<T>& q, const Tensor<T>& k, const Tensor<T
                           Tensor<Out> out,
                           const AttentionOptions<std::type_identity_t<T>>& options = {}) {
   using detail::split_heads;
-  Tensor<T> each_head = split_heads(out, heads);
+  out = split_heads(out, heads);
   detail::attend(split_heads(q, heads), split_heads(k, heads), split_heads(v, heads), options, true,
-                 &each_head);
+                 &out);
 }
 
 /// The same, as a new tensor.

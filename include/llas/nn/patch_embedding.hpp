@@ -69,7 +69,7 @@ class PatchEmbedding {
 
   /// Writes the tokens for some rows and columns of one image's grid of patches.
   void project_block(const Tensor<T>& image, detail::Range rows, detail::Range cols,
-                     Tensor<T> tokens, const Tensor<T>* positions) const {
+                     const Tensor<T>& tokens, const Tensor<T>* positions) const {
     const Index channels = image.shape(0);
     const Index count = rows.size() * cols.size();
     const detail::Scratch<T> memory(count * projection_.inputs());

@@ -155,6 +155,10 @@ void gemm_int8(bool trans_a, Index m, const In* a, Index lda, const PackedInt8<T
   if (b.cols() > 0 && (epilogue.scales == nullptr) != std::same_as<Out, std::int32_t>)
     detail::fail(routine, epilogue.scales ? ": a result of int32 sums takes no scales"
                                           : ": a result of floats or bytes needs scales");
+  if (epilogue.bias != nullptr) {
+    detail::check_apart(routine, "C and the bias", result.memory(),
+                        detail::footprint(epilogue.bias, b.cols(), 1));
+  }
   if (epilogue.scales != nullptr) {
     detail::check_apart(routine, "C and the scales", result.memory(),
                         detail::footprint(epilogue.scales, b.cols(), 1));

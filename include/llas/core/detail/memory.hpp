@@ -51,7 +51,10 @@ class ScratchStack {
     return levels_[depth_++].memory.get();
   }
 
-  void pop() noexcept { --depth_; }
+  void pop() noexcept {
+    if (levels_[--depth_].bytes > most_kept_bytes) [[unlikely]]
+      release();
+  }
 
   [[nodiscard]] Index bytes_held() const {
     Index total = 0;
@@ -60,6 +63,9 @@ class ScratchStack {
   }
 
  private:
+  /// Above any block. Only a freak shape asks for more, such as a row of millions of elements.
+  static constexpr Index most_kept_bytes = 10 << 20;
+
   struct Level {
     AlignedPtr<std::byte> memory;
     Index bytes = 0;
@@ -69,6 +75,8 @@ class ScratchStack {
     if (depth_ == levels_.size()) levels_.emplace_back();
     levels_[depth_] = Level{allocate_aligned<std::byte>(bytes), bytes};
   }
+
+  [[gnu::noinline]] void release() noexcept { levels_[depth_] = {}; }
 
   std::vector<Level> levels_;
   std::size_t depth_ = 0;

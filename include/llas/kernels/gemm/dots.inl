@@ -153,7 +153,8 @@ void dot_strip(Index k, const T* a, const T* b, Index ldb, Index cols, bool pref
 template <class T>
 [[gnu::noinline]] void add_dots(T alpha, T* dots, T beta, const MatrixRef<T>& shared) {
   const MatrixRef<T> c = shared;
-  const bool in_place = !c.has_dense_rows();
+  // Also for a block of one column, or the cut among threads would change its bits.
+  const bool in_place = c.col_stride != 1 && c.has_dense_cols();
   for (Index i = 0; i < c.rows && (!in_place || alpha != T{1}); ++i) {
     T* from = dots + i * held_cols;
     T* to = in_place ? from : c.data + i * c.row_stride;

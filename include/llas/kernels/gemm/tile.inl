@@ -219,8 +219,8 @@ LLAS_INLINE void add_steps_prefetching(const Tiles<T>& tiles, Cursor<Rows>& at, 
 template <class Arithmetic, int Rows, int Vectors, bool Prefetching = false,
           class T = typename Arithmetic::Out>
 void multiply_strips(const Tiles<T>& tiles, Index row, Index strips) {
-  constexpr bool may_split_k = Real<T> && std::same_as<Arithmetic, MultiplyAdd<T>> &&
-                               has_masked_loads && Rows * Vectors <= 4;
+  constexpr bool may_split_k =
+      Real<T> && std::same_as<Arithmetic, MultiplyAdd<T>> && Rows * Vectors <= 4;
   const Index cols = Prefetching && Vectors > 1 ? tile_cols<T> : tiles.cols;
   const bool only_stores = tiles.alpha == T{1} && tiles.beta == T{0};
   const std::byte* a = tiles.a.data + row * tiles.a.row_stride;
@@ -345,7 +345,7 @@ void multiply_block(const BlockProduct<T>& block, RowsDone done) {
   if (prefetches.next_a || block.next.rows > 0 ||
       (block.steps > 16 && m * block.ldc * bytes_of<T> > cached_bytes)) {
     // A few hundred cycles' worth, and less where few strips have much of B to prefetch each.
-    const Index strips = m / tile_rows - (m % tile_rows == 1 && m > 3 * tile_rows ? 1 : 0);
+    const Index strips = m / tile_rows - (m % tile_rows == 1 && m > Index{3} * tile_rows ? 1 : 0);
     prefetches.interval = (vector_bytes == 64 ? 16 : 32) << (strips >= 16 ? 1 : 0);
     // A short tile still gets a round for each row of C.
     prefetches.interval = at_most(prefetches.interval, at_least(block.steps / tile_rows & -2, 8));

@@ -119,10 +119,10 @@ LLAS_INLINE Int32s panel_values(const IntegerBlock& loaded, int i) {
   if constexpr (lane_values<Dot> == 2) {
     const Uint32s quad = loaded.quads[i / 2];
     return (signed_byte(quad, i % 2 * 2) & 0xffff) | signed_byte(quad, i % 2 * 2 + 1) * 0x10000;
-  } else if constexpr (MultipliesMatrices<Dot>) {  // eight values of two columns, and then of the
-                                                   // other two
-    const auto first = bit_cast<Vec<float>>(loaded.quads[i / 2 * 2]);
-    const auto second = bit_cast<Vec<float>>(loaded.quads[i / 2 * 2 + 1]);
+  } else if constexpr (MultipliesMatrices<Dot>) {
+    // Eight values of two columns, and then of the other two.
+    const auto first = bit_cast<Vec<float>>(loaded.quads[i & ~1]);
+    const auto second = bit_cast<Vec<float>>(loaded.quads[i | 1]);
     constexpr std::make_integer_sequence<int, lanes<float>> all_lanes;
     return bit_cast<Int32s>(i % 2 == 0 ? interleave<float, 0>(first, second, all_lanes)
                                        : interleave<float, 1>(first, second, all_lanes));

@@ -35,11 +35,11 @@ LLAS_INLINE auto join(V low, V high, std::integer_sequence<int, Lane...> /*lanes
 /// stay in registers.
 template <Real T>
 struct GroupRows {
-  const std::byte* first[vector_bytes / 16];
+  const std::byte* first[vector_bytes / 16]{};
   Index stride;
 
-  LLAS_INLINE GroupRows(const void* from, Index row_bytes)
-      : first{static_cast<const std::byte*>(from)}, stride(row_bytes) {
+  LLAS_INLINE GroupRows(const void* from, Index row_bytes) : stride(row_bytes) {
+    first[0] = static_cast<const std::byte*>(from);
     LLAS_UNROLL
     for (int group = 1; group < vector_bytes / 16; ++group) {
       first[group] = first[group - 1] + group_lanes<T> * stride;
