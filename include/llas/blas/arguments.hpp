@@ -1,12 +1,41 @@
 /// @file
-/// The options that BLAS routines take, and the checks on their arguments.
+/// The options that BLAS routines take.
 #pragma once
 
-#include "llas/core/error.hpp"
+#include <concepts>
+
 #include "llas/core/types.hpp"
-#include "llas/gemm/detail/checks.hpp"
 
 namespace llas {
+
+/// How matrices lie in memory. It is the last argument of a routine, and holds for all of them.
+enum class Order {
+  row_major,     ///< The leading dimension separates rows, as in C and NumPy.
+  column_major,  ///< It separates columns, as in Fortran, LAPACK and Eigen.
+};
+
+/// BLAS's op(A). `true` stands for a transposition without conjugation, and `false` for none.
+struct Trans {
+  bool transposes;  ///< Whether rows and columns change places.
+  bool conjugates;  ///< Whether the elements are conjugated, which changes no real one.
+
+  /// A transposition if `transpose`, and a conjugation if `conjugate`.
+  template <std::convertible_to<bool> Flag>
+  LLAS_INLINE constexpr Trans(Flag transpose, bool conjugate = false)
+      : transposes(static_cast<bool>(transpose)), conjugates(conjugate) {}
+
+  static const Trans none;                 ///< A
+  static const Trans transpose;            ///< Aᵀ
+  static const Trans conjugate;            ///< conj(A)
+  static const Trans conjugate_transpose;  ///< Aᴴ
+};
+
+/// @cond
+inline constexpr Trans Trans::none{false};
+inline constexpr Trans Trans::transpose{true};
+inline constexpr Trans Trans::conjugate{false, true};
+inline constexpr Trans Trans::conjugate_transpose{true, true};
+/// @endcond
 
 /// Where the symmetric or triangular matrix stands in a product.
 enum class Side {
@@ -26,17 +55,4 @@ enum class Diag {
   unit,      ///< It is taken to be all ones, and is not read.
 };
 
-namespace detail {
-
-inline void check_increment(const char* routine, const char* name, Index increment) {
-  if (increment == 0) fail(routine, ": ", name, " is 0");
-}
-
-/// Element 0 of a BLAS vector: with a negative increment it lies at the far end.
-template <class T>
-T* first_element(T* x, Index n, Index increment) {
-  return increment < 0 ? x - (n - 1) * increment : x;
-}
-
-}  // namespace detail
 }  // namespace llas

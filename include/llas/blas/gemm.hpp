@@ -2,8 +2,8 @@
 /// The general matrix product.
 #pragma once
 
-#include "llas/blas/arguments.hpp"
 #include "llas/blas/detail/cblas_route.hpp"
+#include "llas/blas/detail/operands.hpp"
 #include "llas/gemm/detail/fused.hpp"
 #include "llas/gemm/detail/multiply.hpp"
 
@@ -23,29 +23,42 @@ void for_each_product(Index batch, Index m, Index n, Index k, FunctionRef<void(I
 
 }  // namespace detail
 
-/// C = alpha·op(A)·op(B) + beta·C, where op(A) is m × k, op(B) is k × n, and all are row-major.
-/// With beta = 0, C is not read; with alpha = 0, A and B are not. Throws if C overlaps A or B.
+/// C = alpha·op(A)·op(B) + beta·C, where op(A) is m × k and op(B) is k × n. With beta = 0, C is not
+/// read; with alpha = 0, A and B are not. Throws if C overlaps A or B.
 template <Scalar T>
-void gemm(bool trans_a, bool trans_b, Index m, Index n, Index k, Coefficient<T> alpha, const T* a,
+void gemm(Trans trans_a, Trans trans_b, Index m, Index n, Index k, Coefficient<T> alpha, const T* a,
           Index lda, const T* b, Index ldb, Coefficient<T> beta, T* c, Index ldc) {
-  const auto left = detail::argument(trans_a, a, m, k, lda);
-  const auto right = detail::argument(trans_b, b, k, n, ldb);
+  const auto left = detail::argument(Order::row_major, trans_a, a, m, k, lda);
+  const auto right = detail::argument(Order::row_major, trans_b, b, k, n, ldb);
   const auto result = detail::argument(false, c, m, n, ldc);
   if (!detail::check_product("gemm", left, right, result, alpha != T{0}))
     return detail::scale_matrix<T>(result.ref(), beta);
-  if (detail::cblas::gemm<T>(trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc))
+  if (detail::cblas::gemm<T>(Order::row_major, trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb,
+                             beta, c, ldc))
     return;
   detail::multiply_inline<T>({left.ref(), right.ref(), result.ref(), alpha, beta});
 }
 
-/// gemm followed by `epilogue`, which is applied to each block of C while it is in cache. The
-/// residual may be C itself.
+/// gemm for matrices in either order.
+template <Scalar T>
+void gemm(Trans trans_a, Trans trans_b, Index m, Index n, Index k, Coefficient<T> alpha, const T* a,
+          Index lda, const T* b, Index ldb, Coefficient<T> beta, T* c, Index ldc, Order order) {
+  if (order == Order::row_major)
+    return gemm<T>(trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+  detail::check_product("gemm", detail::argument(order, trans_a, a, m, k, lda),
+                        detail::argument(order, trans_b, b, k, n, ldb),
+                        detail::argument(order, false, c, m, n, ldc), alpha != T{0});
+  gemm<T>(trans_b, trans_a, n, m, k, alpha, b, ldb, a, lda, beta, c, ldc);  // Cᵀ = Bᵀ·Aᵀ
+}
+
+/// A row-major gemm followed by `epilogue`, which is applied to each block of C while it is in
+/// cache. The residual may be C itself.
 template <Real T>
-void gemm(bool trans_a, bool trans_b, Index m, Index n, Index k, Coefficient<T> alpha, const T* a,
+void gemm(Trans trans_a, Trans trans_b, Index m, Index n, Index k, Coefficient<T> alpha, const T* a,
           Index lda, const T* b, Index ldb, Coefficient<T> beta, T* c, Index ldc,
           const Epilogue<std::type_identity_t<T>>& epilogue) {
-  const auto left = detail::argument(trans_a, a, m, k, lda);
-  const auto right = detail::argument(trans_b, b, k, n, ldb);
+  const auto left = detail::argument(Order::row_major, trans_a, a, m, k, lda);
+  const auto right = detail::argument(Order::row_major, trans_b, b, k, n, ldb);
   const auto result = detail::argument(false, c, m, n, ldc);
   detail::check_product("gemm", left, right, result, alpha != T{0});
   detail::multiply_fused<T>(
@@ -57,16 +70,16 @@ void gemm(bool trans_a, bool trans_b, Index m, Index n, Index k, Coefficient<T> 
 /// `batch` products, the operands of each a stride of elements after those of the one before. A
 /// stride of 0 shares A or B among them.
 template <Scalar T>
-void gemm_strided_batched(bool trans_a, bool trans_b, Index m, Index n, Index k,
+void gemm_strided_batched(Trans trans_a, Trans trans_b, Index m, Index n, Index k,
                           Coefficient<T> alpha, const T* a, Index lda, Index stride_a, const T* b,
                           Index ldb, Index stride_b, Coefficient<T> beta, T* c, Index ldc,
-                          Index stride_c, Index batch) {
+                          Index stride_c, Index batch, Order order = Order::row_major) {
   constexpr const char* routine = "gemm_strided_batched";
   detail::check_size(routine, "batch", batch);
   if (batch == 0) return;
-  const auto left = detail::argument(trans_a, a, m, k, lda);
-  const auto right = detail::argument(trans_b, b, k, n, ldb);
-  const auto result = detail::argument(false, c, m, n, ldc);
+  const auto left = detail::argument(order, trans_a, a, m, k, lda);
+  const auto right = detail::argument(order, trans_b, b, k, n, ldb);
+  const auto result = detail::argument(order, false, c, m, n, ldc);
   const bool reads_operands = detail::check_product(routine, left, right, result, alpha != T{0});
   if (m == 0 || n == 0) return;
   const auto each = [&](const detail::Footprint& operand, Index stride) {
@@ -86,7 +99,7 @@ void gemm_strided_batched(bool trans_a, bool trans_b, Index m, Index n, Index k,
 
   detail::for_each_product<T>(batch, m, n, k, [&](Index i) {
     gemm<T>(trans_a, trans_b, m, n, k, alpha, a + i * stride_a, lda, b + i * stride_b, ldb, beta,
-            c + i * stride_c, ldc);
+            c + i * stride_c, ldc, order);
   });
 }
 

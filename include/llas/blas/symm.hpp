@@ -1,75 +1,37 @@
 /// @file
-/// The product with a symmetric matrix: gemm, with the missing triangle filled in while packing.
+/// Products with a symmetric or Hermitian matrix, of which one triangle is stored.
 #pragma once
 
-#include "llas/blas/gemm.hpp"
+#include "llas/blas/detail/cblas_route.hpp"
+#include "llas/blas/detail/symmetric_product.hpp"
 
 namespace llas {
 namespace detail {
 
-/// Writes out a block of the symmetric matrix whose lower triangle `lower` shows.
 template <class T>
-void expand_symmetric(const MatrixRef<const T>& lower, Range rows, Range cols, T* to,
-                      Index to_stride) {
-  const MatrixRef<const T> upper = lower.transposed();
-  for (const Range strip : blocks(rows, 16)) {
-    const auto clamped = [&](Index col) {
-      return col < cols.begin ? cols.begin : at_most(col, cols.end);
-    };
-    const Range diagonal{clamped(strip.begin), clamped(strip.end)};
-    const auto target = [&](Index row, Index col) {
-      return to + (row - rows.begin) * to_stride + (col - cols.begin);
-    };
-    const auto copy = [&](const MatrixRef<const T>& from, Range part) {
-      if (part.size() == 0) return;
-      plain_kernel<T>().copy(from.block(strip, part), target(strip.begin, part.begin), to_stride);
-    };
-    copy(lower, {cols.begin, diagonal.begin});
-    copy(upper, {diagonal.end, cols.end});
-    for (Index i = strip.begin; i < strip.end; ++i) {
-      for (Index j = diagonal.begin; j < diagonal.end; ++j) {
-        *target(i, j) = j <= i ? lower(i, j) : upper(i, j);
-      }
-    }
+void checked_symmetric_product(const char* routine, Symmetry symmetry, Side side, Uplo uplo,
+                               Index m, Index n, T alpha, const T* a, Index lda, const T* b,
+                               Index ldb, T beta, T* c, Index ldc, Order order) {
+  const Index size = side == Side::left ? m : n;
+  const auto square = argument(order, false, a, size, size, lda);
+  const auto general = argument(order, false, b, m, n, ldb);
+  const auto result = argument(order, false, c, m, n, ldc);
+  check_size(routine, "m", m);
+  check_size(routine, "n", n);
+  square.check_ld(routine, "lda");
+  general.check_ld(routine, "ldb");
+  result.check_ld(routine, "ldc");
+  if (m == 0 || n == 0) return;
+  check_not_null(routine, c);
+  if (alpha != T{0}) {
+    check_not_null(routine, a, b);
+    const TriangleFootprint stored{square.memory(), flipped(uplo, square.trans) == Uplo::lower};
+    check_apart(routine, "C and A", stored, result.memory());
+    check_apart(routine, "C and B", result.memory(), general.memory());
+    if (cblas::symm<T>(order, side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc)) return;
   }
-}
-
-/// A symmetric matrix as B.
-template <class T>
-class SymmetricPanels final : public PanelSource {
- public:
-  explicit SymmetricPanels(const MatrixRef<const T>& lower)
-      : PanelSource(lower.rows, block_depth(plain_kernel<T>(), lower.rows)), lower_(lower) {}
-
-  Panels fetch(Range rows, Range cols, std::byte* scratch) const override {
-    const PlainKernel<T>& kernel = plain_kernel<T>();
-    for (const Range panel : blocks(cols, kernel.nr)) {
-      T* to = reinterpret_cast<T*>(scratch) + (panel.begin - cols.begin) * rows.size();
-      const Index width = kernel.padded_cols(panel.size());
-      if (width != panel.size()) scale_matrix(row_major(to, rows.size(), width, width), T{0});
-      expand_symmetric(lower_, rows, panel, to, width);
-    }
-    return kernel.panels(rows.size(), cols.size(), scratch);
-  }
-
- private:
-  MatrixRef<const T> lower_;
-};
-
-/// The product of `general` and the symmetric matrix on its `side`.
-template <class T>
-void multiply_symmetric(Side side, const MatrixRef<const T>& lower,
-                        const MatrixRef<const T>& general, const Output<T>& out) {
-  const PlainKernel<T>& kernel = plain_kernel<T>();
-  if (side == Side::left) {
-    const auto expand = [&](Range rows, Range depth, T* to, Index to_stride) {
-      expand_symmetric(lower, rows, depth, to, to_stride);
-    };
-    Driver<T>{kernel, ComputedStrips<T>(expand), MatrixPanels<T>(kernel, general), out}.run();
-  } else {
-    const SymmetricPanels<T> b(lower);
-    Driver<T>{kernel, plain_strips(kernel, general, lower.cols, b.depth), b, out}.run();
-  }
+  multiply_symmetric<T>(side, {square.ref(), uplo, symmetry}, general.ref(),
+                        {result.ref(), alpha, beta});
 }
 
 }  // namespace detail
@@ -78,28 +40,19 @@ void multiply_symmetric(Side side, const MatrixRef<const T>& lower,
 /// are m × n.
 template <Scalar T>
 void symm(Side side, Uplo uplo, Index m, Index n, Coefficient<T> alpha, const T* a, Index lda,
-          const T* b, Index ldb, Coefficient<T> beta, T* c, Index ldc) {
-  const Index order = side == Side::left ? m : n;
-  detail::check_size("symm", "m", m);
-  detail::check_size("symm", "n", n);
-  detail::check_leading("symm", "lda", lda, order);
-  detail::check_leading("symm", "ldb", ldb, n);
-  detail::check_leading("symm", "ldc", ldc, n);
-  if (m == 0 || n == 0) return;
-  detail::check_not_null("symm", c);
-  if (alpha == T{0}) return detail::scale_matrix<T>(detail::row_major(c, m, n, ldc), beta);
-  detail::check_not_null("symm", a, b);
-  const detail::Footprint result = detail::footprint(c, m, n, ldc);
-  const detail::TriangleFootprint stored{detail::footprint(a, order, order, lda),
-                                         uplo == Uplo::lower};
-  detail::check_apart("symm", "C and A", stored, result);
-  detail::check_apart("symm", "C and B", result, detail::footprint(b, m, n, ldb));
-  if (detail::cblas::symm<T>(side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc)) {
-    return;
-  }
-  detail::multiply_symmetric<T>(side, detail::op(uplo == Uplo::upper, a, order, order, lda),
-                                detail::row_major(b, m, n, ldb),
-                                {detail::row_major(c, m, n, ldc), alpha, beta});
+          const T* b, Index ldb, Coefficient<T> beta, T* c, Index ldc,
+          Order order = Order::row_major) {
+  detail::checked_symmetric_product<T>("symm", detail::Symmetry::symmetric, side, uplo, m, n, alpha,
+                                       a, lda, b, ldb, beta, c, ldc, order);
+}
+
+/// symm for a Hermitian A.
+template <Scalar T>
+void hemm(Side side, Uplo uplo, Index m, Index n, Coefficient<T> alpha, const T* a, Index lda,
+          const T* b, Index ldb, Coefficient<T> beta, T* c, Index ldc,
+          Order order = Order::row_major) {
+  detail::checked_symmetric_product<T>("hemm", detail::Symmetry::hermitian, side, uplo, m, n, alpha,
+                                       a, lda, b, ldb, beta, c, ldc, order);
 }
 
 }  // namespace llas

@@ -1,174 +1,131 @@
 /// @file
-/// Symmetric rank-k updates: gemm on the tiles of one triangle of C.
+/// Products of which only one triangle is wanted. The other triangle of C is never touched.
 #pragma once
 
-#include "llas/blas/gemm.hpp"
+#include "llas/blas/detail/cblas_route.hpp"
+#include "llas/blas/detail/triangle_product.hpp"
 
 namespace llas {
 namespace detail {
 
-/// The columns of `rows` that reach into the triangle of an n × n matrix.
-constexpr Range triangle_cols(Uplo uplo, Range rows, Index n) {
-  return uplo == Uplo::lower ? Range{0, rows.end} : Range{rows.begin, n};
+/// Checks an operand of a product into one triangle of `c`. op(X) has k columns or k rows.
+template <class T>
+MatrixRef<const T> checked_factor(const char* routine, bool is_a, MatrixArgument<const T> factor,
+                                  Index k, T alpha, Uplo uplo, MatrixArgument<T> c) {
+  check_size(routine, "n", c.rows);
+  check_size(routine, "k", k);
+  factor.check_ld(routine, is_a ? "lda" : "ldb");
+  c.check_ld(routine, "ldc");
+  if (c.rows > 0) check_not_null(routine, c.data);
+  if (c.rows > 0 && k > 0 && alpha != T{0}) {
+    check_not_null(routine, factor.data);
+    check_apart(routine, is_a ? "C and A" : "C and B",
+                TriangleFootprint{c.memory(), flipped(uplo, c.trans) == Uplo::lower},
+                factor.memory());
+  }
+  return factor.ref();
 }
 
-/// The columns `cols` of a packed block that is `width` wide. They start at a whole panel, or at a
-/// whole vector if they lie in one panel.
+/// syrk and herk, and with a B, syr2k and her2k.
 template <class T>
-Panels columns_of(const Panels& b, Index width, Range cols) {
-  const Index nr = plain_kernel<T>().nr;
-  const auto in_tail = [&](Index col) { return col >= (width & -nr); };
-  const auto start = [&](Index col) {
-    return (in_tail(col) ? b.tail : b.data + col / nr * b.panel_stride) + col % nr * bytes_of<T>;
-  };
-  const auto stride = [&](Index col) { return in_tail(col) ? b.tail_step_stride : b.step_stride; };
-  const Index tail = cols.begin + (cols.size() & -nr);
-  return {start(cols.begin), stride(cols.begin), b.panel_stride, start(tail), stride(tail)};
-}
-
-/// One block's share of the triangle of an n × n C. Ranges count from C's corner.
-template <class T>
-struct TriangleBlock {
+struct RankUpdateCall {
+  const char* routine;
+  Symmetry symmetry;
+  Order order;
   Uplo uplo;
-  Index n;
-  const BlockProduct<T>& block;
-  BlockPlace place;
+  Trans trans;
+  Index k;
+  T alpha;
+  T beta;
+  MatrixArgument<T> c;
 
-  /// Multiplies into `c`, which stands for the element (rows.begin, cols.begin).
-  void multiply(Range rows, Range cols, T* c, Index ldc) const {
-    plain_kernel<T>().multiply(
-        {rows.size(), cols.size(), block.steps, block.a.from(rows.begin - place.rows.begin, 0),
-         columns_of<T>(block.b, block.n, cols.shifted(-place.cols.begin)), block.alpha, block.beta,
-         c, ldc},
-        {});
+  void run(const T* a, Index lda) const {
+    const MatrixRef<const T> left = checked(true, a, lda);
+    if (has_terms() &&
+        cblas::syrk<T>(order, uplo, trans, c.rows, k, alpha, a, lda, beta, c.data, c.ld))
+      return;
+    update_rank_k(symmetry, uplo, alpha, left, beta, c.ref());
   }
 
-  [[nodiscard]] T* element(Index row, Index col) const {
-    return block.c + (row - place.rows.begin) * block.ldc + (col - place.cols.begin);
+  void run(const T* a, Index lda, const T* b, Index ldb) const {
+    const MatrixRef<const T> left = checked(true, a, lda);
+    const MatrixRef<const T> right = checked(false, b, ldb);
+    if (has_terms() &&
+        cblas::syr2k<T>(order, uplo, trans, c.rows, k, alpha, a, lda, b, ldb, beta, c.data, c.ld))
+      return;
+    update_rank_2k(symmetry, uplo, alpha, left, right, beta, c.ref());
   }
 
-  void multiply_rectangle(Range rows, Range cols) const {
-    rows = intersection(rows, place.rows);
-    if (rows.size() > 0) multiply(rows, cols, element(rows.begin, cols.begin), block.ldc);
-  }
+ private:
+  [[nodiscard]] bool has_terms() const { return c.rows > 0 && k > 0 && alpha != T{0}; }
 
-  /// Tiles that cross the diagonal work on a copy, so that the other triangle is never touched.
-  void multiply_diagonal(Range panel, T* copy) const {
-    const PlainKernel<T>& kernel = plain_kernel<T>();
-    const Range rows = intersection(panel, place.rows);
-    const auto in_copy = [&](Index row, Index col) {
-      return copy + (row - panel.begin) * kernel.nr + (col - panel.begin);
-    };
-    const auto transfer = [&](bool back) {
-      for (Index row = rows.begin; row < rows.end; ++row) {
-        const Range cols = intersection(triangle_cols(uplo, {row, row + 1}, n), panel);
-        T* const places[] = {in_copy(row, cols.begin), element(row, cols.begin)};
-        __builtin_memcpy(places[back ? 1 : 0], places[back ? 0 : 1], cols.size() * sizeof(T));
-      }
-    };
-    if (block.beta != T{0}) transfer(false);
-    for (const Range strip : blocks(rows, kernel.mr)) {
-      Range cols = intersection(triangle_cols(uplo, strip, n), panel);
-      cols.begin &= -kernel.lanes();
-      multiply(strip, cols, in_copy(strip.begin, cols.begin), kernel.nr);
-    }
-    transfer(true);
-  }
-
-  void run(T* copy) const {
-    const Range cols = place.cols;
-    const bool lower = uplo == Uplo::lower;
-    multiply_rectangle(lower ? Range{cols.end, n} : Range{0, cols.begin}, cols);
-    for (const Range panel : blocks(cols, plain_kernel<T>().nr)) {
-      multiply_rectangle(lower ? Range{panel.end, cols.end} : Range{cols.begin, panel.begin},
-                         panel);
-      multiply_diagonal(panel, copy);
-    }
+  MatrixRef<const T> checked(bool is_a, const T* data, Index ld) const {
+    if (Complex<T> && symmetry == Symmetry::hermitian && trans.transposes && !trans.conjugates)
+      fail(routine,
+           ": a plain transposition gives Aᵀ·conj(A); for Aᴴ·A, pass Trans::conjugate_transpose");
+    return checked_factor(routine, is_a, argument(order, trans, data, c.rows, k, ld), k, alpha,
+                          uplo, c);
   }
 };
 
-/// Computes one triangle of a square product.
-template <class T>
-void multiply_triangle(Uplo uplo, const Product<T>& product) {
-  const PlainKernel<T>& kernel = plain_kernel<T>();
-  const Index n = product.n();
-  const Index panel = kernel.nr;
-  const MatrixPanels<T> b(kernel, product.b);
-  const MatrixStrips<T> a = plain_strips(kernel, product.a, n / 2, b.depth);
-  const Driver<T> driver{kernel, a, b, {product.c, product.alpha, product.beta}};
-  const Index parts = at_most(threads_for_product<T>(n / 2, n, product.k()), ceil_div(n, panel));
-  // The column at which the first `part` parts hold their share of the triangle's area.
-  const auto boundary = [&](Index part) {
-    if (part == parts) return n;
-    const double share = static_cast<double>(part) / static_cast<double>(parts);
-    const double place =
-        uplo == Uplo::upper ? __builtin_sqrt(share) : 1 - __builtin_sqrt(1 - share);
-    return at_most((static_cast<Index>(place * static_cast<double>(n)) + panel / 2) & -panel, n);
-  };
-  parallel_for(parts, static_cast<int>(parts), [&](Index part) {
-    const Range cols{boundary(part), boundary(part + 1)};
-    if (cols.size() == 0) return;
-    const Scratch<T> copy(panel * panel);
-    scale_matrix(row_major(copy.data(), at_most(panel, n), panel, panel), T{0});
-    const Range rows = uplo == Uplo::lower ? Range{cols.begin, n} : Range{0, cols.end};
-    driver.for_each_block({rows, cols, {0, product.k()}},
-                          [&](const BlockProduct<T>& block, BlockPlace place) {
-                            TriangleBlock<T>{uplo, n, block, place}.run(copy.data());
-                          });
-  });
-}
-
-/// Checks a rank-k update, and finishes it if it has no product. Says whether work remains.
-template <class T>
-bool begin_update(const char* routine, Uplo uplo, bool trans, Index n, Index k, T alpha, Index lda,
-                  T beta, T* c, Index ldc) {
-  check_size(routine, "k", k);
-  check_leading(routine, "lda", lda, trans ? n : k);
-  check_leading(routine, "ldc", ldc, n);
-  if (!has_elements(routine, n, c)) return false;
-  if (k > 0 && alpha != T{0}) return true;
-  for (Index row = 0; row < n; ++row) {
-    const Range cols = triangle_cols(uplo, {row, row + 1}, n);
-    scale_matrix(row_major(c, n, n, ldc).block({row, row + 1}, cols), beta);
-  }
-  return false;
-}
-
 }  // namespace detail
+
+/// One triangle of C = alpha·op(A)·op(B) + beta·C, where op(A) is n × k and op(B) is k × n.
+template <Scalar T>
+void gemmtr(Uplo uplo, Trans trans_a, Trans trans_b, Index n, Index k, Coefficient<T> alpha,
+            const T* a, Index lda, const T* b, Index ldb, Coefficient<T> beta, T* c, Index ldc,
+            Order order = Order::row_major) {
+  const auto result = detail::argument(order, false, c, n, n, ldc);
+  const auto left = detail::argument(order, trans_a, a, n, k, lda);
+  const auto right = detail::argument(order, trans_b, b, k, n, ldb);
+  detail::multiply_triangle<T>(
+      uplo, {detail::checked_factor<T>("gemmtr", true, left, k, alpha, uplo, result),
+             detail::checked_factor<T>("gemmtr", false, right, k, alpha, uplo, result),
+             result.ref(), alpha, beta});
+}
 
 /// One triangle of C = alpha·op(A)·op(A)ᵀ + beta·C, where op(A) is n × k.
 template <Scalar T>
-void syrk(Uplo uplo, bool trans, Index n, Index k, Coefficient<T> alpha, const T* a, Index lda,
-          Coefficient<T> beta, T* c, Index ldc) {
-  if (!detail::begin_update<T>("syrk", uplo, trans, n, k, alpha, lda, beta, c, ldc)) return;
-  detail::check_not_null("syrk", a);
-  const detail::TriangleFootprint result{detail::footprint(c, n, n, ldc), uplo == Uplo::lower};
-  detail::check_apart("syrk", "C and A", result, detail::footprint(trans, a, n, k, lda));
-  if (detail::cblas::syrk<T>(uplo, trans, n, k, alpha, a, lda, beta, c, ldc)) return;
-  const auto view = detail::op(trans, a, n, k, lda);
-  detail::multiply_triangle<T>(
-      uplo, {view, view.transposed(), detail::row_major(c, n, n, ldc), alpha, beta});
+void syrk(Uplo uplo, Trans trans, Index n, Index k, Coefficient<T> alpha, const T* a, Index lda,
+          Coefficient<T> beta, T* c, Index ldc, Order order = Order::row_major) {
+  const auto result = detail::argument(order, false, c, n, n, ldc);
+  const auto symmetry = detail::Symmetry::symmetric;
+  detail::RankUpdateCall<T>{"syrk", symmetry, order, uplo, trans, k, alpha, beta, result}.run(a,
+                                                                                              lda);
+}
+
+/// One triangle of C = alpha·op(A)·op(A)ᴴ + beta·C, where op(A) is n × k. The diagonal becomes
+/// real. A complex A is not transposed without conjugation.
+template <Scalar T>
+void herk(Uplo uplo, Trans trans, Index n, Index k, RealOf<T> alpha, const T* a, Index lda,
+          RealOf<T> beta, T* c, Index ldc, Order order = Order::row_major) {
+  const auto result = detail::argument(order, false, c, n, n, ldc);
+  const auto symmetry = detail::Symmetry::hermitian;
+  detail::RankUpdateCall<T>{"herk", symmetry, order, uplo, trans, k, alpha, beta, result}.run(a,
+                                                                                              lda);
 }
 
 /// One triangle of C = alpha·(op(A)·op(B)ᵀ + op(B)·op(A)ᵀ) + beta·C, where op(A) and op(B) are
 /// n × k.
 template <Scalar T>
-void syr2k(Uplo uplo, bool trans, Index n, Index k, Coefficient<T> alpha, const T* a, Index lda,
-           const T* b, Index ldb, Coefficient<T> beta, T* c, Index ldc) {
-  detail::check_leading("syr2k", "ldb", ldb, trans ? n : k);
-  if (!detail::begin_update<T>("syr2k", uplo, trans, n, k, alpha, lda, beta, c, ldc)) return;
-  detail::check_not_null("syr2k", a, b);
-  const detail::TriangleFootprint result{detail::footprint(c, n, n, ldc), uplo == Uplo::lower};
-  detail::check_apart("syr2k", "C and A", result, detail::footprint(trans, a, n, k, lda));
-  detail::check_apart("syr2k", "C and B", result, detail::footprint(trans, b, n, k, ldb));
-  if (detail::cblas::syr2k<T>(uplo, trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc)) {
-    return;
-  }
-  const auto first = detail::op(trans, a, n, k, lda);
-  const auto second = detail::op(trans, b, n, k, ldb);
-  const auto square = detail::row_major(c, n, n, ldc);
-  detail::multiply_triangle<T>(uplo, {first, second.transposed(), square, alpha, beta});
-  detail::multiply_triangle<T>(uplo, {second, first.transposed(), square, alpha, T{1}});
+void syr2k(Uplo uplo, Trans trans, Index n, Index k, Coefficient<T> alpha, const T* a, Index lda,
+           const T* b, Index ldb, Coefficient<T> beta, T* c, Index ldc,
+           Order order = Order::row_major) {
+  const auto result = detail::argument(order, false, c, n, n, ldc);
+  const auto symmetry = detail::Symmetry::symmetric;
+  detail::RankUpdateCall<T>{"syr2k", symmetry, order, uplo, trans, k, alpha, beta, result}.run(
+      a, lda, b, ldb);
+}
+
+/// One triangle of C = alpha·op(A)·op(B)ᴴ + conj(alpha)·op(B)·op(A)ᴴ + beta·C, under the rules of
+/// herk.
+template <Scalar T>
+void her2k(Uplo uplo, Trans trans, Index n, Index k, Coefficient<T> alpha, const T* a, Index lda,
+           const T* b, Index ldb, RealOf<T> beta, T* c, Index ldc, Order order = Order::row_major) {
+  const auto result = detail::argument(order, false, c, n, n, ldc);
+  const auto symmetry = detail::Symmetry::hermitian;
+  detail::RankUpdateCall<T>{"her2k", symmetry, order, uplo, trans, k, alpha, beta, result}.run(
+      a, lda, b, ldb);
 }
 
 }  // namespace llas

@@ -30,6 +30,10 @@ concept Complex = requires(const T& z) {
   { z.imag() } -> std::floating_point;
 };
 
+/// std::complex<float> and std::complex<double>, which have vector kernels too.
+template <class T>
+concept ComplexOfReal = Complex<T> && Real<typename T::value_type>;
+
 /// Anything that gemm can multiply.
 template <class T>
 concept Scalar = Number<T> || Complex<T>;
@@ -37,6 +41,23 @@ concept Scalar = Number<T> || Complex<T>;
 /// A parameter such as alpha: it converts to T and plays no part in deducing T.
 template <class T>
 using Coefficient = std::type_identity_t<T>;
+
+namespace detail {
+
+template <class T>
+struct RealType {
+  using Type = T;
+};
+template <Complex T>
+struct RealType<T> {
+  using Type = typename T::value_type;
+};
+
+}  // namespace detail
+
+/// The type of a complex number's parts; for any other type, itself.
+template <class T>
+using RealOf = typename detail::RealType<T>::Type;
 
 namespace detail {
 

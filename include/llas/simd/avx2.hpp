@@ -121,6 +121,8 @@ LLAS_INLINE void store_first(T* to, Vec<T> value, Index count) {
   }
 }
 
+#include "llas/simd/complex.inl"
+
 }  // namespace llas::detail::avx2
 LLAS_END_TARGET
 

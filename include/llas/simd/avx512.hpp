@@ -143,6 +143,8 @@ LLAS_INLINE void store_first(double* to, Vec<double> value, Index count) {
   _mm512_mask_storeu_pd(to, static_cast<__mmask8>(first_lanes(count)), value);
 }
 
+#include "llas/simd/complex.inl"
+
 }  // namespace llas::detail::avx512
 LLAS_END_TARGET
 

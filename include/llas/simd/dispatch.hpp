@@ -26,7 +26,7 @@
 /// LLAS_DISPATCH for a kernel that also serves types without vectors, through its portable copy.
 #define LLAS_DISPATCH_FOR(T, ...)                     \
   ([] {                                               \
-    if constexpr (::llas::Real<T>) {                  \
+    if constexpr (::llas::detail::Vectorized<T>) {    \
       return LLAS_DISPATCH(__VA_ARGS__);              \
     } else {                                          \
       return (::llas::detail::portable::__VA_ARGS__); \

@@ -98,6 +98,8 @@ struct Bf16Dot {
 #undef LLAS_NEON_PRODUCT
 #undef LLAS_NEON_INSTRUCTION
 
+#include "llas/simd/complex.inl"
+
 }  // namespace llas::detail::neon
 
 #endif

@@ -60,4 +60,6 @@ struct PairDot {
   }
 };
 
+#include "llas/simd/complex.inl"
+
 }  // namespace llas::detail::portable

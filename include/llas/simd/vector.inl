@@ -10,8 +10,18 @@ struct VecOf<T> {
   using Type = Vector<T, vector_bytes>;
 };
 
-/// A register of float or double. Any other type is a vector of one lane, which lets the same
-/// kernels serve integers, long double and complex numbers.
+/// Real and imaginary parts in turn, as in memory. Its arithmetic is in complex.inl.
+template <class T>
+struct ComplexVec {
+  Vector<RealOf<T>, vector_bytes> parts;
+};
+template <ComplexOfReal T>
+struct VecOf<T> {
+  using Type = ComplexVec<T>;
+};
+
+/// A register of real or complex floats or doubles. Any other type is a vector of one lane, which
+/// lets the same kernels serve integers and long double.
 template <class T>
 using Vec = typename VecOf<T>::Type;
 
@@ -37,12 +47,14 @@ inline constexpr int group_lanes = 16 / bytes_of<T>;
 using Halves = Vector<std::uint16_t, vector_bytes / 2>;
 
 template <class T>
-inline constexpr int lanes = Real<T> ? vector_bytes / bytes_of<T> : 1;
+inline constexpr int lanes = Vectorized<T> ? vector_bytes / bytes_of<T> : 1;
 
 template <class T>
 LLAS_INLINE Vec<T> load(const T* from) {
   if constexpr (Real<T>) {
     return *reinterpret_cast<const typename VectorType<T, vector_bytes>::Unaligned*>(from);
+  } else if constexpr (Vectorized<T>) {
+    return {load(as_parts(from))};
   } else {
     return *from;
   }
@@ -59,6 +71,8 @@ template <class T>
 LLAS_INLINE void store(T* to, Vec<T> value) {
   if constexpr (Real<T>) {
     *reinterpret_cast<typename VectorType<T, vector_bytes>::Unaligned*>(to) = value;
+  } else if constexpr (Vectorized<T>) {
+    store(as_parts(to), value.parts);
   } else {
     *to = value;
   }
@@ -69,6 +83,7 @@ LLAS_INLINE void store(T* to, Vec<T> value) {
 template <class T>
 LLAS_INLINE Vec<T> in_register(Vec<T> value) {
   if constexpr (Real<T>) __asm__("" : LLAS_IN_VECTOR_REGISTER(value));
+  if constexpr (ComplexOfReal<T>) __asm__("" : LLAS_IN_VECTOR_REGISTER(value.parts));
   return value;
 }
 
@@ -82,10 +97,18 @@ LLAS_INLINE V as_rounded(V value) {
   return value;
 }
 
+/// The even lanes of one vector, and the odd lanes of another.
+template <class V, int... Lane>
+LLAS_INLINE V alternate(V even, V odd, std::integer_sequence<int, Lane...> /*lanes*/) {
+  return __builtin_shufflevector(even, odd, (Lane + Lane % 2 * int{sizeof...(Lane)})...);
+}
+
 template <class T>
 LLAS_INLINE Vec<T> broadcast(T value) {
   if constexpr (Real<T>) {
     return value - Vec<T>{};  // unlike adding 0, this keeps -0 and so compiles to no arithmetic
+  } else if constexpr (Vectorized<T>) {
+    return {alternate(broadcast(value.real()), broadcast(value.imag()), LanesOf<Vec<RealOf<T>>>{})};
   } else {
     return value;
   }

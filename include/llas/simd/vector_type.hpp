@@ -2,7 +2,9 @@
 /// The compilers' built-in vector types, which bring their own arithmetic and comparisons.
 #pragma once
 
-#include "llas/core/types.hpp"
+#include <utility>
+
+#include "llas/core/detail/complex.hpp"
 
 namespace llas::detail {
 
@@ -18,6 +20,10 @@ struct VectorType {
 /// `Bytes` bytes of T.
 template <class T, Index Bytes>
 using Vector = typename VectorType<T, Bytes>::Aligned;
+
+/// The numbers of a vector's lanes, for writing shuffles.
+template <class V>
+using LanesOf = std::make_integer_sequence<int, sizeof(V) / sizeof(V{}[0])>;
 
 /// The signed integer as wide as T: the lanes of a comparison's result.
 template <Real T>

@@ -18,7 +18,7 @@ namespace llas::detail::cblas {
 template <class T>
 struct Outcome {
   bool taken = false;
-  T value{};
+  RealOf<T> value{};
   explicit operator bool() const { return taken; }
 };
 
@@ -38,8 +38,10 @@ template <class Argument>
 auto convert(Argument argument) {
   if constexpr (std::same_as<Argument, Index>) {
     return static_cast<int>(argument);
-  } else if constexpr (std::same_as<Argument, bool>) {
-    return argument ? CblasTrans : CblasNoTrans;
+  } else if constexpr (std::same_as<Argument, Order>) {
+    return argument == Order::row_major ? CblasRowMajor : CblasColMajor;
+  } else if constexpr (std::same_as<Argument, Trans>) {
+    return argument.transposes ? CblasTrans : CblasNoTrans;
   } else if constexpr (std::same_as<Argument, Side>) {
     return argument == Side::left ? CblasLeft : CblasRight;
   } else if constexpr (std::same_as<Argument, Uplo>) {
@@ -68,15 +70,15 @@ Outcome<T> call(ForFloat for_float, ForDouble for_double, Arguments... arguments
   }
 }
 
-#define LLAS_ROUTE(name, ...)                                  \
-  template <class T, class... Arguments>                       \
-  Outcome<T> name(Arguments... arguments) {                    \
-    return call<T>(cblas_s##name, cblas_d##name, __VA_ARGS__); \
+#define LLAS_ROUTE(name)                                        \
+  template <class T, class... Arguments>                        \
+  Outcome<T> name(Arguments... arguments) {                     \
+    return call<T>(cblas_s##name, cblas_d##name, arguments...); \
   }
 
 #else
 
-#define LLAS_ROUTE(name, ...)                          \
+#define LLAS_ROUTE(name)                               \
   template <class T, class... Arguments>               \
   constexpr Outcome<T> name(Arguments... /*unused*/) { \
     return {};                                         \
@@ -84,21 +86,21 @@ Outcome<T> call(ForFloat for_float, ForDouble for_double, Arguments... arguments
 
 #endif
 
-LLAS_ROUTE(asum, arguments...)
-LLAS_ROUTE(dot, arguments...)
-LLAS_ROUTE(axpy, arguments...)
-LLAS_ROUTE(scal, arguments...)
-LLAS_ROUTE(copy, arguments...)
-LLAS_ROUTE(swap, arguments...)
-LLAS_ROUTE(rot, arguments...)
-LLAS_ROUTE(gemv, CblasRowMajor, arguments...)
-LLAS_ROUTE(ger, CblasRowMajor, arguments...)
-LLAS_ROUTE(gemm, CblasRowMajor, arguments...)
-LLAS_ROUTE(symm, CblasRowMajor, arguments...)
-LLAS_ROUTE(syrk, CblasRowMajor, arguments...)
-LLAS_ROUTE(syr2k, CblasRowMajor, arguments...)
-LLAS_ROUTE(trmm, CblasRowMajor, arguments...)
-LLAS_ROUTE(trsm, CblasRowMajor, arguments...)
+LLAS_ROUTE(asum)
+LLAS_ROUTE(dot)
+LLAS_ROUTE(axpy)
+LLAS_ROUTE(scal)
+LLAS_ROUTE(copy)
+LLAS_ROUTE(swap)
+LLAS_ROUTE(rot)
+LLAS_ROUTE(gemv)
+LLAS_ROUTE(ger)
+LLAS_ROUTE(gemm)
+LLAS_ROUTE(symm)
+LLAS_ROUTE(syrk)
+LLAS_ROUTE(syr2k)
+LLAS_ROUTE(trmm)
+LLAS_ROUTE(trsm)
 
 #undef LLAS_ROUTE
 

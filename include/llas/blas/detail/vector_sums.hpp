@@ -9,7 +9,7 @@ namespace llas::detail {
 
 /// The type in which sums of T are carried from block to block.
 template <class T>
-using Total = std::conditional_t<std::same_as<T, float>, double, T>;
+using Total = std::conditional_t<std::same_as<RealOf<T>, float>, WithParts<T, double>, T>;
 
 /// Few enough terms for a float's sum to stay accurate when spread over a kernel's lanes.
 inline constexpr Index sum_block = 2048;
@@ -48,7 +48,7 @@ Sum sum_one_by_one(Range range, const TermAt& term) {
 }
 
 /// The sum of `n` terms. `x` and `y` point at element 0, and only a product reads `y`.
-template <Term Kind, Number T>
+template <Term Kind, Scalar T>
 Total<T> sum_vector(Index n, const T* x, Index incx, const T* y, Index incy) {
   const auto block_sum = [&](Range block) -> Total<T> {
     if (incx == 1 && incy == 1) {
@@ -60,11 +60,23 @@ Total<T> sum_vector(Index n, const T* x, Index incx, const T* y, Index incy) {
       if constexpr (Kind == Term::value) return value;
       if constexpr (Kind == Term::magnitude) return magnitude(value);
       if constexpr (Kind == Term::square) return value * value;
-      if constexpr (Kind == Term::product) return value * y[i * incy];
+      if constexpr (reads_y(Kind))
+        return times<Total<T>>(conjugate(value, Kind == Term::conjugate_product), y[i * incy]);
     });
   };
   if (n <= sum_block) return block_sum({0, n});
-  return sum_blocks<Total<T>>(n, (Kind == Term::product ? 2 : 1) * bytes_of<T>, block_sum);
+  return sum_blocks<Total<T>>(n, (reads_y(Kind) ? 2 : 1) * bytes_of<T>, block_sum);
+}
+
+/// The sum of the magnitudes or the squares of all real and imaginary parts.
+template <Term Kind, Scalar T>
+Total<RealOf<T>> sum_parts(Index n, const T* x, Index incx) {
+  constexpr Index parts = parts_of<T>;
+  const auto sum = [](Index count, const RealOf<T>* first, Index step) {
+    return sum_vector<Kind>(count, first, step, first, step);
+  };
+  if (parts == 1 || incx == 1) return sum(parts * n, as_parts(x), incx);
+  return sum(n, as_parts(x), parts * incx) + sum(n, as_parts(x) + 1, parts * incx);
 }
 
 }  // namespace llas::detail

@@ -46,7 +46,7 @@ inline int threads_for_product(Index m, Index n, Index k_bytes) {
 /// The same for k elements of type T. Writing C costs about as much as four more steps.
 template <class T>
 int threads_for_product(Index m, Index n, Index k) {
-  return threads_for_product(m, n, (k + 4) * bytes_of<T>);
+  return threads_for_product(m, n, (k + 4) * bytes_of<T> * parts_of<T>);
 }
 
 /// A cut of C into rows × cols parts, one for each thread. k is never cut.

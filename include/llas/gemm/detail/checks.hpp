@@ -11,9 +11,11 @@ LLAS_INLINE void check_size(const char* routine, const char* name, Index size) {
   if (size < 0) fail(routine, ": ", name, " is negative (", size, ")");
 }
 
-LLAS_INLINE void check_leading(const char* routine, const char* name, Index ld, Index row_length) {
-  if (ld < row_length) {
-    fail(routine, ": ", name, " is ", ld, ", less than the ", row_length, " elements of a row");
+LLAS_INLINE void check_leading(const char* routine, const char* name, Index ld, Index length,
+                               bool column_major = false) {
+  if (ld < length) {
+    fail(routine, ": ", name, " is ", ld, ", less than the ", length,
+         column_major ? " elements of a column" : " elements of a row");
   }
 }
 
@@ -31,17 +33,24 @@ bool has_elements(const char* routine, Index n, const T*... vectors) {
   return n > 0;
 }
 
-/// A matrix as BLAS passes it: op(X) is `rows` × `cols`, and X is row-major.
+/// A matrix as BLAS passes it: op(X) is `rows` × `cols`.
 template <class T>
 struct MatrixArgument {
-  bool trans;
+  bool trans;  ///< Whether `ld` separates the columns of op(X).
   T* data;
   Index rows;
   Index cols;
   Index ld;
+  bool conjugates = false;
+  bool column_major = false;  ///< How the caller speaks of X.
 
   [[nodiscard]] LLAS_INLINE Index row_length() const { return trans ? rows : cols; }
-  [[nodiscard]] LLAS_INLINE MatrixRef<T> ref() const { return op(trans, data, rows, cols, ld); }
+  [[nodiscard]] LLAS_INLINE MatrixRef<T> ref() const {
+    return op(trans, data, rows, cols, ld).conjugated(conjugates);
+  }
+  LLAS_INLINE void check_ld(const char* routine, const char* name) const {
+    check_leading(routine, name, ld, row_length(), column_major);
+  }
   [[nodiscard]] Footprint memory() const { return footprint(trans, data, rows, cols, ld); }
 
   /// The first byte, and the end of the last row, of a matrix that is not empty.
@@ -72,8 +81,8 @@ LLAS_INLINE bool check_product(const char* routine, MatrixArgument<In> a, Matrix
     check_size(routine, "n", c.cols);
     check_size(routine, "k", a.cols);
   }
-  check_leading(routine, "lda", a.ld, a.row_length());
-  check_leading(routine, "ldc", c.ld, c.cols);
+  a.check_ld(routine, "lda");
+  c.check_ld(routine, "ldc");
   if (c.rows <= 0 || c.cols <= 0) return false;
   check_not_null(routine, c.data);
   if (a.cols <= 0 || !has_alpha) return false;
@@ -86,7 +95,7 @@ template <class Lhs, class Rhs, class Out>
 LLAS_INLINE bool check_product(const char* routine, MatrixArgument<Lhs> a, MatrixArgument<Rhs> b,
                                MatrixArgument<Out> c, bool has_alpha = true) {
   const bool reads = check_product(routine, a, c, has_alpha);
-  check_leading(routine, "ldb", b.ld, b.row_length());
+  b.check_ld(routine, "ldb");
   if (reads) check_input(routine, "C and B", b, c);
   return reads;
 }
@@ -96,7 +105,7 @@ template <class T>
 void check_operand(const char* routine, MatrixArgument<T> b) {
   check_size(routine, "k", b.rows);
   check_size(routine, "n", b.cols);
-  check_leading(routine, "ldb", b.ld, b.row_length());
+  b.check_ld(routine, "ldb");
   if (b.rows > 0 && b.cols > 0) check_not_null(routine, b.data);
 }
 

@@ -190,7 +190,7 @@ template <class T>
   if (beta == T{1}) return;
   for (Index i = 0; i < c.rows && c.cols > 0; ++i) {
     T* row = &c(i, 0);
-    for (Index j = 0; j < c.cols; ++j) row[j] = beta == T{0} ? T{0} : static_cast<T>(beta * row[j]);
+    for (Index j = 0; j < c.cols; ++j) row[j] = beta == T{0} ? T{0} : times(beta, row[j]);
   }
 }
 

@@ -14,20 +14,23 @@ inline Index longest_plain_sum(Index m, Index n) { return m <= 64 || n <= 64 ? 8
 template <class T>
 using MultiplyPart = FunctionRef<void(const Product<T>&)>;
 
-/// Pairwise summation: the rounding error grows with the logarithm of k.
+/// Pairwise summation: the rounding error grows with the logarithm of k. If `multiply` writes only
+/// some columns of each row, `cols_of` says which.
 template <class T>
 [[gnu::noinline, gnu::cold]] void sum_halves(const Product<T>& block, Index longest,
-                                             MultiplyPart<T> multiply) {
+                                             MultiplyPart<T> multiply,
+                                             FunctionRef<Range(Index row)> cols_of = {}) {
   if (block.k() <= longest) return multiply(block);
   const Index half = round_up(block.k() / 2, 64);
-  sum_halves(block.terms({0, half}), longest, multiply);
+  sum_halves(block.terms({0, half}), longest, multiply, cols_of);
   const AlignedPtr<T> sums = allocate_aligned<T>(block.m() * block.n());
   Product<T> second = block.terms({half, block.k()});
   second.c = row_major(sums.get(), block.m(), block.n(), block.n());
   second.beta = T{0};
-  sum_halves(second, longest, multiply);
+  sum_halves(second, longest, multiply, cols_of);
   for (Index i = 0; i < block.m(); ++i) {
-    for (Index j = 0; j < block.n(); ++j) block.c(i, j) += second.c(i, j);
+    const Range cols = cols_of ? cols_of(i) : Range{0, block.n()};
+    for (Index j = cols.begin; j < cols.end; ++j) block.c(i, j) += second.c(i, j);
   }
 }
 

@@ -36,7 +36,7 @@ inline PanelPolicy streaming_policy(Index strips, Index k, Index b_bytes) {
 /// in rows of whole vectors, and a tile reads enough of each for the CPU to prefetch.
 template <class T>
 bool packing_b_pays(const PlainKernel<T>& kernel, Index m, const MatrixRef<const T>& b) {
-  if (!b.has_dense_rows()) return true;
+  if (!b.has_dense_rows() || b.is_conjugated()) return true;
   const bool whole_vectors = (b.row_stride & (kernel.lanes() - 1)) == 0;
   const Index footprint = b.rows * b.row_stride * bytes_of<T>;
   const Index most_rows = kernel.nr > line_elements<T> ? tuning().in_place_rows : 24;
@@ -170,13 +170,14 @@ template <class T>
 void multiply_by_rows(const PlainKernel<T>& kernel, const Product<T>& product) {
   const Index k = product.k();
   const Index whole = k - k % row_depth;
-  for_each_column_block<T>(product, 64, level1_bytes / 2 / bytes_of<T>,
-                           [&](const Product<T>& part) {
-                             if (whole > 0) kernel.multiply_row(part.terms({0, whole}));
-                             if (whole < k)
-                               run_tiles(kernel, part.terms({whole, k}),
-                                         {{k - whole, false, false}, false, true, false}, {});
-                           });
+  const TileSchedule for_rest = product.has_conjugate() && whole < k
+                                    ? schedule_tiles(kernel, product.terms({whole, k}))
+                                    : TileSchedule{{k - whole, false, false}, false, true, false};
+  const auto multiply = [&](const Product<T>& part) {
+    if (whole > 0) kernel.multiply_row(part.terms({0, whole}));
+    if (whole < k) run_tiles(kernel, part.terms({whole, k}), for_rest, {});
+  };
+  for_each_column_block<T>(product, 64, level1_bytes / 2 / bytes_of<T>, multiply);
 }
 
 /// The rows of C that fit in one vector, and of which one load of A holds a column; or else 0.

@@ -32,7 +32,7 @@ template <class T>
   const Range rows{0, product.m()};
   const Index n = product.n();
   if (product.k() <= 8 && !done && is_tiny<T>(product.m(), n, product.k()) &&
-      product.b.bytes() <= level1_bytes / 2)
+      product.b.bytes() <= level1_bytes / 2 && !product.a.is_conjugated())
     return multiply_packing_on_stack(kernel, product, false);
   if (product.k() > longest_plain_sum(product.m(), n)) {
     multiply_pairwise<T>(product, [](const Product<T>& part) { multiply(part); });
@@ -52,10 +52,11 @@ template <class T>
 LLAS_INLINE void multiply_inline(const Product<T>& product) {
   const PlainKernel<T>& kernel = plain_kernel<T>();
   const auto& [a, b, c, alpha, beta] = product;
-  if (b.has_dense_rows() && kernel.masks_loads && is_tiny<T>(c.rows, c.cols, a.cols))
+  if (b.has_dense_rows() && kernel.masks_loads && !product.has_conjugate() &&
+      is_tiny<T>(c.rows, c.cols, a.cols))
     return multiply_directly(kernel, product, kernel.in_place(b), true);
-  multiply(Product<T>{a, b, c, alpha,
-                      beta});  // a copy, so that the path above need not store the product
+  // A copy, so that the path above need not store the product.
+  multiply(Product<T>{a, b, c, alpha, beta});
 }
 
 }  // namespace llas::detail

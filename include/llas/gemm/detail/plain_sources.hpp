@@ -56,6 +56,7 @@ template <class T>
 bool copying_a_pays(const PlainKernel<T>& kernel, const MatrixRef<const T>& a, Index n,
                     Index depth) {
   const Tuning& table = tuning();
+  if (a.is_conjugated()) return true;
   if (!a.has_dense_rows())
     return a.rows > 2 * kernel.mr && depth * a.col_stride * bytes_of<T> > table.level2_bytes / 8;
   return table.copies_large_a && a.rows * depth * bytes_of<T> > table.level2_bytes &&

@@ -30,12 +30,12 @@ LLAS_INLINE bool is_tiny(Index m, Index n, Index k) {
 /// types and with both vector widths.
 class CostModel {
  public:
-  LLAS_INLINE CostModel(Index lanes, Index element_bytes, Index m, Index n, Index k)
-      : lanes_(lanes), element_bytes_(element_bytes), m_(m), n_(n), k_(k) {}
+  LLAS_INLINE CostModel(Index lanes, Index element_bytes, Index parts, Index m, Index n, Index k)
+      : lanes_(lanes), element_bytes_(element_bytes), parts_(parts), m_(m), n_(n), k_(k) {}
 
   [[nodiscard]] LLAS_INLINE float tiles(bool a_is_dense, bool b_is_dense, bool c_is_dense) const {
     const float vectors = real((n_ + lanes_ - 1) >> __builtin_ctzll(lanes_));
-    const float sums = real(m_) * vectors;
+    const float sums = real(m_ * parts_) * vectors;
     const bool stores_in_pieces = n_ <= lanes_ && lanes_ * element_bytes_ < 64;
     const float step = sums * (n_ <= lanes_ ? 0.59F : 0.5F) + 1.2F * vectors;
     float cycles = real(k_) * step + sums * (stores_in_pieces ? 5.8F : 1.4F);
@@ -52,6 +52,7 @@ class CostModel {
     const float vectors = real(k_) / real(lanes_);
     const float column = vectors * (0.51F * rows + 0.49F * strips) + 1.1F * rows + 1.6F * strips;
     float cycles = real((n_ + 3) & -4) * column + 24;
+    if (parts_ > 1) cycles *= 2.5F;  // a complex term takes shuffles too
     // Only the first strip overlaps its work with the wait for a large B.
     if (strips > 1 && n_ * k_ * element_bytes_ > 4 * megabyte) cycles *= 1.2F;
     if (m_ > 1 || !a_is_dense) cycles += rows * (real(k_) * (a_is_dense ? 0.38F : 0.9F) + 13);
@@ -73,6 +74,7 @@ class CostModel {
 
   Index lanes_;
   Index element_bytes_;
+  Index parts_;
   Index m_;
   Index n_;
   Index k_;
@@ -85,7 +87,7 @@ template <class T>
   const Index m = c.rows;
   const Index n = c.cols;
   if (m > most_narrow_rows && n > 2 * most_narrow_rows) return {};
-  const CostModel plain(kernel.lanes(), bytes_of<T>, m, n, a.cols);
+  const CostModel plain(kernel.lanes(), bytes_of<T>, parts_of<T>, m, n, a.cols);
   Plan best{Method::tiles, false, plain.tiles(a.has_dense_rows(), b.has_dense_rows(), true)};
   const auto consider = [&best](Plan plan) {
     if (plan.cycles < best.cycles) best = plan;
@@ -93,7 +95,7 @@ template <class T>
   if (m <= most_narrow_rows && b.has_dense_cols())
     consider({Method::dots, false, plain.dots(a.has_dense_rows(), true)});
   if (n <= most_narrow_rows) {
-    const CostModel transposed(kernel.lanes(), bytes_of<T>, n, m, a.cols);
+    const CostModel transposed(kernel.lanes(), bytes_of<T>, parts_of<T>, n, m, a.cols);
     consider({Method::tiles, true,
               transposed.tiles(b.has_dense_cols(), a.has_dense_cols(), c.has_dense_cols())});
     if (a.has_dense_rows())

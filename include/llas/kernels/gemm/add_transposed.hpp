@@ -35,10 +35,10 @@ void add_transposed_rows(const T* sums, Index ld, Index cols, T beta, T* c, Inde
 /// to 16 bytes.
 template <class T>
 [[gnu::noinline]] void add_transposed(const T* sums, Index ld, T beta, const MatrixRef<T>& c) {
-  for (Index row = 0; row < c.rows; row += lanes<T>, sums += lanes<T> * ld) {
+  constexpr int most = Real<T> ? lanes<T> : 1;
+  for (Index row = 0; row < c.rows; row += most, sums += most * ld) {
     T* const to = c.data + row;
     if constexpr (Real<T>) {
-      constexpr int most = lanes<T>;
       constexpr decltype(&add_transposed_rows<1, T>) of_count[] = {
           add_transposed_rows<1, T>, add_transposed_rows<2, T>,
           add_transposed_rows<at_most(3, most), T>, add_transposed_rows<most, T>};
@@ -46,7 +46,7 @@ template <class T>
     } else {
       for (Index col = 0; col < c.cols; ++col) {
         T& element = to[col * c.col_stride];
-        element = beta == T{0} ? sums[col] : static_cast<T>(sums[col] + beta * element);
+        element = beta == T{0} ? sums[col] : static_cast<T>(sums[col] + times(beta, element));
       }
     }
   }

@@ -25,7 +25,7 @@ void stack_strip(const MatrixRef<const T>& shared, T* to) {
   constexpr Index piece = piece_lanes<T, Rows>;
   const MatrixRef<const T> a = shared;  // so that the stores cannot force it to be read again
   const Index whole = a.cols & -piece;
-  if constexpr (Real<T>) {
+  if constexpr (Vectorized<T>) {
     if (whole < a.cols) {
       LLAS_UNROLL
       for (Index i = 0; i < Rows * piece; i += lanes<T>) store(to + whole * Rows + i, Vec<T>{});
@@ -36,7 +36,7 @@ void stack_strip(const MatrixRef<const T>& shared, T* to) {
     T* into = to + i * piece;
     if (a.col_stride == 1) {
       for (Index p = 0; p < whole; p += piece)
-        __builtin_memcpy(into + p * Rows, from + p, piece * sizeof(T));
+        __builtin_memcpy(static_cast<void*>(into + p * Rows), from + p, piece * sizeof(T));
     } else if constexpr (Real<T>) {
       for (Index p = 0; p < whole; p += group_lanes<T>) {
         Group<T> group;
@@ -45,7 +45,8 @@ void stack_strip(const MatrixRef<const T>& shared, T* to) {
         __builtin_memcpy(into + (p & -piece) * Rows + (p & (piece - 1)), &group, sizeof group);
       }
     } else {
-      for (Index p = 0; p < whole; ++p) into[p * Rows] = from[p * a.col_stride];
+      for (Index p = 0; p < whole; ++p)
+        into[(p & -piece) * Rows + (p & (piece - 1))] = from[p * a.col_stride];
     }
     for (Index p = whole; p < a.cols; ++p) into[whole * (Rows - 1) + p] = from[p * a.col_stride];
   }
@@ -79,7 +80,7 @@ LLAS_INLINE void store_dots(T* to, Index stride, Vec<T>* sums) {
       store_group_sums<Stacked>(to + first, stride, total);
     }
   } else {
-    for (int i = 0; i < dot_cols; ++i) to[i] = sums[i];
+    for (int i = 0; i < dot_cols; ++i) to[i] = sum_lanes<T>(sums[i]);
   }
 }
 
@@ -191,11 +192,15 @@ void multiply_by_dots(const Product<T>& product, T* scratch) {
   const Index n = product.n();
   const Index k = product.k();
   const Index padded_k = (k + lanes<T> - 1) & -lanes<T>;
-  const bool is_stacked = m == 1 && product.a.has_dense_rows();
+  // B is read as it is stored: a·conj(b) is the conjugate of conj(a)·b.
+  const bool conjugates_sums = product.b.is_conjugated();
+  const bool conjugates_a = product.a.is_conjugated() != conjugates_sums;
+  const bool is_stacked = m == 1 && product.a.has_dense_rows() && !conjugates_a;
   const T* a = is_stacked ? product.a.data : scratch;
   for (Index row = 0; !is_stacked && row < m;) {
     const DotStrip<T> strip = next_dot_strip<T>(m - row);
     strip.stack(product.a.row_block({row, m}), scratch + row * padded_k);
+    conjugate_run(scratch + row * padded_k, strip.rows * padded_k, conjugates_a);
     row += strip.rows;
   }
 
@@ -205,13 +210,16 @@ void multiply_by_dots(const Product<T>& product, T* scratch) {
   Index width = held_cols;
   while (next_dot_strip<T>(m).rows < m && width > dot_cols && width * k > cached_elements)
     width /= 2;
-  alignas(cache_line_bytes) T dots[dot_rows<T> * held_cols];
+  alignas(cache_line_bytes) std::byte held[dot_rows<T> * held_cols * sizeof(T)];
+  T* const dots = reinterpret_cast<T*>(held);  // an array of std::complex would be zeroed
   for (Index col = 0; col < n; col += width) {
     const Index cols = at_most(n - col, width);
     for (Index row = 0; row < m;) {
       const DotStrip<T> strip = next_dot_strip<T>(m - row);
       strip.multiply(k, a + row * padded_k, &product.b(0, col), product.b.col_stride, cols,
                      looks_ahead && row == 0, dots);
+      for (Index i = 0; conjugates_sums && i < strip.rows; ++i)
+        conjugate_run(dots + i * held_cols, cols, true);
       add_dots(product.alpha, dots, product.beta,
                product.c.block({row, at_most(row + strip.rows, m)}, {col, col + cols}));
       row += strip.rows;

@@ -42,32 +42,38 @@ LLAS_INLINE MatrixRef<T> packed_vector(Index rows, Index cols, Index col, std::b
 template <class T>
 void pack_panels(const MatrixRef<const T>& shared, std::byte* to) {
   const MatrixRef<const T> b = shared;  // so that the stores cannot force it to be read again
-  if (b.has_dense_rows())
-    return pack_dense_rows(b.rows, b.cols, b.data, b.row_stride, reinterpret_cast<T*>(to));
-  for (Index col = 0; col < b.cols; col += lanes<T>) {
-    const MatrixRef<T> into = packed_vector<T>(b.rows, b.cols, col, to);
-    transpose_strip(b.cols - col, b.rows, b.data + col * b.col_stride, b.col_stride, into.data,
-                    into.row_stride);
+  if (b.has_dense_rows()) {
+    pack_dense_rows(b.rows, b.cols, b.data, b.row_stride, reinterpret_cast<T*>(to));
+  } else {
+    for (Index col = 0; col < b.cols; col += lanes<T>) {
+      const MatrixRef<T> into = packed_vector<T>(b.rows, b.cols, col, to);
+      transpose_strip(b.cols - col, b.rows, b.data + col * b.col_stride, b.col_stride, into.data,
+                      into.row_stride);
+    }
   }
+  conjugate_run(reinterpret_cast<T*>(to), b.rows * round_up(b.cols, lanes<T>), b.conjugates);
 }
 
 template <class T>
 void copy_rows(const MatrixRef<const T>& shared, std::byte* to, Index to_stride) {
   const MatrixRef<const T> a = shared;
   if (!a.has_dense_rows()) {
-    return transpose_block(a.cols, a.rows, a.data, a.col_stride, reinterpret_cast<T*>(to),
-                           to_stride / bytes_of<T>);
+    transpose_block(a.cols, a.rows, a.data, a.col_stride, reinterpret_cast<T*>(to),
+                    to_stride / bytes_of<T>);
+    for (Index row = 0; a.is_conjugated() && row < a.rows; ++row)
+      conjugate_run(reinterpret_cast<T*>(to + row * to_stride), a.cols, true);
+    return;
   }
   for (Index row = 0; row < a.rows; ++row) {
     const T* from = a.data + row * a.row_stride;
     T* into = reinterpret_cast<T*>(to + row * to_stride);
     if (a.cols < lanes<T>) {
-      store_first(into, load_first(from, a.cols), a.cols);
+      store_first(into, conjugate(load_first(from, a.cols), a.conjugates), a.cols);
       continue;
     }
     const Index last = a.cols - lanes<T>;  // this vector overlaps the one before
     for (Index col = 0; col < last; col += lanes<T>)
-      store(into + col, in_register<T>(load(from + col)));
-    store(into + last, load(from + last));
+      store(into + col, conjugate(in_register<T>(load(from + col)), a.conjugates));
+    store(into + last, conjugate(load(from + last), a.conjugates));
   }
 }

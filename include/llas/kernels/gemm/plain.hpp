@@ -25,6 +25,11 @@ struct Product {
     return m() > 0 && n() > 0 && k() > 0 && alpha != T{0};
   }
 
+  /// Tiles take no conjugate, so such an operand must be packed.
+  [[nodiscard]] LLAS_INLINE bool has_conjugate() const {
+    return a.is_conjugated() || b.is_conjugated();
+  }
+
   /// The same sums, as Cᵀ = Bᵀ·Aᵀ.
   [[nodiscard]] Product transposed() const {
     return {b.transposed(), a.transposed(), c.transposed(), alpha, beta};

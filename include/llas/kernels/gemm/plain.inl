@@ -6,7 +6,7 @@
 #include "llas/kernels/gemm/row.inl"
 
 template <class T>
-inline constexpr PlainKernel<T> plain_kernel{{{.mr = tile_rows,
+inline constexpr PlainKernel<T> plain_kernel{{{.mr = strip_rows<T>,
                                                .nr = tile_cols<T>,
                                                .col_step = lanes<T>,
                                                .k_step = 1,

@@ -8,8 +8,22 @@ inline constexpr int tile_rows = vector_bytes * register_count > 256 ? 6 : 4;
 /// of two FMA units.
 inline constexpr int tall_tile_rows = tile_rows == 6 ? 8 : tile_rows;
 
+/// What a tile sums. A row of a complex tile is two rows of real sums: those of B times the real
+/// parts of A, and those of B times the imaginary parts. The inner loop is then the real one.
+template <class T>
+using TileLane = std::conditional_t<Vectorized<T>, RealOf<T>, T>;
+template <class T>
+inline constexpr int sum_rows = sizeof(T) / sizeof(TileLane<T>);
+
+/// MR, for elements of type T.
+template <class T>
+inline constexpr int strip_rows = tile_rows / sum_rows<T>;
+template <class T>
+inline constexpr int tall_strip_rows = tall_tile_rows / sum_rows<T>;
+
+template <class T>
 LLAS_INLINE constexpr int most_tile_rows(Index vectors) {
-  return 2 * vectors <= tile_vectors ? tall_tile_rows : tile_rows;
+  return 2 * vectors <= tile_vectors ? tall_strip_rows<T> : strip_rows<T>;
 }
 
 template <class T>
@@ -19,11 +33,12 @@ inline constexpr Index tile_cols = Index{tile_vectors} * lanes<T>;
 template <class T>
 struct MultiplyAdd {
   using Out = T;
+  using Sum = Vec<TileLane<T>>;
   /// One step of a row of A, in every lane.
-  LLAS_INLINE static Vec<T> spread(const std::byte* a) {
-    return broadcast(*reinterpret_cast<const T*>(a));
+  LLAS_INLINE static Sum spread(const std::byte* a) {
+    return broadcast(*reinterpret_cast<const TileLane<T>*>(a));
   }
-  LLAS_INLINE static Vec<T> add(Vec<T> sum, Vec<T> a, Vec<T> b) { return fma(a, b, sum); }
+  LLAS_INLINE static Sum add(Sum sum, Sum a, Sum b) { return fma(a, b, sum); }
 };
 
 /// The first column of a tile's vector `j`. If the columns do not fill the last vector, it moves
@@ -72,9 +87,10 @@ struct Cursor {
 };
 
 /// `Steps` steps along k, each `a_step_stride` bytes further in A.
-template <class Arithmetic, int Steps, int Rows, int Vectors, class V>
-LLAS_INLINE void add_steps(Cursor<Rows>& at, Index a_step_stride, V (&sums)[Rows][Vectors]) {
-  using T = typename Arithmetic::Out;
+template <class Arithmetic, int Steps, int RowsOfA, int Rows, int Vectors, class V>
+LLAS_INLINE void add_steps(Cursor<RowsOfA>& at, Index a_step_stride, V (&sums)[Rows][Vectors]) {
+  using T = TileLane<typename Arithmetic::Out>;
+  constexpr int parts = Rows / RowsOfA;
   LLAS_UNROLL
   for (Index p = 0; p < Steps; ++p) {
     V b[Vectors];
@@ -85,7 +101,7 @@ LLAS_INLINE void add_steps(Cursor<Rows>& at, Index a_step_stride, V (&sums)[Rows
     }
     LLAS_UNROLL
     for (int i = 0; i < Rows; ++i) {
-      const V a = Arithmetic::spread(at.row(i) + p * a_step_stride);
+      const V a = Arithmetic::spread(at.row(i / parts) + p * a_step_stride + i % parts * sizeof(T));
       LLAS_UNROLL
       for (int j = 0; j < Vectors; ++j) sums[i][j] = Arithmetic::add(sums[i][j], a, b[j]);
     }
@@ -98,8 +114,8 @@ LLAS_INLINE void add_steps(Cursor<Rows>& at, Index a_step_stride, V (&sums)[Rows
 }
 
 /// Takes the steps in turns among several sets of sums, and says how many steps are left over.
-template <class Arithmetic, int Rows, int Vectors, class V>
-LLAS_INLINE Index add_steps_split(Cursor<Rows>& at, Index a_step_stride, Index steps,
+template <class Arithmetic, int RowsOfA, int Rows, int Vectors, class V>
+LLAS_INLINE Index add_steps_split(Cursor<RowsOfA>& at, Index a_step_stride, Index steps,
                                   V (&sums)[Rows][Vectors]) {
   constexpr int extra = Rows * Vectors <= 2 ? 3 : 1;
   V others[extra][Rows][Vectors]{};
@@ -146,16 +162,23 @@ LLAS_INLINE void scale_and_add(const Tiles<T>& tiles, const T* c, Vec<T> (&sums)
   if (tiles.alpha != T{1}) {
     const Vec<T> alpha = broadcast(tiles.alpha);
     LLAS_UNROLL
-    for (int i = 0; i < Rows * Vectors; ++i) sums[i / Vectors][i % Vectors] *= alpha;
+    for (int i = 0; i < Rows * Vectors; ++i) {
+      Vec<T>& sum = sums[i / Vectors][i % Vectors];
+      sum = static_cast<Vec<T>>(alpha * sum);
+    }
   }
   if (tiles.beta == T{0}) return;
   const Vec<T> beta = broadcast(tiles.beta);
+  const bool only_adds =
+      Complex<T> && tiles.beta == T{1};  // as every block of k but the first does
   LLAS_UNROLL
   for (int i = 0; i < Rows; ++i) {
     if (i > 0) c += tiles.ldc;
     LLAS_UNROLL
-    for (int j = 0; j < Vectors; ++j)
-      sums[i][j] = fma(beta, load_vector<Vectors>(c, tiles.cols, j), sums[i][j]);
+    for (int j = 0; j < Vectors; ++j) {
+      const Vec<T> old = load_vector<Vectors>(c, tiles.cols, j);
+      sums[i][j] = only_adds ? static_cast<Vec<T>>(sums[i][j] + old) : fma(beta, old, sums[i][j]);
+    }
   }
 }
 
@@ -172,6 +195,37 @@ LLAS_INLINE void store_tile(T* c, Index ldc, Index cols, Vec<T> (&sums)[Rows][Ve
       for (int j = 0; j < Vectors; ++j) store(c + column_of<Vectors, T>(cols, j), sums[i][j]);
     }
   }
+}
+
+/// C = alpha·sums + beta·C.
+template <class T, int Rows, int Vectors>
+LLAS_INLINE void finish_tile(const Tiles<T>& tiles, T* c, Index cols, bool only_stores,
+                             Vec<T> (&sums)[Rows][Vectors]) {
+  if (Vectors > 1 || has_masked_stores || (only_stores && cols == lanes<T>)) {
+    if constexpr (Vectors > 1 || has_masked_stores) {
+      if (!only_stores) scale_and_add(tiles, c, sums);
+    }
+    store_tile(c, tiles.ldc, cols, sums);
+  } else if constexpr (Vectors == 1 && !has_masked_stores) {
+    Vec<T> column[Rows];
+    LLAS_UNROLL
+    for (int i = 0; i < Rows; ++i) column[i] = sums[i][0];
+    update_partial_rows(tiles, c, Rows, column);
+  }
+}
+
+/// Joins each pair of real rows into a complex one: the first, plus i times the second.
+template <ComplexOfReal T, int Rows, int Vectors>
+LLAS_INLINE void finish_tile(const Tiles<T>& tiles, T* c, Index cols, bool only_stores,
+                             Vec<RealOf<T>> (&sums)[Rows][Vectors]) {
+  Vec<T> joined[Rows / 2][Vectors];
+  LLAS_UNROLL
+  for (int i = 0; i < Rows; i += 2) {
+    LLAS_UNROLL
+    for (int j = 0; j < Vectors; ++j)
+      joined[i / 2][j] = {sums[i][j] + negate_part<0, RealOf<T>>(swap_parts(sums[i + 1][j]))};
+  }
+  finish_tile(tiles, c, cols, only_stores, joined);
 }
 
 /// Round `round` of a tile's prefetches. A burst would stall the loads, so each round takes a row
@@ -195,9 +249,9 @@ LLAS_INLINE void prefetch_round(const Tiles<T>& tiles, const Cursor<Rows>& at, c
 }
 
 /// All of a tile's steps, with rounds of prefetches among them.
-template <class Arithmetic, int Rows, int Vectors, class T>
+template <class Arithmetic, int Rows, int SumRows, int Vectors, class T, class V>
 LLAS_INLINE void add_steps_prefetching(const Tiles<T>& tiles, Cursor<Rows>& at, const T* c,
-                                       Index panel, Vec<T> (&sums)[Rows][Vectors]) {
+                                       Index panel, V (&sums)[SumRows][Vectors]) {
   const Index a_step_stride = tiles.a.step_stride;
   Index left = tiles.steps;
   Index round = 0;
@@ -219,8 +273,9 @@ LLAS_INLINE void add_steps_prefetching(const Tiles<T>& tiles, Cursor<Rows>& at, 
 template <class Arithmetic, int Rows, int Vectors, bool Prefetching = false,
           class T = typename Arithmetic::Out>
 void multiply_strips(const Tiles<T>& tiles, Index row, Index strips) {
+  constexpr int sum_count = Rows * sum_rows<T> * Vectors;
   constexpr bool may_split_k =
-      Real<T> && std::same_as<Arithmetic, MultiplyAdd<T>> && Rows * Vectors <= 4;
+      Vectorized<T> && std::same_as<Arithmetic, MultiplyAdd<T>> && sum_count <= 4;
   const Index cols = Prefetching && Vectors > 1 ? tile_cols<T> : tiles.cols;
   const bool only_stores = tiles.alpha == T{1} && tiles.beta == T{0};
   const std::byte* a = tiles.a.data + row * tiles.a.row_stride;
@@ -229,10 +284,10 @@ void multiply_strips(const Tiles<T>& tiles, Index row, Index strips) {
     const std::byte* b = tiles.b;
     T* c = first_c;
     for (Index panel = 0;; b += tiles.panel_stride, c += tile_cols<T>) {
-      Cursor<Rows> at(a, tiles.a.row_stride, b, tiles.b_step_stride, cols);
-      Vec<T> sums[Rows][Vectors];
+      Cursor<Rows> at(a, tiles.a.row_stride, b, tiles.b_step_stride, cols * sum_rows<T>);
+      Vec<TileLane<T>> sums[Rows * sum_rows<T>][Vectors];
       LLAS_UNROLL
-      for (int i = 0; i < Rows * Vectors; ++i) sums[i / Vectors][i % Vectors] = Vec<T>{};
+      for (int i = 0; i < sum_count; ++i) sums[i / Vectors][i % Vectors] = Vec<TileLane<T>>{};
       if constexpr (Prefetching) {
         add_steps_prefetching<Arithmetic>(tiles, at, c, panel, sums);
       } else {
@@ -245,35 +300,26 @@ void multiply_strips(const Tiles<T>& tiles, Index row, Index strips) {
         // Not a do-while, in which GCC 12 spills every sum that an `asm` step updates.
         for (; steps != 0; --steps) add_steps<Arithmetic, 1>(at, a_step_stride, sums);
       }
-      if (Vectors > 1 || has_masked_stores || (only_stores && cols == lanes<T>)) {
-        if constexpr (Vectors > 1 || has_masked_stores) {
-          if (!only_stores) scale_and_add(tiles, c, sums);
-        }
-        store_tile(c, tiles.ldc, cols, sums);
-      } else if constexpr (Vectors == 1 && !has_masked_stores) {
-        Vec<T> column[Rows];
-        LLAS_UNROLL
-        for (int i = 0; i < Rows; ++i) column[i] = sums[i][0];
-        update_partial_rows(tiles, c, Rows, column);
-      }
+      finish_tile(tiles, c, cols, only_stores, sums);
       if (Vectors < tile_vectors || ++panel == tiles.panels) break;
     }
     // A block needs a lower tile only once or twice, for its last rows.
-    if (Rows != most_tile_rows(Vectors) || --strips == 0) return;
+    if (Rows != most_tile_rows<T>(Vectors) || --strips == 0) return;
     a += Rows * tiles.a.row_stride;
     first_c += Rows * tiles.ldc;
   }
 }
 
 /// The tile of each height and width. The shapes that have none repeat another.
-template <class Arithmetic,
-          class Shapes = std::make_integer_sequence<int, tall_tile_rows * tile_vectors>>
+template <class Arithmetic, class Shapes = std::make_integer_sequence<
+                                int, tall_strip_rows<typename Arithmetic::Out> * tile_vectors>>
 struct TileTable;
 template <class Arithmetic, int... Shape>
 struct TileTable<Arithmetic, std::integer_sequence<int, Shape...>> {
   static constexpr int height(int shape) { return shape / tile_vectors + 1; }
   static constexpr int width(int shape) {
-    return height(shape) > most_tile_rows(shape % tile_vectors + 1) ? 1 : shape % tile_vectors + 1;
+    const int vectors = shape % tile_vectors + 1;
+    return height(shape) > most_tile_rows<typename Arithmetic::Out>(vectors) ? 1 : vectors;
   }
   static constexpr decltype(&multiply_strips<Arithmetic, 1, 1>) tiles[] = {
       multiply_strips<Arithmetic, height(Shape), width(Shape)>...};
@@ -290,15 +336,15 @@ template <class Arithmetic, class T = typename Arithmetic::Out>
 [[gnu::noinline]] void multiply_many_rows(const Tiles<T>& tiles, Index first, Index rows,
                                           Index last_vector) {
   const auto* of_height = TileTable<Arithmetic>::tiles + last_vector;
-  const Index most = most_tile_rows(last_vector + 1);
+  const Index most = most_tile_rows<T>(last_vector + 1);
   const auto count = static_cast<std::size_t>(rows);
-  auto strips =
-      static_cast<Index>(most == tall_tile_rows ? count / tall_tile_rows : count / tile_rows);
+  auto strips = static_cast<Index>(most == strip_rows<T> ? count / strip_rows<T>
+                                                         : count / tall_strip_rows<T>);
   Index rest = rows - strips * most;
   // Only the two main tiles do enough of a large product to be worth the code for prefetching.
-  constexpr bool can_prefetch = Real<T> && tile_rows == 6;
+  constexpr bool can_prefetch = Vectorized<T> && tile_rows == 6;
   const bool prefetches = can_prefetch && tiles.prefetches != nullptr;
-  if (rest > 0 && rest * (last_vector + 1) < 8 && tiles.steps > 8 &&
+  if (rest > 0 && rest * sum_rows<T> * (last_vector + 1) < 8 && tiles.steps > 8 &&
       strips > (prefetches ? 2 : 0)) {
     --strips;
     rest += most;
@@ -306,8 +352,9 @@ template <class Arithmetic, class T = typename Arithmetic::Out>
   auto* full = of_height[(most - 1) * tile_vectors];
   if constexpr (can_prefetch) {
     if (prefetches && tiles.cols == tile_cols<T>)
-      full = multiply_strips<Arithmetic, tile_rows, tile_vectors, true>;
-    if (prefetches && last_vector == 0) full = multiply_strips<Arithmetic, tall_tile_rows, 1, true>;
+      full = multiply_strips<Arithmetic, strip_rows<T>, tile_vectors, true>;
+    if (prefetches && last_vector == 0)
+      full = multiply_strips<Arithmetic, tall_strip_rows<T>, 1, true>;
   }
   if (strips > 0) full(tiles, first, strips);
   for (Index height = 0; rest > 0; rest -= height) {
@@ -320,13 +367,14 @@ template <class Arithmetic, class T = typename Arithmetic::Out>
 template <class Arithmetic, class T = typename Arithmetic::Out>
 void multiply_rows(const Tiles<T>& tiles, Index first, Index rows) {
   const auto last_vector = static_cast<Index>(static_cast<std::size_t>(tiles.cols - 1) / lanes<T>);
-  if (rows > most_tile_rows(last_vector + 1) || tiles.prefetches != nullptr)
+  if (rows > most_tile_rows<T>(last_vector + 1) || tiles.prefetches != nullptr)
     return multiply_many_rows<Arithmetic>(tiles, first, rows, last_vector);
   TileTable<Arithmetic>::tiles[(rows - 1) * tile_vectors + last_vector](tiles, first, 1);
 }
 
 template <class Arithmetic, class T = typename Arithmetic::Out>
 void multiply_block(const BlockProduct<T>& block, RowsDone done) {
+  constexpr Index mr = strip_rows<T>;
   const Index m = block.m;
   const Index whole_cols = block.n & -tile_cols<T>;
   const Index panels = whole_cols / tile_cols<T>;
@@ -345,10 +393,10 @@ void multiply_block(const BlockProduct<T>& block, RowsDone done) {
   if (prefetches.next_a || block.next.rows > 0 ||
       (block.steps > 16 && m * block.ldc * bytes_of<T> > cached_bytes)) {
     // A few hundred cycles' worth, and less where few strips have much of B to prefetch each.
-    const Index strips = m / tile_rows - (m % tile_rows == 1 && m > Index{3} * tile_rows ? 1 : 0);
+    const Index strips = m / mr - (m % mr == 1 && m > 3 * mr ? 1 : 0);
     prefetches.interval = (vector_bytes == 64 ? 16 : 32) << (strips >= 16 ? 1 : 0);
     // A short tile still gets a round for each row of C.
-    prefetches.interval = at_most(prefetches.interval, at_least(block.steps / tile_rows & -2, 8));
+    prefetches.interval = at_most(prefetches.interval, at_least(block.steps / mr & -2, 8));
     prefetches.next_b = {block.next, strips * panels * ceil_div(block.steps, prefetches.interval)};
     (panels > 0 ? whole : tail).prefetches = &prefetches;
   }
@@ -356,10 +404,9 @@ void multiply_block(const BlockProduct<T>& block, RowsDone done) {
   // The tail, and whatever `done` does, follow while the rows of A and C are still in the cache.
   constexpr Index several = 24;  // whole strips of either height
   const bool is_light = several * (row_bytes + (done ? block.n * bytes_of<T> : 0)) <= 24 * kilobyte;
-  const Index most = is_light || panels == 0 ? several : tile_rows;
+  const Index most = is_light || panels == 0 ? several : mr;
   for (Index row = 0, rows = 0; row < m; row += rows) {
-    rows =
-        m - row < most + tile_rows || (!done && (panels == 0 || tail.cols == 0)) ? m - row : most;
+    rows = m - row < most + mr || (!done && (panels == 0 || tail.cols == 0)) ? m - row : most;
     if (panels > 0) multiply_rows<Arithmetic>(whole, row, rows);
     if (tail.cols > 0) multiply_rows<Arithmetic>(tail, row, rows);
     if (done) done({row, row + rows});

@@ -14,13 +14,13 @@ void apply_corner(const TriangularPanel<T>& panel, Index first) {
       Vec<T> value = load(x + i * stride);
       if constexpr (Op == TriangularOp::multiply) {
         rows[i] = value;
-        if (!unit_diagonal) value *= lower(i, i);
+        if (!unit_diagonal) value = static_cast<Vec<T>>(lower(i, i) * value);
         LLAS_UNROLL
         for (int j = 0; j < i; ++j) value = fma(broadcast(lower(i, j)), rows[j], value);
       } else {
         LLAS_UNROLL
-        for (int j = 0; j < i; ++j) value = fma(-broadcast(lower(i, j)), rows[j], value);
-        if (!unit_diagonal) value /= lower(i, i);
+        for (int j = 0; j < i; ++j) value = fma(broadcast(-lower(i, j)), rows[j], value);
+        if (!unit_diagonal) value = value / broadcast(lower(i, i));
         rows[i] = value;
       }
       store(x + i * stride, value);
@@ -28,10 +28,10 @@ void apply_corner(const TriangularPanel<T>& panel, Index first) {
   }
 }
 
-template <TriangularOp Op, int Rows = tile_rows, class T>
+template <TriangularOp Op, class T, int Rows = strip_rows<T>>
 LLAS_INLINE void apply_corner_of(Index height, const TriangularPanel<T>& panel, Index first) {
   if constexpr (Rows > 1) {
-    if (height < Rows) return apply_corner_of<Op, Rows - 1>(height, panel, first);
+    if (height < Rows) return apply_corner_of<Op, T, Rows - 1>(height, panel, first);
   }
   apply_corner<Op, Rows>(panel, first);
 }
@@ -41,12 +41,12 @@ void apply_triangle(const TriangularPanel<T>& panel) {
   constexpr bool solves = Op == TriangularOp::solve;
   const Index stride = panel.row_stride;
   const Index order = panel.lower.rows;
-  const Index strips = ceil_div(order, tile_rows);
+  const Index strips = ceil_div(order, strip_rows<T>);
   for (Index step = 0; step < strips; ++step) {
     // Solving needs the new rows above a strip, and multiplying the old ones. The low strip is the
     // top one, which has no tile.
-    const Index end = order - (solves ? strips - 1 - step : step) * tile_rows;
-    const Index height = at_most(end, tile_rows);
+    const Index end = order - (solves ? strips - 1 - step : step) * strip_rows<T>;
+    const Index height = at_most(end, strip_rows<T>);
     const Index first = end - height;
     if constexpr (!solves) apply_corner_of<Op>(height, panel, first);
     if (first > 0) {

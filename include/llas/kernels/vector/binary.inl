@@ -29,7 +29,7 @@ LLAS_INLINE void combine_row(Index n, const T* a, const T* b, T* out) {
   for (; i + lanes<T> <= n; i += lanes<T>) {
     store(out + i, combine<Op>(RepeatsA ? first_a : load(a + i), RepeatsB ? first_b : load(b + i)));
   }
-  if constexpr (Real<T>) {
+  if constexpr (Vectorized<T>) {
     if (i == n) return;
     const Vec<T> last = combine<Op>(RepeatsA ? first_a : load_first(a + i, n - i),
                                     RepeatsB ? first_b : load_first(b + i, n - i));
@@ -55,7 +55,12 @@ void combine_tile(const OperandTile& shared_tile) {
       combine_row<Op, true, false>(tile.cols, a, b, out);
     } else {
       for (Index i = 0; i < tile.cols; ++i) {
-        out[i * out_step] = combine<Op>(a[i * a_step], b[i * b_step]);
+        if constexpr (Complex<T>) {  // in vectors too, as std::complex rounds in another way
+          store_first(out + i * out_step,
+                      combine<Op>(broadcast(a[i * a_step]), broadcast(b[i * b_step])), 1);
+        } else {
+          out[i * out_step] = combine<Op>(a[i * a_step], b[i * b_step]);
+        }
       }
     }
   }

@@ -9,7 +9,15 @@
 namespace llas::detail {
 
 /// What `sum_terms` adds up.
-enum class Term { value, magnitude, square, product };
+enum class Term {
+  value,              ///< x
+  magnitude,          ///< |x|
+  square,             ///< x²
+  product,            ///< x·y
+  conjugate_product,  ///< conj(x)·y
+};
+
+constexpr bool reads_y(Term kind) { return kind >= Term::product; }
 
 /// What `update_vectors` does with its coefficients a and b.
 enum class Update {

@@ -6,6 +6,7 @@ LLAS_INLINE Vec<T> add_term(Vec<T> sum, Vec<T> x, Vec<T> y) {
   if constexpr (Kind == Term::magnitude) return static_cast<Vec<T>>(sum + abs<T>(x));
   if constexpr (Kind == Term::square) return fma(x, x, sum);
   if constexpr (Kind == Term::product) return fma(x, y, sum);
+  if constexpr (Kind == Term::conjugate_product) return fma(conjugate(x), y, sum);
 }
 
 /// The sum of `n` terms of contiguous vectors. Only a product reads `y`.
@@ -13,7 +14,7 @@ template <Term Kind, class T>
 T sum_terms(Index n, const T* x, const T* y) {
   constexpr int chains = 8;  // two additions a cycle, each four cycles long
   constexpr Index step = Index{chains} * lanes<T>;
-  if constexpr (Kind != Term::product) y = x;
+  if constexpr (!reads_y(Kind)) y = x;
   Vec<T> total{};
   Index i = 0;
   if (n >= step) {
@@ -84,12 +85,22 @@ Index find_extreme_vectors(Index n, const T* x) {
          static_cast<Index>(static_cast<Key>(~max_lane<Key>(earliness)));
 }
 
+/// a·x for a vector or a single number.
+template <class T, class V>
+LLAS_INLINE V scaled(T a, V x) {
+  if constexpr (std::same_as<T, V>) {
+    return times(a, x);
+  } else {
+    return a * x;
+  }
+}
+
 template <Update Kind, class V, class T>
 LLAS_INLINE void update(V& x, V& y, T a, T b) {
   const V old_x = x;
-  if constexpr (Kind == Update::scale) y = static_cast<V>(a * y);
+  if constexpr (Kind == Update::scale) y = scaled(a, y);
   if constexpr (Kind == Update::copy) y = x;
-  if constexpr (Kind == Update::add) y = static_cast<V>(a * x + y);
+  if constexpr (Kind == Update::add) y = static_cast<V>(scaled(a, x) + y);
   if constexpr (Kind == Update::swap) {
     x = y;
     y = old_x;
@@ -133,17 +144,20 @@ LLAS_INLINE void update_whole(T* x, T* y, T a, T b) {
   }
 }
 
+/// Updates `n` pairs of elements, one after another.
+template <Update Kind, class T>
+void update_in_order(Index n, T* x, Index incx, T* y, Index incy, T a, T b) {
+  for (Index i = 0; i < n; ++i) {
+    T x_value = x[i * incx];
+    update<Kind>(x_value, y[i * incy], a, b);
+    if constexpr (writes_x<Kind>) x[i * incx] = x_value;
+  }
+}
+
 /// Updates `n` pairs of elements, in order unless both vectors are contiguous.
 template <Update Kind, class T>
 void update_vectors(Index n, T* x, Index incx, T* y, Index incy, T a, T b) {
-  if (incx != 1 || incy != 1) {
-    for (Index i = 0; i < n; ++i) {
-      T x_value = x[i * incx];
-      update<Kind>(x_value, y[i * incy], a, b);
-      if constexpr (writes_x<Kind>) x[i * incx] = x_value;
-    }
-    return;
-  }
+  if (incx != 1 || incy != 1) return update_in_order<Kind>(n, x, incx, y, incy, a, b);
   if (Kind == Update::copy && n * bytes_of<T> > 1 << 20) {  // libc knows when to bypass the caches
     __builtin_memmove(static_cast<void*>(y), x, n * sizeof(T));
     return;

@@ -118,6 +118,18 @@ template <class T>
         store(to, columns[i]);
       }
     }
+  } else if constexpr (Vectorized<T> && sizeof(T) == sizeof(double)) {
+    transpose_strip(rows, cols, reinterpret_cast<const double*>(from), from_stride,
+                    reinterpret_cast<double*>(to), to_stride);
+  } else if constexpr (Vectorized<T>) {
+    // A number fills a group, as a row of doubles would at half the stride.
+    const GroupRows<double> groups(from, from_stride * bytes_of<double>);
+    for (Index col = 0; col < cols; ++col) {
+      const Index offset = col * bytes_of<T>;
+      store(as_parts(to + col * to_stride),
+            rows >= lanes<T> ? load_groups<false>(groups, offset, 0, 0, 0)
+                             : load_groups<true>(groups, offset, 0, 2 * rows, 2));
+    }
   } else {
     for (Index col = 0; col < cols; ++col) to[col * to_stride] = from[col];
   }

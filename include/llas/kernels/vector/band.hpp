@@ -1,0 +1,34 @@
+/// @file
+/// The kernels of level 2, for every way to store a matrix.
+#pragma once
+
+#include "llas/core/detail/band_ref.hpp"
+#include "llas/simd/dispatch.hpp"
+
+namespace llas::detail {
+
+/// What a pass over the rows of a stored matrix S computes. A symmetric matrix needs both, and is
+/// then read once.
+enum class Pass {
+  dots,  ///< dots = S·x
+  sums,  ///< sums += Sᵀ·factors
+  both,
+};
+
+/// The contiguous vectors of a pass. Those that it does not use may be null.
+template <class T>
+struct Sweep {
+  BandRef<const T> a;
+  const T* x;
+  T* dots;
+  const T* factors;
+  T* sums;
+};
+
+/// The rows that a pass takes side by side.
+inline constexpr int swept_rows = 4;
+
+}  // namespace llas::detail
+
+#define LLAS_KERNEL_SOURCE "llas/kernels/vector/band.inl"
+#include "llas/simd/for_each_isa.inl"
