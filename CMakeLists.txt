@@ -4,6 +4,7 @@ project(llas VERSION 0.1.0 LANGUAGES CXX
 
 option(LLAS_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LLAS_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(LLAS_BUILD_BLAS "Build libblas.so.3 among the examples" ON)
 option(LLAS_BUILD_BENCHMARKS "Build llas-bench" ${PROJECT_IS_TOP_LEVEL})
 option(LLAS_BUILD_FUZZER "Build llas-fuzz, as tests/fuzz/run does" OFF)
 option(LLAS_INSTALL "Add llas to what `cmake --install` installs" ${PROJECT_IS_TOP_LEVEL})

@@ -12,3 +12,7 @@ add_subdirectory(hub)
 add_subdirectory(cli)
 add_subdirectory(vit)
 add_subdirectory(onnx)
+# Through the cblas route, the library would call itself.
+if(LLAS_BUILD_BLAS AND NOT LLAS_USE_CBLAS AND CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_subdirectory(blas)
+endif()
