@@ -1,5 +1,5 @@
-llas_add_test(blas EACH_ISA SOURCES engine_test.cpp gemm_test.cpp int8_test.cpp level3_test.cpp
-  overlap_test.cpp vector_test.cpp weights_test.cpp)
+llas_add_test(blas EACH_ISA SOURCES complex_test.cpp engine_test.cpp gemm_test.cpp int8_test.cpp
+  level2_test.cpp level3_test.cpp overlap_test.cpp vector_test.cpp weights_test.cpp)
 
 # The suite "kernel" runs again on each integer and bf16 kernel, or is reported as skipped.
 set(kernels ${llas_isas})

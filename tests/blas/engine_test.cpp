@@ -74,7 +74,7 @@ TEST_CASE_TEMPLATE("every method is right wherever it applies, transposed or not
 }
 
 TEST_CASE_TEMPLATE("every tile is right, with one sum for an element and with several", T, float,
-                   double) {
+                   double, std::complex<float>) {
   Random random(2);
   const auto& kernel = engine::plain_kernel<T>();
   for (Index m = 1; m <= 17; ++m) {

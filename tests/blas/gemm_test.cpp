@@ -90,7 +90,8 @@ TEST_CASE_TEMPLATE("gemm is right on random shapes", T, float, double) {
   }
 }
 
-TEST_CASE_TEMPLATE("gemm is right with a few columns beyond whole vectors", T, float, double) {
+TEST_CASE_TEMPLATE("gemm is right with a few columns beyond whole vectors", T, float, double,
+                   std::complex<float>) {
   Random random(8);
   const Index lanes = llas::detail::plain_kernel<T>().lanes();
   for (Index few = 1; few <= 5; ++few) {
@@ -126,7 +127,7 @@ TEST_CASE_TEMPLATE("an infinity spoils only its own row and column", T, float, d
 }
 
 TEST_CASE_TEMPLATE("gemm serves types without vectors", T, std::int32_t, long double,
-                   std::complex<float>) {
+                   std::complex<long double>) {
   Random random(4);
   for (int round = 0; round < 12; ++round) {
     check_every_form<T>(random.between(0, 20), random.between(0, 20), random.between(0, 50),

@@ -79,7 +79,7 @@ TEST_CASE_TEMPLATE("syrk and syr2k update one triangle", T, float, double) {
 }
 
 TEST_CASE_TEMPLATE("trmm multiplies, and trsm leaves a small residual", T, float, double,
-                   std::complex<double>) {
+                   std::complex<float>) {
   Random random(3);
   for (int round = 0; round < (llas::Real<T> ? 96 : 24); ++round) {
     const bool left = round % 2 == 0;
@@ -122,11 +122,12 @@ TEST_CASE_TEMPLATE("trmm multiplies, and trsm leaves a small residual", T, float
 TEST_CASE("with alpha = 0, trmm and trsm read nothing") {
   for (const auto routine : {llas::trmm<float>, llas::trsm<float>}) {
     std::vector<float> b(4, nan<float>);
-    routine(Side::left, Uplo::lower, false, Diag::non_unit, 2, 2, 0, nullptr, 2, b.data(), 2);
+    routine(Side::left, Uplo::lower, false, Diag::non_unit, 2, 2, 0, nullptr, 2, b.data(), 2,
+            llas::Order::row_major);
     CHECK(b == std::vector<float>(4, 0));
-    CHECK_THROWS_AS(
-        routine(Side::right, Uplo::lower, false, Diag::unit, 1, 2, 1, b.data(), 1, b.data(), 2),
-        llas::Error);
+    CHECK_THROWS_AS(routine(Side::right, Uplo::lower, false, Diag::unit, 1, 2, 1, b.data(), 1,
+                            b.data(), 2, llas::Order::row_major),
+                    llas::Error);
   }
 }
 

@@ -60,6 +60,26 @@ struct Matrix {
 };
 
 template <class T>
+T conjugated(T value, [[maybe_unused]] bool wanted) {
+  if constexpr (llas::Complex<T>) return wanted ? std::conj(value) : value;
+  return value;
+}
+
+/// op(X), where both are functions of row and column.
+auto op(llas::Trans trans, const auto& x) {
+  return [=](Index i, Index j) {
+    return conjugated(trans.transposes ? x(j, i) : x(i, j), trans.conjugates);
+  };
+}
+
+inline llas::Order any_layout(Random& random) {
+  return random.pick({llas::Order::row_major, llas::Order::column_major});
+}
+inline llas::Uplo any_uplo(Random& random) {
+  return random.pick({llas::Uplo::upper, llas::Uplo::lower});
+}
+
+template <class T>
 bool same_bits(const std::vector<T>& a, const std::vector<T>& b) {
   return a.size() == b.size() &&
          (a.empty() || std::memcmp(a.data(), b.data(), a.size() * sizeof(T)) == 0);
@@ -68,8 +88,8 @@ bool same_bits(const std::vector<T>& a, const std::vector<T>& b) {
 /// A sum of products in about twice T's precision, and the size of its terms.
 template <class T>
 struct ExactSum {
-  using Wide = std::conditional_t<llas::Complex<T>, std::complex<long double>,
-                                  std::conditional_t<std::same_as<T, float>, double, long double>>;
+  using Part = std::conditional_t<std::same_as<llas::RealOf<T>, float>, double, long double>;
+  using Wide = std::conditional_t<llas::Complex<T>, std::complex<Part>, Part>;
   Wide sum{};
   double size = 0;
 

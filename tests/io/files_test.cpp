@@ -1,3 +1,4 @@
+#include <complex>
 #include <locale>
 #include <optional>
 
@@ -29,6 +30,26 @@ TEST_CASE("an npy file is what NumPy writes") {
   const TemporaryFolder folder;
   llas::save_npy(folder / "x.npy", counted.astype<float>());
   CHECK(read_file(folder / "x.npy") == read_file(fixtures + "plain.npy"));
+}
+
+TEST_CASE("complex numbers load and save, and never lose a part") {
+  using Complex = std::complex<float>;
+  for (const char* name : {"complex.npy", "complex_big_endian.npy"}) {
+    const auto z = llas::load_npy<Complex>(fixtures + name);
+    require_values(llas::real(z), counted);
+    require_values(llas::imag(z), counted.flip(0));
+    CHECK_ERROR(llas::load_npy<double>(fixtures + name), "imaginary parts would be lost");
+  }
+  CHECK(llas::array_equal(llas::load_npy<Complex>(fixtures + "big_endian.npy"), counted));
+
+  const TemporaryFolder folder;
+  const auto z = llas::load_npy<Complex>(fixtures + "complex.npy");
+  llas::save_npy(folder / "z.npy", z);
+  CHECK(read_file(folder / "z.npy") == read_file(fixtures + "complex.npy"));
+  llas::save_safetensors(folder / "z", {{"z", z}});
+  CHECK_ERROR(llas::save_safetensors(folder / "z", {{"z", z.astype<std::complex<double>>()}}),
+              "no complex128");
+  CHECK(llas::array_equal(llas::SafetensorsFile(folder / "z").load<Complex>("z"), z));
 }
 
 TEST_CASE("the safetensors library's files load") {

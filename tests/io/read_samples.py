@@ -15,11 +15,13 @@ with TemporaryDirectory() as folder:
     subprocess.run([sys.argv[1], folder], check=True)
     stem = f"{folder}/sample"
     np.testing.assert_array_equal(np.load(stem + ".npy"), expected, strict=True)
+    np.testing.assert_array_equal(np.load(stem + "_complex.npy"), np.array([1 - 2j, 3]), strict=True)
     text = json.loads(Path(stem + ".json").read_text())
     np.testing.assert_array_equal(np.array(text["data"], text["dtype"]).reshape(text["shape"]), expected)
     with safe_open(stem + ".safetensors", "np") as file:
         np.testing.assert_array_equal(file.get_tensor("x"), expected, strict=True)
         np.testing.assert_array_equal(file.get_tensor("half"), expected.astype("f2"), strict=True)
         assert file.get_tensor("bytes").tolist() == [1, -2, 3]
+        assert file.get_tensor("z").tolist() == [1 - 2j, 3]
         assert file.metadata() == {"note": "déjà vu"}
 print("NumPy and safetensors read llas's files")

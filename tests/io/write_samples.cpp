@@ -1,5 +1,6 @@
 // Writes one file of each format into a folder, for read_samples.py.
 #include <cmath>
+#include <complex>
 
 #include "llas/io/json.hpp"
 #include "llas/io/npy.hpp"
@@ -10,9 +11,12 @@ int main(int argc, char** argv) {
   const std::string stem = std::string(argv[1]) + "/sample";
   const auto x = llas::Tensor<float>{{0.5, INFINITY}, {-2, NAN}}.transpose().set_name("x");
   llas::save_npy(stem + ".npy", x);
+  const llas::Tensor<std::complex<double>> z{std::complex(1., -2.), 3};
+  llas::save_npy(stem + "_complex.npy", z);
   llas::save_json(stem + ".json", x);
   llas::save_safetensors(stem + ".safetensors",
                          {{"x", x},
+                          {"z", z.astype<std::complex<float>>()},
                           {"half", x.astype<llas::Float16>()},
                           {"bytes", llas::Tensor<std::int8_t>{1, -2, 3}}},
                          {{"note", "déjà vu"}});

@@ -32,6 +32,8 @@ enum class DType {
   u32,      ///< std::uint32_t
   u64,      ///< std::uint64_t
   boolean,  ///< bool
+  c64,      ///< std::complex<float>
+  c128,     ///< std::complex<double>
   unknown,  ///< One that a file holds and llas lacks, such as an 8-bit float.
 };
 
@@ -71,6 +73,7 @@ inline constexpr BlockFormat block_formats[] = {{"f32", 32},       {"f16", 16},
                                                 {"i64", 64},       {"u8", 8},
                                                 {"u16", 16},       {"u32", 32},
                                                 {"u64", 64},       {"bool", 8},
+                                                {"c64", 64},       {"c128", 128},
                                                 {"unknown", 0}};
 
 constexpr const BlockFormat& format_of(DType type) { return block_formats[static_cast<int>(type)]; }
@@ -82,6 +85,8 @@ consteval DType find_dtype() {
   } else if constexpr (std::integral<T>) {
     constexpr DType narrowest = std::is_signed_v<T> ? DType::i8 : DType::u8;
     return static_cast<DType>(static_cast<int>(narrowest) + __builtin_ctz(sizeof(T)));
+  } else if constexpr (Complex<T>) {
+    return std::same_as<RealOf<T>, float> ? DType::c64 : DType::c128;
   } else if constexpr (Half<T>) {
     return std::same_as<T, Float16> ? DType::f16 : DType::bf16;
   } else {
@@ -93,7 +98,7 @@ consteval DType find_dtype() {
 
 /// The DType of a tensor's elements.
 template <class T>
-  requires Real<T> || Half<T> || (std::integral<T> && sizeof(T) <= 8)
+  requires Real<T> || ComplexOfReal<T> || Half<T> || (std::integral<T> && sizeof(T) <= 8)
 inline constexpr DType dtype_of = detail::find_dtype<T>();
 
 /// The type's short name, such as "f32" or "q8_0".
@@ -127,6 +132,10 @@ constexpr const char* numpy_name(DType type) {
       return "uint32";
     case DType::u64:
       return "uint64";
+    case DType::c64:
+      return "complex64";
+    case DType::c128:
+      return "complex128";
     default:
       return detail::format_of(type).name;
   }
@@ -136,6 +145,9 @@ constexpr const char* numpy_name(DType type) {
 constexpr bool is_floating_point(DType type) {
   return type == DType::f16 || type == DType::bf16 || type == DType::f32 || type == DType::f64;
 }
+
+/// Whether the type is c64 or c128.
+constexpr bool is_complex(DType type) { return type == DType::c64 || type == DType::c128; }
 
 /// Whether the type is one of the integer blocks.
 constexpr bool is_quantized(DType type) { return detail::format_of(type).has_scale; }

@@ -53,7 +53,7 @@ T element_of_json(const Json::Value& value, bool whole) {
 
 /// An object with `type`, `version`, `name`, `shape`, `dtype` and flat row-major `data`. NaN and
 /// the infinities are the strings "nan", "inf" and "-inf".
-template <Element T>
+template <RealElement T>
 Json::Value to_json(const Tensor<T>& x) {
   Json::Value object;
   object["type"] = detail::json_tensor_type;
@@ -68,7 +68,7 @@ Json::Value to_json(const Tensor<T>& x) {
 
 /// The tensor in an object from to_json() or from the Leicht library, converted as load_npy()
 /// converts.
-template <Element T = float>
+template <RealElement T = float>
 Tensor<T> from_json(const Json::Value& object) {
   const bool ours = object.isObject() && object["type"] == detail::json_tensor_type;
   if (!ours && !(object.isObject() && object["type"] == "Leicht::Tensor")) {
@@ -101,7 +101,7 @@ Tensor<T> from_json(const Json::Value& object) {
 }
 
 /// Saves to_json(x), atomically, with enough digits to load the same bits.
-template <Element T>
+template <RealElement T>
 void save_json(const std::string& path, const Tensor<T>& x) {
   constexpr int digits =
       std::numeric_limits<std::conditional_t<sizeof(T) == 8, double, float>>::max_digits10;
@@ -109,7 +109,7 @@ void save_json(const std::string& path, const Tensor<T>& x) {
 }
 
 /// Loads a file that holds one tensor's object.
-template <Element T = float>
+template <RealElement T = float>
 Tensor<T> load_json(const std::string& path) {
   const Json::Value object = read_json_file(path);
   try {

@@ -25,6 +25,10 @@ struct SafetensorsItem {
   template <Element T>
   SafetensorsItem(std::string key, const Tensor<T>& x)
       : name(std::move(key)), type(dtype_of<T>), shape(x.shape()) {
+    if (detail::safetensors_name(type).empty()) {
+      detail::fail<ErrorKind::unsupported>("save_safetensors: the format has no ", numpy_name(type),
+                                           " for ", detail::quote(name), "; use save_npy");
+    }
     const auto dense = std::make_shared<const Tensor<T>>(x.contiguous());
     bytes = std::as_bytes(dense->span());
     owner = dense;

@@ -56,6 +56,10 @@ struct StoredTensor {
     if (type == DType::unknown || is_quantized(type)) {
       detail::fail<ErrorKind::unsupported>("cannot load ", source, ": its element type is ", type);
     }
+    if (is_complex(type) && !Complex<T>) {
+      detail::fail("cannot load ", source, " as ", numpy_name(dtype_of<T>), ": it holds ",
+                   numpy_name(type), " numbers, whose imaginary parts would be lost");
+    }
     Tensor<T> result = empty<T>(shape);
     const detail::Encoding encoding{type, big_endian};
     if (detail::is_native<T>(encoding)) {

@@ -5,6 +5,7 @@
 #include "llas/ops/arithmetic.hpp"
 #include "llas/ops/arrange.hpp"
 #include "llas/ops/compare.hpp"
+#include "llas/ops/complex.hpp"
 #include "llas/ops/cumsum.hpp"
 #include "llas/ops/distance.hpp"
 #include "llas/ops/division.hpp"

@@ -67,20 +67,20 @@ auto operator/(const A& a, const B& b) {
 
 /// The smaller of each pair; NaN if either is.
 template <class A, class B>
-  requires Operands<A, B>
+  requires RealOperands<A, B>
 auto minimum(const A& a, const B& b) {
   return detail::combined<detail::BinaryOp::minimum>("minimum", a, b);
 }
 
 /// The larger of each pair; NaN if either is.
 template <class A, class B>
-  requires Operands<A, B>
+  requires RealOperands<A, B>
 auto maximum(const A& a, const B& b) {
   return detail::combined<detail::BinaryOp::maximum>("maximum", a, b);
 }
 
 /// Each element limited to [low, high].
-template <Element T>
+template <RealElement T>
 auto clamp(const Tensor<T>& x, const Operand auto& low, const Operand auto& high) {
   return detail::combined<detail::BinaryOp::minimum>(
       "clamp", detail::combined<detail::BinaryOp::maximum>("clamp", x, low), high);

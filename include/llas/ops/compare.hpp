@@ -14,7 +14,8 @@ struct Comparison {
   static constexpr bool whole = std::integral<ElementOf<A>> && std::integral<ElementOf<B>>;
   static constexpr bool has_integers =
       (AnyTensor<A> && Integer<ElementOf<A>>) || (AnyTensor<B> && Integer<ElementOf<B>>);
-  using Common = std::conditional_t<has_integers, double, Promoted<A, B>>;
+  using Common =
+      std::conditional_t<has_integers, WithParts<Promoted<A, B>, double>, Promoted<A, B>>;
   using First = std::conditional_t<whole, ElementOf<A>, Common>;
   using Second = std::conditional_t<whole, ElementOf<B>, Common>;
 
@@ -22,7 +23,7 @@ struct Comparison {
     if constexpr (whole) {
       return std::cmp_less(+x, +y);
     } else {
-      return x < y;
+      return real_part(x) < real_part(y);  // of complex numbers, only equality is ever asked
     }
   };
   static constexpr auto equal = [](First x, Second y) {
@@ -63,28 +64,28 @@ Tensor<bool> operator!=(const A& a, const B& b) {
 
 /// A mask of where a < b.
 template <class A, class B>
-  requires Operands<A, B>
+  requires RealOperands<A, B>
 Tensor<bool> operator<(const A& a, const B& b) {
   return detail::compared("compare", a, b, [](bool less, bool /*equal*/) { return less; });
 }
 
 /// A mask of where a ≤ b.
 template <class A, class B>
-  requires Operands<A, B>
+  requires RealOperands<A, B>
 Tensor<bool> operator<=(const A& a, const B& b) {
   return detail::compared("compare", a, b, [](bool less, bool equal) { return less || equal; });
 }
 
 /// A mask of where a > b.
 template <class A, class B>
-  requires Operands<A, B>
+  requires RealOperands<A, B>
 Tensor<bool> operator>(const A& a, const B& b) {
   return b < a;
 }
 
 /// A mask of where a ≥ b.
 template <class A, class B>
-  requires Operands<A, B>
+  requires RealOperands<A, B>
 Tensor<bool> operator>=(const A& a, const B& b) {
   return b <= a;
 }

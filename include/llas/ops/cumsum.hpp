@@ -11,7 +11,8 @@ namespace llas {
 template <Element T>
 Tensor<detail::SumOf<T>> cumsum(const Tensor<T>& x, Index axis) {
   using Sum = detail::SumOf<T>;
-  using Carry = std::conditional_t<Real<Sum>, double, std::uint64_t>;
+  using Carry =
+      std::conditional_t<!std::integral<Sum>, detail::WithParts<Sum, double>, std::uint64_t>;
   Tensor<Sum> runs = detail::with_axis_last<Sum>("cumsum", x, axis);
   const Index length = runs.shape(-1);
   detail::for_each_run(runs, [&](Index row) {

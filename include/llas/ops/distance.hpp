@@ -25,14 +25,14 @@ auto mean_distance(const char* operation, const Tensor<A>& a, const Tensor<B>& b
   };
   const Index count = broadcast_shapes(operation, a.shape(), b.shape()).numel();
   const auto result = reduce_pairs<T, T>(operation, a, b, distance,
-                                         RealSum<Fractional<T>>{static_cast<double>(count)});
+                                         FloatingSum<Fractional<T>>{static_cast<double>(count)});
   if constexpr (std::same_as<T, float>) {
     if (!__builtin_isfinite(result)) {  // a term or a block may overflow where the mean does not
       const auto wide = [](double x, double y) {
         return Squared ? (x - y) * (x - y) : magnitude(x - y);
       };
       return static_cast<T>(reduce_pairs<double, double>(
-          operation, a, b, wide, RealSum<double>{static_cast<double>(count)}));
+          operation, a, b, wide, FloatingSum<double>{static_cast<double>(count)}));
     }
   }
   return result;
@@ -53,13 +53,13 @@ using AllTrue = Fold<BinaryOp::minimum, bool>;
 }  // namespace detail
 
 /// The mean absolute error between broadcast tensors.
-template <Element A, Element B>
+template <RealElement A, RealElement B>
 auto mae(const Tensor<A>& a, const Tensor<B>& b) {
   return detail::mean_distance<false>("mae", a, b);
 }
 
 /// The mean squared error between broadcast tensors.
-template <Element A, Element B>
+template <RealElement A, RealElement B>
 auto mse(const Tensor<A>& a, const Tensor<B>& b) {
   return detail::mean_distance<true>("mse", a, b);
 }
@@ -69,12 +69,13 @@ auto mse(const Tensor<A>& a, const Tensor<B>& b) {
 template <class A, class B>
   requires Operands<A, B>
 bool allclose(const A& a, const B& b, double rtol = 1e-5, double atol = 1e-8) {
-  const auto close = [=](double x, double y) {
-    return x == y || (__builtin_isfinite(y) &&
-                      detail::magnitude(x - y) <= atol + rtol * detail::magnitude(y));
+  using T = detail::WithParts<detail::Promoted<A, B>, double>;
+  const auto size = [](T z) { return Complex<T> ? detail::modulus(z) : detail::taxicab_size(z); };
+  const auto close = [=](T x, T y) {
+    return x == y || (__builtin_isfinite(size(y)) && size(x - y) <= atol + rtol * size(y));
   };
-  return detail::reduce_pairs<double, double>("allclose", detail::as_tensor(a),
-                                              detail::as_tensor(b), close, detail::AllTrue{});
+  return detail::reduce_pairs<T, T>("allclose", detail::as_tensor(a), detail::as_tensor(b), close,
+                                    detail::AllTrue{});
 }
 
 /// Whether the shapes and all elements are equal.

@@ -45,7 +45,7 @@ Division<T> divide_down(const char* /*operation*/, T a, T b) {
 
 /// a / b rounded down, in the operands' type. Integers throw for a zero divisor.
 template <class A, class B>
-  requires Operands<A, B>
+  requires RealOperands<A, B>
 Tensor<detail::Promoted<A, B>> floor_divide(const A& a, const B& b) {
   using T = detail::Promoted<A, B>;
   const auto quotient = [](T x, T y) { return detail::divide_down("floor_divide", x, y).quotient; };
@@ -66,7 +66,7 @@ Tensor<detail::Promoted<A, B>> trunc_divide(const A& a, const B& b) {
 
 /// a - floor_divide(a, b)·b, which has the sign of b, as in NumPy and unlike C++.
 template <class A, class B>
-  requires Operands<A, B>
+  requires RealOperands<A, B>
 Tensor<detail::Promoted<A, B>> remainder(const A& a, const B& b) {
   using T = detail::Promoted<A, B>;
   const auto rest = [](T x, T y) { return detail::divide_down("remainder", x, y).remainder; };
@@ -75,7 +75,7 @@ Tensor<detail::Promoted<A, B>> remainder(const A& a, const B& b) {
 
 /// remainder()
 template <class A, class B>
-  requires Operands<A, B>
+  requires RealOperands<A, B>
 Tensor<detail::Promoted<A, B>> operator%(const A& a, const B& b) {
   return llas::remainder(a, b);
 }

@@ -92,8 +92,8 @@ struct Labelled {
     for (int axis = 0; axis < tensor.rank(); ++axis) {
       if (!has_label(needed, labels[axis])) summed.push_back(axis);
     }
-    if constexpr (Real<T>) {
-      if (!summed.empty()) tensor = real_sums<T>("einsum", tensor, summed, false);
+    if constexpr (Vectorized<T>) {
+      if (!summed.empty()) tensor = floating_sums<T>("einsum", tensor, summed, false);
     } else {
       if (!summed.empty()) tensor = reduce<SumReducer<T>>("einsum", tensor, summed, false);
     }

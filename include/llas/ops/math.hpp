@@ -30,6 +30,19 @@ T integer_power(T base, T exponent) {
   return static_cast<T>(result);
 }
 
+/// As in NumPy, a small whole exponent is done by products, which are exact where they can be.
+template <ComplexOfReal T>
+T complex_power(T base, T exponent) {
+  const RealOf<T> size = magnitude(exponent.real());
+  if (exponent.imag() != 0 || !(size < 100) || size != __builtin_floor(size))
+    return pow(base, exponent);
+  T result{1};
+  for (auto bits = static_cast<unsigned>(size); bits != 0; bits >>= 1, base *= base) {
+    if ((bits & 1) != 0) result *= base;
+  }
+  return exponent.real() < 0 ? T{1} / result : result;
+}
+
 }  // namespace detail
 
 /// -x.
@@ -44,8 +57,10 @@ Tensor<detail::Widened<T>> operator-(const Tensor<T>& x) {
 
 /// |x|.
 template <Element T>
-Tensor<detail::Widened<T>> abs(const Tensor<T>& x) {
-  if constexpr (std::unsigned_integral<T>) {
+Tensor<RealOf<detail::Widened<T>>> abs(const Tensor<T>& x) {
+  if constexpr (Complex<T>) {
+    return detail::map_as<T>("abs", [](T z) { return detail::modulus(z); }, x);
+  } else if constexpr (std::unsigned_integral<T>) {
     return x.clone();
   } else if constexpr (std::integral<T>) {
     return maximum(x, -x);
@@ -55,7 +70,7 @@ Tensor<detail::Widened<T>> abs(const Tensor<T>& x) {
 }
 
 /// -1, 0 or 1; NaN stays NaN.
-template <Element T>
+template <RealElement T>
 Tensor<detail::Widened<T>> sign(const Tensor<T>& x) {
   using Result = detail::Widened<T>;
   const auto sign_of = [](Result value) {
@@ -92,7 +107,7 @@ auto tanh(const Tensor<T>& x) {
 }
 
 /// The error function.
-template <Element T>
+template <RealElement T>
 auto erf(const Tensor<T>& x) {
   return detail::mapped<detail::MathFunction::erf>(x);
 }
@@ -110,19 +125,19 @@ auto cos(const Tensor<T>& x) {
 }
 
 /// Rounds down.
-template <Element T>
+template <RealElement T>
 auto floor(const Tensor<T>& x) {
   return detail::rounded(x, [](double value) { return __builtin_floor(value); });
 }
 
 /// Rounds up.
-template <Element T>
+template <RealElement T>
 auto ceil(const Tensor<T>& x) {
   return detail::rounded(x, [](double value) { return __builtin_ceil(value); });
 }
 
 /// Rounds to nearest, and halves to even, as NumPy does.
-template <Element T>
+template <RealElement T>
 auto round(const Tensor<T>& x) {
   return detail::rounded(x, [](double value) { return __builtin_rint(value); });
 }
@@ -135,13 +150,15 @@ Tensor<detail::Promoted<A, B>> pow(const A& base, const B& exponent) {
   const auto power = [](T x, T y) -> T {
     if constexpr (std::integral<T>) {
       return detail::integer_power(x, y);
+    } else if constexpr (Complex<T>) {
+      return detail::complex_power(x, y);
     } else if constexpr (std::same_as<T, float>) {
       return y == 2 ? x * x : __builtin_powf(x, y);
     } else {
       return y == 2 ? x * x : __builtin_pow(x, y);
     }
   };
-  return detail::map_inputs("pow", Real<T>, power, detail::Input<T>("pow", base),
+  return detail::map_inputs("pow", !std::integral<T>, power, detail::Input<T>("pow", base),
                             detail::Input<T>("pow", exponent));
 }
 

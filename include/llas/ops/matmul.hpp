@@ -5,6 +5,7 @@
 #include "llas/blas/gemm.hpp"
 #include "llas/blas/level1_updates.hpp"
 #include "llas/ops/arithmetic.hpp"
+#include "llas/ops/complex.hpp"
 #include "llas/tensor/detail/fold.hpp"
 
 namespace llas {
@@ -165,7 +166,7 @@ Tensor<detail::Promoted<Tensor<A>, Tensor<B>>> matmul(const Tensor<A>& a, const 
 }
 
 /// alpha·op(A)·op(B) + beta·C as a new matrix. C broadcasts, and is not read if beta is 0.
-template <Real T>
+template <detail::Vectorized T>
 Tensor<T> gemm(const Tensor<T>& a, const Tensor<T>& b, const Tensor<T>& c,
                const GemmOptions& options = {}) {
   if (a.rank() != 2 || b.rank() != 2 ||
@@ -184,21 +185,21 @@ Tensor<T> gemm(const Tensor<T>& a, const Tensor<T>& b, const Tensor<T>& c,
   Tensor<T> result = empty<T>({m, n});
   detail::check_assignable("gemm", *detail::loop_operand(result).layout, c.shape());
   if (options.beta != 0) result.copy_(c);
-  gemm(left.form.trans, right.form.trans, m, n, left.layout.shape[1], static_cast<T>(options.alpha),
-       left.data, left.form.ld, right.data, right.form.ld, static_cast<T>(options.beta),
-       result.data(), n);
+  gemm(left.form.trans, right.form.trans, m, n, left.layout.shape[1],
+       static_cast<RealOf<T>>(options.alpha), left.data, left.form.ld, right.data, right.form.ld,
+       static_cast<RealOf<T>>(options.beta), result.data(), n);
   return result;
 }
 
 /// alpha·op(A)·op(B) as a new matrix.
-template <Real T, std::same_as<GemmOptions> Options = GemmOptions>
+template <detail::Vectorized T, std::same_as<GemmOptions> Options = GemmOptions>
 Tensor<T> gemm(const Tensor<T>& a, const Tensor<T>& b, Options options = {}) {
   options.beta = 0;
   return gemm(a, b, Tensor<T>(Shape()), options);
 }
 
 /// y += alpha·x, where x broadcasts to y. As with mul_(), integers take no fraction.
-template <Number T, Element Factor>
+template <Scalar T, Element Factor>
   requires OperandFor<Factor, T>
 Tensor<T> axpy(Factor alpha, const Tensor<T>& x, Tensor<T> y) {
   const T factor = detail::checked_element<T>("axpy", alpha);
@@ -208,13 +209,13 @@ Tensor<T> axpy(Factor alpha, const Tensor<T>& x, Tensor<T> y) {
       !detail::may_overlap(detail::loop_operand(x), target)) {
     axpy(x.size(), static_cast<detail::Wrapping<T>>(factor), detail::wrapping(x.data()), 1,
          detail::wrapping(y.data()), 1);
-  } else if (factor != 0) {
+  } else if (factor != T{0}) {
     y.add_(factor * x);
   }
   return y;
 }
 
-/// The sum of the products of two vectors' elements.
+/// The sum of the products of two vectors' elements, of which none is conjugated.
 template <Element A, Element B>
 auto dot(const Tensor<A>& a, const Tensor<B>& b) {
   using T = detail::Promoted<Tensor<A>, Tensor<B>>;
@@ -232,6 +233,14 @@ auto dot(const Tensor<A>& a, const Tensor<B>& b) {
     };
     return detail::reduce_pairs<T, T>("dot", a, b, product, detail::SumReducer<T>{});
   }
+}
+
+/// The sum of conj(a[i])·b[i] for the flattened tensors.
+template <Element A, Element B>
+auto vdot(const Tensor<A>& a, const Tensor<B>& b) {
+  if (a.size() != b.size())
+    detail::fail("vdot: shapes ", a.shape(), " and ", b.shape(), " differ in size");
+  return dot((Complex<A> ? conj(a) : a).flatten(), b.flatten());
 }
 
 /// The matrix of a[i]·b[j] for the flattened tensors.

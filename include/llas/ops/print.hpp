@@ -17,6 +17,9 @@ std::string element_text(T value, int digits) {
     return value ? "true" : "false";
   } else if constexpr (std::integral<T>) {
     return std::to_string(value);
+  } else if constexpr (Complex<T>) {
+    const std::string imaginary = element_text(value.imag(), digits);
+    return element_text(value.real(), digits) + (imaginary[0] == '-' ? "" : "+") + imaginary + 'i';
   } else {
     char text[32];
     const int kept = digits < 1 ? 1 : static_cast<int>(at_most(digits, 17));

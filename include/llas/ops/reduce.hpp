@@ -4,6 +4,7 @@
 #pragma once
 
 #include "llas/blas/level1_reductions.hpp"
+#include "llas/ops/complex.hpp"
 #include "llas/ops/math.hpp"
 #include "llas/tensor/detail/fold.hpp"
 
@@ -58,11 +59,11 @@ struct IntegerMagnitudes : Fold<BinaryOp::add, T> {
 };
 
 /// The Euclidean norm, as the norm of the blocks' norms, so that no square can overflow.
-template <Real T>
+template <Vectorized T>
 struct EuclideanNorm {
   using In = T;
   using State = double;
-  using Out = T;
+  using Out = RealOf<T>;
   static constexpr auto order = ReductionPlan::Order::runs;
   static constexpr double start = 0;
 
@@ -73,7 +74,7 @@ struct EuclideanNorm {
   static double merge(double a, double b) {
     return a == 0 || a != a || b != b ? a + b : __builtin_hypot(a, b);
   }
-  [[nodiscard]] T finish(double norm) const { return static_cast<T>(norm); }
+  [[nodiscard]] Out finish(double norm) const { return static_cast<Out>(norm); }
 };
 
 /// Sets the dense `out` to Op of two blocks.
@@ -88,20 +89,22 @@ Block<T> combine_blocks(const Block<T>& a, const Block<T>& b, T* out) {
 }
 
 /// Sums or means, as T. Blocks are summed as T, so a float that is not finite is redone in double.
-template <Real T, Term Kind = Term::value, Element From>
-Tensor<T> real_sums(const char* operation, const Tensor<From>& x, const Axes& axes, bool keepdims,
-                    bool averages = false) {
-  using Sum = RealSum<T, Kind>;
+template <Vectorized T, Term Kind = Term::value, Element From>
+Tensor<T> floating_sums(const char* operation, const Tensor<From>& x, const Axes& axes,
+                        bool keepdims, bool averages = false) {
+  using Sum = FloatingSum<T, Kind>;
   const ReductionPlan plan = plan_for<Sum>(operation, x, axes, keepdims);
   Tensor<T> sums =
       reduce(plan, BlockReader<T>(plan, x), Sum{averages ? static_cast<double>(plan.length) : 1});
-  if constexpr (std::same_as<T, float>) {
-    double total = 0;  // the fastest way to look at them all
+  if constexpr (std::same_as<RealOf<T>, float>) {
+    typename Sum::State total{};  // the fastest way to look at them all
     Sum::add_rows({sums.data(), 1, sums.size(), sums.size()}, 0, &total);
-    if (__builtin_isfinite(total)) return sums;
-    const Tensor<double> wide = real_sums<double, Kind>(operation, x, axes, keepdims, averages);
+    if (__builtin_isfinite(taxicab_size(total))) return sums;
+    const auto wide =
+        floating_sums<typename Sum::State, Kind>(operation, x, axes, keepdims, averages);
     for (Index i = 0; i < sums.size(); ++i) {
-      if (!__builtin_isfinite(sums.data()[i])) sums.data()[i] = static_cast<T>(wide.data()[i]);
+      if (!__builtin_isfinite(taxicab_size(sums.data()[i])))
+        sums.data()[i] = static_cast<T>(wide.data()[i]);
     }
   }
   return sums;
@@ -124,7 +127,7 @@ Tensor<T> sum_deviations(const ReductionPlan& plan, const Tensor<From>& x, const
     return Squared ? combine_blocks<BinaryOp::multiply>(deviations, deviations, scratch)
                    : deviations;
   };
-  return reduce(plan, terms, RealSum<T>{static_cast<double>(divisor)});
+  return reduce(plan, terms, FloatingSum<T>{static_cast<double>(divisor)});
 }
 
 /// Whether a variance overflowed, or is so small that the square of its mean's error shows in it.
@@ -141,8 +144,8 @@ bool is_doubtful_variance(T variance, T mean) {
 template <Element T>
 Tensor<detail::SumOf<T>> sum(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
   using Sum = detail::SumOf<T>;
-  if constexpr (Real<Sum>) {
-    return detail::real_sums<Sum>("sum", x, axes, keepdims);
+  if constexpr (detail::Vectorized<Sum>) {
+    return detail::floating_sums<Sum>("sum", x, axes, keepdims);
   } else {
     return detail::reduce<detail::SumReducer<Sum>>("sum", x, axes, keepdims);
   }
@@ -157,7 +160,7 @@ detail::SumOf<T> sum(const Tensor<T>& x) {
 /// The means along `axes`; NaN where there is nothing.
 template <Element T>
 Tensor<detail::Fractional<T>> mean(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
-  return detail::real_sums<detail::Fractional<T>>("mean", x, axes, keepdims, true);
+  return detail::floating_sums<detail::Fractional<T>>("mean", x, axes, keepdims, true);
 }
 
 /// The mean of all elements.
@@ -167,11 +170,11 @@ detail::Fractional<T> mean(const Tensor<T>& x) {
 }
 
 /// The variances along `axes`, with the divisor n - `ddof`. As in NumPy, the default is n.
-template <Element T>
+template <RealElement T>
 Tensor<detail::Fractional<T>> var(const Tensor<T>& x, const Axes& axes, bool keepdims = false,
                                   Index ddof = 0) {
   using Result = detail::Fractional<T>;
-  using Sum = detail::RealSum<Result>;
+  using Sum = detail::FloatingSum<Result>;
   const auto plan = detail::plan_for<Sum>("var", x, axes, keepdims);
   const Index divisor = plan.length > ddof ? plan.length - ddof : 0;
   const Tensor<Result> means = mean(x, axes, true);
@@ -196,74 +199,82 @@ Tensor<detail::Fractional<T>> var(const Tensor<T>& x, const Axes& axes, bool kee
   return result;
 }
 
+/// The variances of complex numbers, which are the sums of those of their parts.
+template <ComplexOfReal T>
+Tensor<RealOf<T>> var(const Tensor<T>& x, const Axes& axes, bool keepdims = false, Index ddof = 0) {
+  return var(real(x), axes, keepdims, ddof) + var(imag(x), axes, keepdims, ddof);
+}
+
 /// `ddof` comes after `keepdims`.
 template <Element T>
 void var(const Tensor<T>& x, const Axes& axes, Integer auto ddof) = delete;
 
 /// The variance of all elements, with the divisor n.
 template <Element T>
-detail::Fractional<T> var(const Tensor<T>& x) {
+RealOf<detail::Fractional<T>> var(const Tensor<T>& x) {
   return var(x, detail::all_axes(x.rank())).item();
 }
 
 /// The smallest elements along `axes`; NaN if there is one. Throws where there is nothing.
-template <Element T>
+template <RealElement T>
 Tensor<detail::Widened<T>> min(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
   return detail::reduce<detail::ExtremeValue<detail::BinaryOp::minimum, detail::Widened<T>>>(
       "min", x, axes, keepdims);
 }
 
 /// The smallest element.
-template <Element T>
+template <RealElement T>
 detail::Widened<T> min(const Tensor<T>& x) {
   return min(x, detail::all_axes(x.rank())).item();
 }
 
 /// The largest elements along `axes`; NaN if there is one. Throws where there is nothing.
-template <Element T>
+template <RealElement T>
 Tensor<detail::Widened<T>> max(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
   return detail::reduce<detail::ExtremeValue<detail::BinaryOp::maximum, detail::Widened<T>>>(
       "max", x, axes, keepdims);
 }
 
 /// The largest element.
-template <Element T>
+template <RealElement T>
 detail::Widened<T> max(const Tensor<T>& x) {
   return max(x, detail::all_axes(x.rank())).item();
 }
 
 /// Where the first NaN, or else the first smallest element, lies along `axes`, in row-major order.
-template <Element T>
+template <RealElement T>
 Tensor<Index> argmin(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
   return detail::reduce<detail::ExtremePosition<detail::BinaryOp::minimum, detail::Widened<T>>>(
       "argmin", x, axes, keepdims);
 }
 
 /// The row-major position of the first smallest element.
-template <Element T>
+template <RealElement T>
 Index argmin(const Tensor<T>& x) {
   return argmin(x, detail::all_axes(x.rank())).item();
 }
 
 /// Where the first NaN, or else the first largest element, lies along `axes`, in row-major order.
-template <Element T>
+template <RealElement T>
 Tensor<Index> argmax(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
   return detail::reduce<detail::ExtremePosition<detail::BinaryOp::maximum, detail::Widened<T>>>(
       "argmax", x, axes, keepdims);
 }
 
 /// The row-major position of the first largest element.
-template <Element T>
+template <RealElement T>
 Index argmax(const Tensor<T>& x) {
   return argmax(x, detail::all_axes(x.rank())).item();
 }
 
 /// The sums of magnitudes along `axes`.
 template <Element T>
-Tensor<detail::SumOf<T>> asum(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
+Tensor<RealOf<detail::SumOf<T>>> asum(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
   using Sum = detail::SumOf<T>;
-  if constexpr (Real<Sum>) {
-    return detail::real_sums<Sum, detail::Term::magnitude>("asum", x, axes, keepdims);
+  if constexpr (Complex<T>) {
+    return sum(abs(x), axes, keepdims);
+  } else if constexpr (Real<Sum>) {
+    return detail::floating_sums<Sum, detail::Term::magnitude>("asum", x, axes, keepdims);
   } else {
     return detail::reduce<detail::IntegerMagnitudes<Sum>>("asum", x, axes, keepdims);
   }
@@ -271,19 +282,20 @@ Tensor<detail::SumOf<T>> asum(const Tensor<T>& x, const Axes& axes, bool keepdim
 
 /// The sum of all magnitudes.
 template <Element T>
-detail::SumOf<T> asum(const Tensor<T>& x) {
+RealOf<detail::SumOf<T>> asum(const Tensor<T>& x) {
   return asum(x, detail::all_axes(x.rank())).item();
 }
 
 /// The Euclidean norms along `axes`, safe from overflow. Unlike NumPy's, it takes no `ord`.
 template <Element T>
-Tensor<detail::Fractional<T>> norm(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
+Tensor<RealOf<detail::Fractional<T>>> norm(const Tensor<T>& x, const Axes& axes,
+                                           bool keepdims = false) {
   return detail::reduce<detail::EuclideanNorm<detail::Fractional<T>>>("norm", x, axes, keepdims);
 }
 
 /// The Euclidean norm of all elements.
 template <Element T>
-detail::Fractional<T> norm(const Tensor<T>& x) {
+RealOf<detail::Fractional<T>> norm(const Tensor<T>& x) {
   return norm(x, detail::all_axes(x.rank())).item();
 }
 

@@ -8,7 +8,7 @@
 namespace llas {
 
 /// eˣ / Σeˣ along `axis`, safe for large values.
-template <Element From>
+template <RealElement From>
 Tensor<detail::Fractional<From>> softmax(const Tensor<From>& x, Index axis = -1) {
   using T = detail::Fractional<From>;
   const int along = detail::checked_axis("softmax", axis, x.rank());

@@ -57,27 +57,27 @@ TopK<T> sort_runs(const char* operation, const Tensor<T>& x, Index axis, std::op
 }  // namespace detail
 
 /// A copy sorted along `axis`. NaN counts as the largest value.
-template <Element T>
+template <RealElement T>
 Tensor<T> sort(const Tensor<T>& x, Index axis = -1, bool descending = false) {
   return detail::sort_runs("sort", x, axis, {}, descending).values;
 }
 
 /// The indices that would sort `x` along `axis`. Ties keep their order.
-template <Element T>
+template <RealElement T>
 Tensor<Index> argsort(const Tensor<T>& x, Index axis = -1, bool descending = false) {
   return detail::sort_runs("argsort", x, axis, {}, descending).indices;
 }
 
 /// @{
 /// `descending` comes after the axis.
-template <Element T>
+template <RealElement T>
 void sort(const Tensor<T>& x, std::same_as<bool> auto descending) = delete;
-template <Element T>
+template <RealElement T>
 void argsort(const Tensor<T>& x, std::same_as<bool> auto descending) = delete;
 /// @}
 
 /// The `k` largest or smallest elements along `axis`: `auto [values, indices] = topk(x, 5)`.
-template <Element T>
+template <RealElement T>
 TopK<T> topk(const Tensor<T>& x, Index k, Index axis = -1, bool largest = true) {
   return detail::sort_runs("topk", x, axis, k, largest);
 }

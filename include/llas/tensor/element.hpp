@@ -6,15 +6,20 @@
 #include <limits>
 #include <utility>
 
+#include "llas/core/detail/complex.hpp"
 #include "llas/core/error.hpp"
 #include "llas/core/half.hpp"
 #include "llas/core/types.hpp"
 
 namespace llas {
 
-/// What a tensor can hold: float, double, the integers, bool, Float16 and BFloat16.
+/// The elements that have an order: float, double, the integers, bool, Float16 and BFloat16.
 template <class T>
-concept Element = Real<T> || Half<T> || (std::integral<T> && !std::is_const_v<T>);
+concept RealElement = Real<T> || Half<T> || (std::integral<T> && !std::is_const_v<T>);
+
+/// What a tensor can hold: those, std::complex<float> and std::complex<double>.
+template <class T>
+concept Element = RealElement<T> || (ComplexOfReal<T> && !std::is_const_v<T>);
 
 namespace detail {
 
@@ -33,6 +38,13 @@ template <Element To, Element From>
 constexpr To convert_element(From value) {
   if constexpr (std::same_as<To, From>) {
     return value;
+  } else if constexpr (Complex<To>) {
+    return {convert_element<RealOf<To>>(real_part(value)),
+            convert_element<RealOf<To>>(imaginary_part(value))};
+  } else if constexpr (Complex<From>) {
+    static_assert(std::same_as<To, bool>,
+                  "this would drop the imaginary parts; choose real(x), imag(x) or abs(x)");
+    return value != From{};
   } else if constexpr (Half<From>) {
     return convert_element<To>(static_cast<float>(value));
   } else if constexpr (Half<To> && std::same_as<From, float>) {

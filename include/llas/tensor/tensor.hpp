@@ -341,14 +341,14 @@ class Tensor {
   }
   /// Replaces each element by its exponential.
   Tensor exp_()
-    requires Real<Dtype>
+    requires Real<Dtype> || Complex<Dtype>
   {
     detail::map_in_place<detail::MathFunction::exp>("exp_", *this);
     return *this;
   }
   /// Replaces each element by its square root.
   Tensor sqrt_()
-    requires Real<Dtype>
+    requires Real<Dtype> || Complex<Dtype>
   {
     detail::map_in_place<detail::MathFunction::sqrt>("sqrt_", *this);
     return *this;
@@ -438,6 +438,14 @@ struct TensorAccess {
   template <Element T>
   static Tensor<T> over(T* data, const Layout& layout, std::shared_ptr<const void> owner) {
     return Tensor<T>(data, layout, std::move(owner));
+  }
+
+  /// A view of the real (`which` = 0) or the imaginary parts.
+  template <ComplexOfReal T>
+  static Tensor<RealOf<T>> part(const Tensor<T>& x, Index which) {
+    Layout layout = x.layout_;
+    for (Index& stride : layout.strides) stride *= 2;
+    return over(as_parts(x.data_) + (x.empty() ? 0 : which), layout, x.owner_);
   }
 
   template <Element T>

@@ -47,6 +47,25 @@ LLAS_INLINE constexpr RealOf<T> real_part(T value) {
 }
 
 template <class T>
+LLAS_INLINE constexpr RealOf<T> imaginary_part([[maybe_unused]] T value) {
+  if constexpr (Complex<T>) {
+    return value.imag();
+  } else {
+    return {};
+  }
+}
+
+/// |value|, without overflow or underflow on the way.
+template <Vectorized T>
+RealOf<T> modulus(T value) {
+  const double x = real_part(value);
+  const double y = imaginary_part(value);
+  const double square = x * x + y * y;
+  return static_cast<RealOf<T>>(__builtin_isnormal(square) ? __builtin_sqrt(square)
+                                                           : __builtin_hypot(x, y));
+}
+
+template <class T>
 LLAS_INLINE constexpr T conjugate(T value, [[maybe_unused]] bool wanted = true) {
   if constexpr (Complex<T>) {
     return {value.real(), wanted ? -value.imag() : value.imag()};

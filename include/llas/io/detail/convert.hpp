@@ -140,4 +140,16 @@ void convert_stored(const std::byte* bytes, Encoding encoding, Index count, T* r
   }
 }
 
+template <ComplexOfReal T>
+void convert_stored(const std::byte* bytes, Encoding encoding, Index count, T* result,
+                    std::string_view source) {
+  RealOf<T>* const parts = as_parts(result);
+  if (is_complex(encoding.type)) {
+    encoding.type = encoding.type == DType::c64 ? DType::f32 : DType::f64;
+    return convert_stored(bytes, encoding, 2 * count, parts, source);
+  }
+  convert_stored(bytes, encoding, count, parts, source);
+  for (Index i = count - 1; i >= 0; --i) result[i] = T{parts[i]};  // backwards, as they spread out
+}
+
 }  // namespace llas::detail

@@ -22,7 +22,7 @@ inline constexpr DTypeNames dtype_names[] = {
     {DType::i32, "I32", "i4"},      {DType::i64, "I64", "i8"}, {DType::u8, "U8", "u1"},
     {DType::u16, "U16", "u2"},      {DType::u32, "U32", "u4"}, {DType::u64, "U64", "u8"},
     {DType::f16, "F16", "f2"},      {DType::f32, "F32", "f4"}, {DType::f64, "F64", "f8"},
-    {DType::bf16, "BF16", ""}};
+    {DType::bf16, "BF16", ""},      {DType::c64, "C64", "c8"}, {DType::c128, "", "c16"}};
 
 constexpr DTypeNames names_of(DType type) {
   for (const DTypeNames& names : dtype_names) {
@@ -33,7 +33,9 @@ constexpr DTypeNames names_of(DType type) {
 
 constexpr std::string_view safetensors_name(DType type) { return names_of(type).safetensors; }
 constexpr std::string_view npy_name(DType type) { return names_of(type).npy; }
-constexpr std::string_view json_name(DType type) { return numpy_name(type); }
+constexpr std::string_view json_name(DType type) {
+  return is_complex(type) ? "" : numpy_name(type);
+}
 
 /// The type that a format calls `name`, or DType::unknown.
 constexpr DType find_named(DTypeNaming naming, std::string_view name) {

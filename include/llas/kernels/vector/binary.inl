@@ -106,8 +106,8 @@ void fold_columns(Index rows, Index cols, const T* x, Index ldx, T* out) {
 }
 
 /// Adds the terms of each row to its total. Only a few terms a lane are added as T.
-template <Term Kind, Real T>
-void total_rows(Index rows, Index cols, const T* x, Index ldx, double* totals) {
+template <Term Kind, Vectorized T>
+void total_rows(Index rows, Index cols, const T* x, Index ldx, WithParts<T, double>* totals) {
   constexpr Index most_terms = Index{128} * lanes<T>;
   for (Index row = 0; row < rows; ++row) {
     for (Index first = 0; first < cols; first += most_terms) {

@@ -12,7 +12,7 @@ template <class T>
 void with_dense_rows(const MatrixRef<const T>& matrix,
                      FunctionRef<void(const MatrixRef<const std::uint8_t>&)> use) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(matrix.data);
-  const auto [data, rows, cols, row_stride, col_stride] = matrix;
+  const auto [data, rows, cols, row_stride, col_stride, conjugates] = matrix;
   if (matrix.has_dense_rows()) return use(row_major(bytes, rows, cols, row_stride));
   const Scratch<std::uint8_t> copy(rows * cols);
   std::uint8_t* const to = copy.data();

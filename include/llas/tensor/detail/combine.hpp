@@ -14,7 +14,7 @@ namespace llas::detail {
 
 template <BinaryOp Op, class T>
 void combine_strided(OperandTile tile) {
-  if constexpr (Real<T>) {
+  if constexpr (Vectorized<T>) {
     // Transposing an input in vectors first is far quicker than reading down its columns.
     for (TileOperand& input : std::span(tile.operands + 1, 2)) {
       if (!runs_down_columns(tile, input)) continue;

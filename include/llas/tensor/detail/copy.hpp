@@ -43,7 +43,7 @@ void copy_tile(const OperandTile& tile) {
         for (Index i = 0; i < tile.rows; ++i) fill_run(to.row<To>(i), tile.cols, *from.row<To>(i));
         return;
       }
-      if constexpr (Real<To>) {
+      if constexpr (Vectorized<To>) {
         if (runs_down_columns(tile, from)) {
           LLAS_DISPATCH(transpose_block<To>)
           (tile.cols, tile.rows, from.row<To>(0), from.col_stride, to.row<To>(0), to.row_stride);

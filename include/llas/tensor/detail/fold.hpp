@@ -162,24 +162,25 @@ struct Fold {
 
 /// A sum of values or of magnitudes. Short blocks are summed as T; their total is carried in
 /// double, and divided before it is rounded.
-template <Real T, Term Kind = Term::value>
-struct RealSum {
+template <Vectorized T, Term Kind = Term::value>
+struct FloatingSum {
   using In = T;
-  using State = double;
+  using State = WithParts<T, double>;
   using Out = T;
   static constexpr auto order = ReductionPlan::Order::any;
-  static constexpr double start = 0;
+  static constexpr State start{};
 
   double divisor = 1;
 
-  static void add_rows(const Block<T>& x, Index /*position*/, double* totals) {
+  static void add_rows(const Block<T>& x, Index /*position*/, State* totals) {
     LLAS_DISPATCH(total_rows<Kind, T>)(x.rows, x.cols, x.data, x.ld, totals);
   }
-  static void add_columns(const Block<T>& x, double* totals) {
-    LLAS_DISPATCH(total_columns<Kind, T>)(x.rows, x.cols, x.data, x.ld, totals);
+  static void add_columns(const Block<T>& x, State* totals) {
+    LLAS_DISPATCH(total_columns<Kind, RealOf<T>>)
+    (x.rows, parts_of<T> * x.cols, as_parts(x.data), parts_of<T> * x.ld, as_parts(totals));
   }
-  static double merge(double a, double b) { return a + b; }
-  [[nodiscard]] T finish(double total) const {
+  static State merge(State a, State b) { return a + b; }
+  [[nodiscard]] T finish(State total) const {
     return static_cast<T>(divisor == 1 ? total : total / divisor);
   }
 };
@@ -188,9 +189,9 @@ template <class T>
 struct SumReducerOf {
   using Type = Fold<BinaryOp::add, T>;
 };
-template <Real T>
+template <Vectorized T>
 struct SumReducerOf<T> {
-  using Type = RealSum<T>;
+  using Type = FloatingSum<T>;
 };
 /// The sum in type T.
 template <class T>

@@ -18,7 +18,31 @@ void run_array_kernel(ArrayKernel<T> kernel, Index n, const T* x, T* y) {
                   [&](Range part) { kernel(part.size(), x + part.begin, y + part.begin); });
 }
 
-template <Real T, class From>
+/// The standard library's functions, which are found through their argument.
+template <MathFunction Function, class T>
+void map_complex(Index n, const T* x, T* y) {
+  static_assert(Function != MathFunction::abs && Function != MathFunction::erf);
+  for (Index i = 0; i < n; ++i) {
+    if constexpr (Function == MathFunction::negate) y[i] = -x[i];
+    if constexpr (Function == MathFunction::sqrt) y[i] = sqrt(x[i]);
+    if constexpr (Function == MathFunction::exp) y[i] = exp(x[i]);
+    if constexpr (Function == MathFunction::log) y[i] = log(x[i]);
+    if constexpr (Function == MathFunction::tanh) y[i] = tanh(x[i]);
+    if constexpr (Function == MathFunction::sin) y[i] = sin(x[i]);
+    if constexpr (Function == MathFunction::cos) y[i] = cos(x[i]);
+  }
+}
+
+template <MathFunction Function, Vectorized T>
+ArrayKernel<T> math_kernel() {
+  if constexpr (Complex<T>) {
+    return map_complex<Function, T>;
+  } else {
+    return LLAS_DISPATCH(map_math<Function, T>);
+  }
+}
+
+template <Vectorized T, class From>
 Tensor<T> map_array(ArrayKernel<T> kernel, const Tensor<From>& x) {
   Tensor<T> result = empty<T>(x.shape());
   if constexpr (std::same_as<T, From>) {
@@ -34,14 +58,14 @@ Tensor<T> map_array(ArrayKernel<T> kernel, const Tensor<From>& x) {
 
 template <MathFunction Function, class T>
 Tensor<Fractional<T>> mapped(const Tensor<T>& x) {
-  return map_array<Fractional<T>>(LLAS_DISPATCH(map_math<Function, Fractional<T>>), x);
+  return map_array<Fractional<T>>(math_kernel<Function, Fractional<T>>(), x);
 }
 
 template <MathFunction Function, class T>
 void map_in_place(const char* operation, Tensor<T>& x) {
   check_writable(operation, *loop_operand(x).layout);
   if (x.is_contiguous()) {
-    run_array_kernel<T>(LLAS_DISPATCH(map_math<Function, T>), x.size(), x.data(), x.data());
+    run_array_kernel<T>(math_kernel<Function, T>(), x.size(), x.data(), x.data());
   } else {
     x.copy_(mapped<Function>(x));
   }

@@ -5,7 +5,7 @@
 #include <initializer_list>
 
 #include "llas/core/shape.hpp"
-#include "llas/tensor/element.hpp"
+#include "llas/tensor/detail/operand.hpp"
 
 namespace llas::detail {
 
@@ -13,9 +13,9 @@ namespace llas::detail {
 template <Element T>
 class NestedList {
  public:
-  /// A fraction is no value for an integer tensor.
+  /// A fraction is no value for an integer tensor, nor a complex number for a real one.
   template <Element Value>
-    requires(std::integral<Value> || !std::integral<T>)
+    requires OperandFor<Value, T>
   NestedList(Value value) : value_(checked_element<T>("Tensor", value)), is_value_(true) {}
 
   NestedList(std::initializer_list<NestedList> items) : items_(items) {}

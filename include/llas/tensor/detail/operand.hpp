@@ -45,10 +45,12 @@ using ElementOf = typename ElementOfOperand<T>::Type;
 template <class T>
 concept Operand = requires { typename detail::ElementOf<T>; };
 
-/// An operand that can update a Tensor<T> in place. Fractions cannot update integers.
+/// An operand that can update a Tensor<T> in place. Fractions cannot update integers, nor complex
+/// numbers reals.
 template <class Other, class T>
 concept OperandFor =
-    Operand<Other> && (!std::integral<T> || std::integral<detail::ElementOf<Other>>);
+    Operand<Other> && (!std::integral<T> || std::integral<detail::ElementOf<Other>>) &&
+    (Complex<T> || !Complex<detail::ElementOf<Other>>);
 
 /// Any Tensor.
 template <class T>
@@ -57,5 +59,10 @@ concept AnyTensor = Operand<T> && !Element<T>;
 /// Two operands of which at least one is a tensor.
 template <class A, class B>
 concept Operands = Operand<A> && Operand<B> && (AnyTensor<A> || AnyTensor<B>);
+
+/// Operands that have an order, as neither is complex.
+template <class A, class B>
+concept RealOperands =
+    Operands<A, B> && RealElement<detail::ElementOf<A>> && RealElement<detail::ElementOf<B>>;
 
 }  // namespace llas

@@ -27,7 +27,10 @@ using SumOf = std::conditional_t<
 /// A floating-point type beats any integer; otherwise the least type that holds both wins.
 template <class A, class B>
 consteval auto common_element() {
-  if constexpr (std::same_as<A, B> || std::same_as<B, bool> || (Real<A> && !Real<B>)) {
+  if constexpr (Complex<A> || Complex<B>) {
+    using Part = decltype(common_element<RealOf<A>, RealOf<B>>());
+    return WithParts<std::conditional_t<Complex<A>, A, B>, Part>{};
+  } else if constexpr (std::same_as<A, B> || std::same_as<B, bool> || (Real<A> && !Real<B>)) {
     return A{};
   } else if constexpr (std::same_as<A, bool> || (Real<B> && !Real<A>)) {
     return B{};
@@ -45,7 +48,8 @@ consteval auto common_element() {
   }
 }
 
-/// A single value takes the tensor's type, unless it is of a higher kind and so keeps its own.
+/// A single value takes the tensor's type, unless it is of a higher kind and so keeps its own. A
+/// complex value takes the precision of a floating-point tensor.
 template <Operand A, Operand B>
 consteval auto promoted_element() {
   using First = Widened<ElementOf<A>>;
@@ -54,8 +58,10 @@ consteval auto promoted_element() {
     return common_element<First, Second>();
   } else if constexpr (AnyTensor<B>) {
     return promoted_element<B, A>();
-  } else if constexpr (Real<Second>) {
-    return std::conditional_t<Real<First>, First, Second>{};
+  } else if constexpr (Complex<First>) {
+    return First{};
+  } else if constexpr (Vectorized<Second>) {
+    return std::conditional_t<Real<First>, WithParts<Second, First>, Second>{};
   } else {
     return std::conditional_t<std::same_as<First, bool>, Second, First>{};
   }
