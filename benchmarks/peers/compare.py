@@ -7,16 +7,15 @@ spinning thread disturbs them. A ratio above 1 means that llas is faster than th
 import argparse
 import os
 import random
-import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import geometric_mean, median
 
+from workers import PACKAGES, Worker, install
+
 BENCHMARKS = Path(__file__).resolve().parents[1]
 ROOT = BENCHMARKS.parent
-PACKAGES = ["libopenblas=*=*openmp*", "openblas", "mkl", "mkl-devel", "onednn", "blis", "eigen", "libxsmm",
-            "sysroot_linux-64>=2.39"]
 # OpenBLAS 0.3.34 crashes in dgemm when its Haswell kernels are forced on a Zen 4, so they are also
 # taken from a release that does not.
 OLDER_PACKAGES = ["libopenblas=0.3.30=*openmp*", "openblas"]
@@ -35,9 +34,6 @@ WORKERS = {
     "libxsmm": ("libxsmm", ["-lxsmm"]),
 }
 GEMM_PEERS = ["openblas", "mkl", "blis", "onednn", "onednn-matmul", "eigen", "libxsmm"]
-
-# Left to itself, BLIS runs generic kernels on a Zen 5.
-BLIS_KERNELS = {"BLIS_ARCH_TYPE": "skx"} if "avx512vl" in Path("/proc/cpuinfo").read_text() else {}
 
 SQUARES = [f"{n}x{n}x{n}" for n in (4, 8, 16, 31, 64, 100, 256, 511, 1024, 2048)]
 OBLONGS = ["197x2304x768", "197x768x3072", "197x197x64", "3136x64x576", "49x512x4608", "1x1000x768",
@@ -79,15 +75,6 @@ SUITES = {
 }
 
 
-def install(prefix, packages):
-    if not (prefix / "include" / ("libxsmm.h" if "libxsmm" in packages else "cblas.h")).exists():
-        try:
-            subprocess.run(["micromamba", "create", "-y", "-p", prefix, "-c", "conda-forge", *packages],
-                           check=True)
-        except FileNotFoundError:
-            raise SystemExit("the peers come from conda-forge: install micromamba first") from None
-
-
 def build(name, prefix):
     header, flags = WORKERS[name]
     program = prefix / "workers" / name
@@ -108,33 +95,6 @@ def build(name, prefix):
     subprocess.run([os.environ.get("CXX", "g++"), "-std=c++20", "-O2", "-fopenmp", f"-I{BENCHMARKS}",
                     f'-DPEER_HEADER="peers/{header}.hpp"', BENCHMARKS / "peers/worker.cpp",
                     BENCHMARKS / "harness/timing.cpp", "-o", program, *paths, *flags], check=True)
-
-
-class Worker:
-    def __init__(self, program, threads, environment):
-        counts = {f"{name}_NUM_THREADS": str(threads) for name in ("OMP", "OPENBLAS", "MKL", "BLIS")}
-        # Unbound, two threads that wake together can land on one core and spin in each other's way.
-        binding = {"OMP_PROC_BIND": "true"}
-        self.program = program
-        self.environment = BLIS_KERNELS | os.environ | counts | binding | environment
-        self.start()
-
-    def start(self):
-        self.process = subprocess.Popen([self.program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
-                                        env=self.environment)
-        self.description = self.process.stdout.readline().strip()
-
-    def time(self, request):
-        """The seconds for one call, or 0 if the library lacks the routine or has crashed."""
-        self.process.send_signal(signal.SIGCONT)
-        print(request, file=self.process.stdin, flush=True)
-        answer = self.process.stdout.readline()
-        if not answer:
-            print(f"  {self.description} ended with status {self.process.wait()} on {request}")
-            self.start()
-            return 0
-        self.process.send_signal(signal.SIGSTOP)
-        return float(answer)
 
 
 def compare(workers, ours, case, element_type, arguments):
