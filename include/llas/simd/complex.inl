@@ -67,11 +67,43 @@ LLAS_INLINE ComplexVec<T> operator*(T a, ComplexVec<T> b) {
   return broadcast(a) * b;
 }
 
-/// Only the last addition waits for `c`, which keeps a chain of sums short.
 template <class T>
 LLAS_INLINE ComplexVec<T> fma(ComplexVec<T> a, ComplexVec<T> b, ComplexVec<T> c) {
-  return a * b + c;
+  const auto imaginary = negate_part<0, RealOf<T>>(repeat_part<1>(a.parts));
+  return {fma(repeat_part<0>(a.parts), b.parts, fma(imaginary, swap_parts(b.parts), c.parts))};
 }
+
+/// a + i·b. It needs no constant, for which a full tile has no register to spare.
+template <class V>
+LLAS_INLINE V add_times_i(V a, V b) {
+  const V swapped = swap_parts(b);
+  return alternate(a - swapped, a + swapped, LanesOf<V>{});
+}
+
+/// A running sum of the products of vectors, from `start`.
+template <class T>
+struct ProductSum {
+  Vec<T> sum;
+
+  LLAS_INLINE static ProductSum from(Vec<T> start) { return {start}; }
+  LLAS_INLINE void add(Vec<T> a, Vec<T> b) { sum = fma(a, b, sum); }
+  [[nodiscard]] LLAS_INLINE Vec<T> value() const { return sum; }
+};
+
+/// The terms of a's real and imaginary parts are kept apart until the end, so `b` is never
+/// shuffled. The factor that several sums share, or that a loop keeps, goes first.
+template <ComplexOfReal T>
+struct ProductSum<T> {
+  Vec<RealOf<T>> of_real;
+  Vec<RealOf<T>> of_imaginary;
+
+  LLAS_INLINE static ProductSum from(Vec<T> start) { return {start.parts, Vec<RealOf<T>>{}}; }
+  LLAS_INLINE void add(Vec<T> a, Vec<T> b) {
+    of_real = fma(repeat_part<0>(a.parts), b.parts, of_real);
+    of_imaginary = fma(repeat_part<1>(a.parts), b.parts, of_imaginary);
+  }
+  [[nodiscard]] LLAS_INLINE Vec<T> value() const { return {add_times_i(of_real, of_imaginary)}; }
+};
 
 /// As quotient() does it.
 template <class T>

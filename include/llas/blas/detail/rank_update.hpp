@@ -5,7 +5,7 @@
 #include "llas/blas/detail/contiguous.hpp"
 #include "llas/blas/detail/operands.hpp"
 #include "llas/cpu/threads.hpp"
-#include "llas/kernels/vector/level1.hpp"
+#include "llas/kernels/vector/band.hpp"
 
 namespace llas::detail {
 
@@ -16,28 +16,26 @@ class OuterProduct {
   OuterProduct(const BandRef<T>& a, T alpha, VectorRef<const T> x, VectorRef<const T> y)
       : alpha_(alpha), down_(a.transposes ? y : x), across_(a.transposes ? x : y) {}
 
-  void add_to_row(T* row, Index index, Range cols) const {
-    add_(cols.size(), const_cast<T*>(across_.data()) + cols.begin, 1, row + cols.begin, 1,
-         times(alpha_, down_.value(index)), T{});
+  void add_to(const BandRef<T>& a, Range rows) const {
+    LLAS_DISPATCH_FOR(T, add_outer_product<T>)(a, {alpha_, down_, across_.data()}, rows);
   }
 
  private:
   T alpha_;
   VectorRef<const T> down_;
   Contiguous<const T> across_;
-  void (*add_)(Index, T*, Index, T*, Index, T,
-               T) = LLAS_DISPATCH_FOR(T, update_vectors<Update::add, T>);
 };
 
 template <class T, std::same_as<OuterProduct<T>>... Terms>
 void add_to_rows(const BandRef<T>& a, Symmetry symmetry, const Terms&... terms) {
   const int threads = threads_for_bytes(2 * a.elements() * bytes_of<T>);
   const auto update = [&](Index part) {
-    const Range rows = a.share_of_rows(1, threads, part);
-    for (Index i = rows.begin; i < rows.end; ++i) {
-      T* const row = a.row(i);
-      (terms.add_to_row(row, i, a.cols_of(i)), ...);
-      if (Complex<T> && symmetry == Symmetry::hermitian) row[i] = real_part(row[i]);
+    const Range share = a.share_of_rows(1, threads, part);
+    // A second term finds a few rows still in the cache.
+    for (const Range rows : blocks(share, sizeof...(terms) > 1 ? swept_rows : a.rows)) {
+      (terms.add_to(a, rows), ...);
+      if (!Complex<T> || symmetry != Symmetry::hermitian) continue;
+      for (Index i = rows.begin; i < rows.end; ++i) a.row(i)[i] = real_part(a.row(i)[i]);
     }
   };
   threads == 1 ? update(0) : parallel_for(threads, threads, update);

@@ -34,6 +34,17 @@ template <class T>
   if (product.k() <= 8 && !done && is_tiny<T>(product.m(), n, product.k()) &&
       product.b.bytes() <= level1_bytes / 2 && !product.a.is_conjugated())
     return multiply_packing_on_stack(kernel, product, false);
+  if constexpr (Complex<T>) {
+    // Tiles read a small A in place, and cannot conjugate it.
+    if (product.a.is_conjugated() && product.a.bytes() <= level1_bytes && n > 1) {
+      const Index k = product.k();
+      const Scratch<T> copy(product.m() * k);
+      kernel.copy(product.a, copy.data(), k);
+      return multiply<T>({row_major(copy.data(), product.m(), k, k), product.b, product.c,
+                          product.alpha, product.beta},
+                         done);
+    }
+  }
   if (product.k() > longest_plain_sum(product.m(), n)) {
     multiply_pairwise<T>(product, [](const Product<T>& part) { multiply(part); });
     if (done) done(rows, {0, n});

@@ -50,9 +50,10 @@ class CostModel {
     const float rows = real(padded);
     const float strips = real((padded >> 3) + (padded >> 2 & 1) + ((padded & 3) != 0 ? 1 : 0));
     const float vectors = real(k_) / real(lanes_);
-    const float column = vectors * (0.51F * rows + 0.49F * strips) + 1.1F * rows + 1.6F * strips;
+    const float column =
+        parts_ > 1 ? rows * (1.3F * vectors + 6)  // not fitted: two multiply-adds for each vector
+                   : vectors * (0.51F * rows + 0.49F * strips) + 1.1F * rows + 1.6F * strips;
     float cycles = real((n_ + 3) & -4) * column + 24;
-    if (parts_ > 1) cycles *= 2.5F;  // a complex term takes shuffles too
     // Only the first strip overlaps its work with the wait for a large B.
     if (strips > 1 && n_ * k_ * element_bytes_ > 4 * megabyte) cycles *= 1.2F;
     if (m_ > 1 || !a_is_dense) cycles += rows * (real(k_) * (a_is_dense ? 0.38F : 0.9F) + 13);

@@ -7,9 +7,10 @@ inline constexpr int dot_cols = 4;
 
 /// The most rows in a strip. Strips of each lower power of two take the rest.
 template <class T>
-inline constexpr int dot_rows = !Real<T> || tile_rows < 6 ? 2
-                                : vector_bytes == 64      ? 8
-                                                          : 4;
+inline constexpr int dot_rows = Complex<T> && register_count < 32 ? 1
+                                : !Real<T> || tile_rows < 6       ? 2
+                                : vector_bytes == 64              ? 8
+                                                                  : 4;
 
 /// The rows in one vector: as many as leave a tile eight sums, to hide the FMA's latency.
 template <class T, int Rows>
@@ -68,7 +69,10 @@ LLAS_INLINE void store_group_sums(T* to, Index stride, V value) {
 /// Finishes the dot products of `dot_cols` vectors. Transposing first shares the shuffles among
 /// them.
 template <int Stacked, class T>
-LLAS_INLINE void store_dots(T* to, Index stride, Vec<T>* sums) {
+LLAS_INLINE void store_dots(T* to, Index stride, const ProductSum<T>* products) {
+  Vec<T> sums[dot_cols];
+  LLAS_UNROLL
+  for (int i = 0; i < dot_cols; ++i) sums[i] = products[i].value();
   if constexpr (Real<T>) {
     constexpr int group = group_lanes<T>;
     LLAS_UNROLL
@@ -80,6 +84,7 @@ LLAS_INLINE void store_dots(T* to, Index stride, Vec<T>* sums) {
       store_group_sums<Stacked>(to + first, stride, total);
     }
   } else {
+    LLAS_UNROLL
     for (int i = 0; i < dot_cols; ++i) to[i] = sum_lanes<T>(sums[i]);
   }
 }
@@ -109,9 +114,10 @@ void dot_strip(Index k, const T* a, const T* b, Index ldb, Index cols, bool pref
     LLAS_UNROLL
     for (int j = 1; j < dot_cols; ++j) columns[j] = columns[j - 1] + (col + j < cols ? ldb : 0);
 
-    Vec<T> sums[vectors][dot_cols];
+    ProductSum<T> sums[vectors][dot_cols];
     LLAS_UNROLL
-    for (int i = 0; i < vectors * dot_cols; ++i) sums[i / dot_cols][i % dot_cols] = Vec<T>{};
+    for (int i = 0; i < vectors * dot_cols; ++i)
+      sums[i / dot_cols][i % dot_cols] = ProductSum<T>::from(Vec<T>{});
     if (whole < k) {
       LLAS_UNROLL
       for (int j = 0; j < dot_cols; ++j) {
@@ -120,8 +126,7 @@ void dot_strip(Index k, const T* a, const T* b, Index ldb, Index cols, bool pref
         LLAS_UNROLL
         for (Index i = 0; i < vectors; ++i) {
           const T* rows = a + whole * Rows + i * lanes<T>;
-          sums[i][j] =
-              fma(Rows == 1 ? load_first(rows, k - whole) : load(rows), column, sums[i][j]);
+          sums[i][j].add(Rows == 1 ? load_first(rows, k - whole) : load(rows), column);
         }
       }
     }
@@ -139,9 +144,9 @@ void dot_strip(Index k, const T* a, const T* b, Index ldb, Index cols, bool pref
       LLAS_UNROLL
       for (int j = 0; j < dot_cols; ++j) {
         Vec<T> column = load_repeated<stacked>(columns[j] + p);
-        if (vectors > 1) column = in_register<T>(column);
+        if (vectors * parts_of<T> > 1) column = in_register<T>(column);
         LLAS_UNROLL
-        for (int i = 0; i < vectors; ++i) sums[i][j] = fma(rows[i], column, sums[i][j]);
+        for (int i = 0; i < vectors; ++i) sums[i][j].add(rows[i], column);
       }
     }
     LLAS_UNROLL

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "llas/kernels/gemm/tile.hpp"
+#include "llas/kernels/vector/level1.hpp"
 #include "llas/kernels/vector/transpose.hpp"
 
 namespace llas::detail {

@@ -3,34 +3,39 @@
 
 template <class T>
 void multiply_row(const Product<T>& product) {
+  constexpr int depth = register_count < 32 ? row_depth / parts_of<T> : row_depth;
   const Index n = product.n();
   const Index ldb = product.b.row_stride;
-  const Vec<T> alpha = broadcast(product.alpha);
   T* const c = product.c.data;
-  // B is read as it is stored: a·conj(b) is the conjugate of conj(a)·b.
+  // B is read as it is stored, and C conjugated meanwhile: a·conj(b) is the conjugate of conj(a)·b.
   const bool flips = product.b.is_conjugated();
-  const MatrixRef<const T> row = product.a.conjugated(flips);
-  T beta = product.beta;
-  for (Index first = 0; first < product.k(); first += row_depth, beta = T{1}) {
+  bool adds = product.beta != T{0};
+  if (adds && product.beta != T{1}) update_run<Update::scale>(n, c, c, product.beta, T{});
+  conjugate_run(c, n, adds && flips);
+  for (Index first = 0; first < product.k(); first += depth, adds = true) {
     const T* b = product.b.data + first * ldb;
-    Vec<T> a[row_depth];
+    Vec<T> a[depth];
     LLAS_UNROLL
-    for (int i = 0; i < row_depth; ++i) a[i] = broadcast(row.value(0, first + i));
+    for (int i = 0; i < depth; ++i)
+      a[i] = broadcast(conjugate(times(product.alpha, product.a.value(0, first + i)), flips));
     Index col = 0;
     for (; col + lanes<T> <= n; col += lanes<T>) {
-      Vec<T> sum{};
+      auto sum = ProductSum<T>::from(Vec<T>{});
       LLAS_UNROLL
-      for (int i = 0; i < row_depth; ++i) sum = fma(a[i], load(b + i * ldb + col), sum);
-      store(c + col, fma(alpha, conjugate(sum, flips),
-                         beta == T{0} ? Vec<T>{} : static_cast<Vec<T>>(beta * load(c + col))));
+      for (int i = 0; i < depth; ++i) {
+        const Vec<T> terms = load(b + i * ldb + col);
+        sum.add(a[i], Complex<T> ? in_register<T>(terms) : terms);
+      }
+      store(c + col, adds ? static_cast<Vec<T>>(load(c + col) + sum.value()) : sum.value());
     }
     if (const Index rest = n - col; rest > 0) {
-      Vec<T> sum{};
-      for (Index i = 0; i < row_depth; ++i)
-        sum = fma(broadcast(row.value(0, first + i)), load_first(b + i * ldb + col, rest), sum);
-      const Vec<T> old =
-          beta == T{0} ? Vec<T>{} : static_cast<Vec<T>>(beta * load_first(c + col, rest));
-      store_first(c + col, fma(alpha, conjugate(sum, flips), old), rest);
+      auto sum = ProductSum<T>::from(Vec<T>{});
+      LLAS_UNROLL
+      for (int i = 0; i < depth; ++i) sum.add(a[i], load_first(b + i * ldb + col, rest));
+      store_first(c + col,
+                  adds ? static_cast<Vec<T>>(load_first(c + col, rest) + sum.value()) : sum.value(),
+                  rest);
     }
   }
+  conjugate_run(c, n, flips);
 }

@@ -156,10 +156,25 @@ template <class T>
     update_partial(beta, c + i * ldc, cols, static_cast<Vec<T>>(alpha * sums[i]));
 }
 
+/// Whether a coefficient is 0 or 1. Complex ones are tested as integers, or GCC keeps a zero in a
+/// register that the sums need.
+template <int Value, class T>
+LLAS_INLINE bool equals(const T& factor) {
+  if constexpr (ComplexOfReal<T>) {
+    std::make_unsigned_t<BitsOf<RealOf<T>>> parts[2];
+    __builtin_memcpy(parts, &factor, sizeof parts);
+    const auto real =
+        Value == 0 ? parts[0] << 1 : parts[0] ^ bit_cast<BitsOf<RealOf<T>>>(RealOf<T>{1});
+    return (real | parts[1] << 1) == 0;
+  } else {
+    return factor == T{Value};
+  }
+}
+
 /// sums = alpha·sums + beta·C. All is read before any is written, as two vectors may overlap.
 template <class T, int Rows, int Vectors>
 LLAS_INLINE void scale_and_add(const Tiles<T>& tiles, const T* c, Vec<T> (&sums)[Rows][Vectors]) {
-  if (tiles.alpha != T{1}) {
+  if (!equals<1>(tiles.alpha)) {
     const Vec<T> alpha = broadcast(tiles.alpha);
     LLAS_UNROLL
     for (int i = 0; i < Rows * Vectors; ++i) {
@@ -167,10 +182,10 @@ LLAS_INLINE void scale_and_add(const Tiles<T>& tiles, const T* c, Vec<T> (&sums)
       sum = static_cast<Vec<T>>(alpha * sum);
     }
   }
-  if (tiles.beta == T{0}) return;
+  if (equals<0>(tiles.beta)) return;
   const Vec<T> beta = broadcast(tiles.beta);
   const bool only_adds =
-      Complex<T> && tiles.beta == T{1};  // as every block of k but the first does
+      Complex<T> && equals<1>(tiles.beta);  // as every block of k but the first does
   LLAS_UNROLL
   for (int i = 0; i < Rows; ++i) {
     if (i > 0) c += tiles.ldc;
@@ -222,8 +237,7 @@ LLAS_INLINE void finish_tile(const Tiles<T>& tiles, T* c, Index cols, bool only_
   LLAS_UNROLL
   for (int i = 0; i < Rows; i += 2) {
     LLAS_UNROLL
-    for (int j = 0; j < Vectors; ++j)
-      joined[i / 2][j] = {sums[i][j] + negate_part<0, RealOf<T>>(swap_parts(sums[i + 1][j]))};
+    for (int j = 0; j < Vectors; ++j) joined[i / 2][j] = {add_times_i(sums[i][j], sums[i + 1][j])};
   }
   finish_tile(tiles, c, cols, only_stores, joined);
 }
@@ -277,7 +291,7 @@ void multiply_strips(const Tiles<T>& tiles, Index row, Index strips) {
   constexpr bool may_split_k =
       Vectorized<T> && std::same_as<Arithmetic, MultiplyAdd<T>> && sum_count <= 4;
   const Index cols = Prefetching && Vectors > 1 ? tile_cols<T> : tiles.cols;
-  const bool only_stores = tiles.alpha == T{1} && tiles.beta == T{0};
+  const bool only_stores = equals<1>(tiles.alpha) && equals<0>(tiles.beta);
   const std::byte* a = tiles.a.data + row * tiles.a.row_stride;
   T* first_c = tiles.c + row * tiles.ldc;
   while (true) {

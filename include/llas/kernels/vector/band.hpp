@@ -3,7 +3,8 @@
 #pragma once
 
 #include "llas/core/detail/band_ref.hpp"
-#include "llas/simd/dispatch.hpp"
+#include "llas/core/detail/vector_ref.hpp"
+#include "llas/kernels/vector/level1.hpp"
 
 namespace llas::detail {
 
@@ -23,6 +24,14 @@ struct Sweep {
   T* dots;
   const T* factors;
   T* sums;
+};
+
+/// alpha·down·acrossᵀ, where `across` is contiguous.
+template <class T>
+struct OuterTerm {
+  T alpha;
+  VectorRef<const T> down;
+  const T* across;
 };
 
 /// The rows that a pass takes side by side.

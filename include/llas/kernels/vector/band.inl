@@ -19,11 +19,11 @@ struct RowGroup {
   }
 
   LLAS_INLINE void sweep_shared(const T* x, T* sums) {
-    Vec<T> products[Rows];
+    ProductSum<T> products[Rows];
     Vec<T> spread[Rows];
     LLAS_UNROLL
     for (int i = 0; i < Rows; ++i) {
-      products[i] = Vec<T>{};
+      products[i] = ProductSum<T>::from(Vec<T>{});
       spread[i] = broadcast(factors[i]);
     }
     Index col = shared.begin;
@@ -31,7 +31,8 @@ struct RowGroup {
       sweep_vector<false>(col, x, products, spread, sums);
     if (col < shared.end) sweep_vector<true>(col, x, products, spread, sums);
     LLAS_UNROLL
-    for (int i = 0; i < Rows && Kind != Pass::sums; ++i) dots[i] = sum_lanes<T>(products[i]);
+    for (int i = 0; i < Rows && Kind != Pass::sums; ++i)
+      dots[i] = sum_lanes<T>(products[i].value());
   }
 
   LLAS_INLINE void sweep_ends(int i, const T* x, T* sums) {
@@ -48,19 +49,20 @@ struct RowGroup {
   }
 
   template <bool Partial>
-  LLAS_INLINE void sweep_vector(Index col, const T* x, Vec<T>* products, const Vec<T>* spread,
-                                T* sums) const {
+  LLAS_INLINE void sweep_vector(Index col, const T* x, ProductSum<T>* products,
+                                const Vec<T>* spread, T* sums) const {
     const Vec<T> xs = Kind != Pass::sums ? load_at<Partial>(x, col) : Vec<T>{};
-    Vec<T> sum = Kind != Pass::dots ? load_at<Partial>(sums, col) : Vec<T>{};
+    auto sum = ProductSum<T>::from(Kind != Pass::dots ? load_at<Partial>(sums, col) : Vec<T>{});
     LLAS_UNROLL
     for (int i = 0; i < Rows; ++i) {
       Vec<T> a = load_at<Partial>(rows[i], col);
-      if constexpr (Kind == Pass::both) a = in_register<T>(a);
-      if constexpr (Kind != Pass::sums) products[i] = fma(xs, a, products[i]);
-      if constexpr (Kind != Pass::dots) sum = fma(spread[i], a, sum);
+      if constexpr (Kind == Pass::both || Complex<T>) a = in_register<T>(a);
+      if constexpr (Kind != Pass::sums) products[i].add(xs, a);
+      if constexpr (Kind != Pass::dots) sum.add(spread[i], a);
     }
     if constexpr (Kind != Pass::dots)
-      Partial ? store_first(sums + col, sum, shared.end - col) : store(sums + col, sum);
+      Partial ? store_first(sums + col, sum.value(), shared.end - col)
+              : store(sums + col, sum.value());
   }
 
   LLAS_INLINE void sweep_elements(int i, Range run, const T* x, T* sums) {
@@ -131,5 +133,17 @@ void solve_rows(const BandRef<const T>& a, bool unit_diagonal, T* x) {
                                              Forward ? done : n - swept_rows - done);
       done += swept_rows;
     }
+  }
+}
+
+/// Adds a multiple of `term.across` to each of the rows.
+template <class T>
+void add_outer_product(const BandRef<T>& shared, const OuterTerm<T>& shared_term, Range rows) {
+  const BandRef<T> a = shared;  // so that the stores cannot force them to be read again
+  const OuterTerm<T> term = shared_term;
+  for (Index i = rows.begin; i < rows.end; ++i) {
+    const Range cols = a.cols_of(i);
+    update_run<Update::add>(cols.size(), const_cast<T*>(term.across) + cols.begin,
+                            a.row(i) + cols.begin, times(term.alpha, term.down.value(i)), T{});
   }
 }

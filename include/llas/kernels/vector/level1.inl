@@ -100,7 +100,8 @@ LLAS_INLINE void update(V& x, V& y, T a, T b) {
   const V old_x = x;
   if constexpr (Kind == Update::scale) y = scaled(a, y);
   if constexpr (Kind == Update::copy) y = x;
-  if constexpr (Kind == Update::add) y = static_cast<V>(scaled(a, x) + y);
+  if constexpr (Kind == Update::add && std::same_as<T, V>) y = static_cast<V>(times(a, x) + y);
+  if constexpr (Kind == Update::add && !std::same_as<T, V>) y = fma(broadcast(a), x, y);
   if constexpr (Kind == Update::swap) {
     x = y;
     y = old_x;
@@ -114,34 +115,58 @@ LLAS_INLINE void update(V& x, V& y, T a, T b) {
 template <Update Kind>
 inline constexpr bool writes_x = Kind == Update::swap || Kind == Update::rotate;
 
-template <Update Kind, class T>
-LLAS_INLINE void update_first(Index count, T* x, T* y, T a, T b) {
-  Vec<T> xs = load_first(x, count);
-  Vec<T> ys = load_first(y, count);
-  update<Kind>(xs, ys, a, b);
-  store_first(y, ys, count);
-  if constexpr (writes_x<Kind>) store_first(x, xs, count);
-}
-
+/// The new values of a few vectors' worth of elements, which wait to be stored.
 template <Update Kind, int Vectors, class T>
-LLAS_INLINE void update_whole(T* x, T* y, T a, T b) {
+struct Updated {
   Vec<T> xs[Vectors];
   Vec<T> ys[Vectors];
-  LLAS_UNROLL
-  for (Index j = 0; j < Vectors; ++j) {
-    xs[j] = load(x + j * lanes<T>);
-    ys[j] = load(y + j * lanes<T>);
-    if constexpr (Kind == Update::rotate) {
-      xs[j] = in_register<T>(xs[j]);
-      ys[j] = in_register<T>(ys[j]);
+
+  LLAS_INLINE Updated(const T* x, const T* y, T a, T b) {
+    LLAS_UNROLL
+    for (Index j = 0; j < Vectors; ++j) {
+      xs[j] = load(x + j * lanes<T>);
+      ys[j] = load(y + j * lanes<T>);
+      if constexpr (Kind == Update::rotate) {
+        xs[j] = in_register<T>(xs[j]);
+        ys[j] = in_register<T>(ys[j]);
+      }
+      update<Kind>(xs[j], ys[j], a, b);
     }
-    update<Kind>(xs[j], ys[j], a, b);
   }
-  LLAS_UNROLL
-  for (Index j = 0; j < Vectors; ++j) {
-    store(y + j * lanes<T>, ys[j]);
-    if constexpr (writes_x<Kind>) store(x + j * lanes<T>, xs[j]);
+
+  LLAS_INLINE void write(T* x, T* y) const {
+    LLAS_UNROLL
+    for (Index j = 0; j < Vectors; ++j) {
+      store(y + j * lanes<T>, ys[j]);
+      if constexpr (writes_x<Kind>) store(x + j * lanes<T>, xs[j]);
+    }
   }
+};
+
+/// Updates `n` neighbours. A store across two cache lines costs double, so all vectors but the
+/// first and the last are aligned. Those two overlap others, and are computed before any is stored.
+template <Update Kind, class T>
+LLAS_INLINE void update_run(Index n, T* x, T* y, T a, T b) {
+  if (n < lanes<T>) {
+    if (n <= 0) return;
+    Vec<T> xs = load_first(x, n);
+    Vec<T> ys = load_first(y, n);
+    update<Kind>(xs, ys, a, b);
+    store_first(y, ys, n);
+    if constexpr (writes_x<Kind>) store_first(x, xs, n);
+    return;
+  }
+  constexpr int unroll = 4;
+  const Index last = n - lanes<T>;
+  const Updated<Kind, 1, T> head(x, y, a, b);
+  const Updated<Kind, 1, T> tail(x + last, y + last, a, b);
+  auto i =
+      static_cast<Index>(lanes<T> - reinterpret_cast<std::uintptr_t>(y) / sizeof(T) % lanes<T>);
+  for (; i + Index{unroll} * lanes<T> < n; i += Index{unroll} * lanes<T>)
+    Updated<Kind, unroll, T>(x + i, y + i, a, b).write(x + i, y + i);
+  for (; i < last; i += lanes<T>) Updated<Kind, 1, T>(x + i, y + i, a, b).write(x + i, y + i);
+  head.write(x, y);
+  tail.write(x + last, y + last);
 }
 
 /// Updates `n` pairs of elements, one after another.
@@ -162,14 +187,5 @@ void update_vectors(Index n, T* x, Index incx, T* y, Index incy, T a, T b) {
     __builtin_memmove(static_cast<void*>(y), x, n * sizeof(T));
     return;
   }
-  constexpr int unroll = 4;
-  constexpr Index step = Index{unroll} * lanes<T>;
-  Index i = 0;
-  if (n >= 4 * step) {  // a store across two cache lines costs double
-    i = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(y) / sizeof(T) % lanes<T>);
-    if (i > 0) update_first<Kind>(i, x, y, a, b);
-  }
-  for (; i + step <= n; i += step) update_whole<Kind, unroll>(x + i, y + i, a, b);
-  for (; i + lanes<T> <= n; i += lanes<T>) update_whole<Kind, 1>(x + i, y + i, a, b);
-  if (i < n) update_first<Kind>(n - i, x + i, y + i, a, b);
+  update_run<Kind>(n, x, y, a, b);
 }
