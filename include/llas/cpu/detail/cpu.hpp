@@ -27,10 +27,13 @@ inline Features capped(const Features& features, std::string_view cap) {
   return features.neon ? features : Features{.avx2 = features.avx2, .avx_vnni = features.avx_vnni};
 }
 
-inline Tuning detect_tuning() {
+inline Tuning detect_tuning(const Features& features) {
   constexpr unsigned zen5_family = 0x1a;
   const unsigned family = amd_family();
-  Tuning tuning = family >= zen5_family ? zen5_tuning : family != 0 ? zen_tuning : generic_tuning;
+  Tuning tuning = family == 0             ? generic_tuning
+                  : family >= zen5_family ? zen5_tuning
+                  : features.avx512       ? zen4_tuning  // which shares its family with Zen 3
+                                          : zen3_tuning;
 #ifdef _SC_LEVEL2_CACHE_SIZE
   // A smaller figure is a hypervisor's guess, and a larger cache is shared among cores.
   const Index reported = sysconf(_SC_LEVEL2_CACHE_SIZE);
@@ -42,7 +45,8 @@ inline Tuning detect_tuning() {
 /// Throws for a bad LLAS_ISA.
 [[gnu::noinline, gnu::cold]] inline Cpu detect_cpu() {
   const char* cap = std::getenv("LLAS_ISA");
-  return {capped(detect_features(), cap == nullptr ? "" : cap), detect_tuning()};
+  const Features features = detect_features();
+  return {capped(features, cap == nullptr ? "" : cap), detect_tuning(features)};
 }
 
 /// Detected once. A test may assign to it between calls, to reach other kernels and tunings.

@@ -49,6 +49,9 @@ struct Tuning {
   /// The most rows of A for which wide tiles read B in place, even if its rows are not aligned.
   Index in_place_rows;
 
+  /// Whether tiles prefetch A and C as well as B.
+  bool prefetches_a_and_c = true;
+
   Grains grain{};
 };
 
@@ -66,19 +69,33 @@ inline constexpr Tuning generic_tuning{.name = "generic",
                                        .many_strips_depth = 64,
                                        .in_place_rows = 24};
 
-/// AMD's cores up to Zen 4, on which it was timed.
-inline constexpr Tuning zen_tuning{.name = "zen",
-                                   .kc_bytes = 3 * kilobyte,
-                                   .nc_share_with_a = 0.25,
-                                   .nc_share_alone = 0.25,
-                                   .copies_large_a = true,
-                                   .self_prefetched_bytes = 512 * kilobyte,
-                                   .prefetch_streams = 1,
-                                   .streamed_strips = 1,
-                                   .streamed_depth = 16,
-                                   .few_strips_depth = 64,
-                                   .many_strips_depth = 256,
-                                   .in_place_rows = 24};
+/// AMD's cores up to Zen 3, on which it was timed.
+inline constexpr Tuning zen3_tuning{.name = "zen3",
+                                    .kc_bytes = 4 * kilobyte,
+                                    .nc_share_with_a = 0.25,
+                                    .nc_share_alone = 0.33,
+                                    .copies_large_a = true,
+                                    .self_prefetched_bytes = 512 * kilobyte,
+                                    .prefetch_streams = 1,
+                                    .streamed_strips = 1,
+                                    .streamed_depth = 16,
+                                    .few_strips_depth = 64,
+                                    .many_strips_depth = 256,
+                                    .in_place_rows = 24,
+                                    .prefetches_a_and_c = false};
+
+inline constexpr Tuning zen4_tuning{.name = "zen4",
+                                    .kc_bytes = 3 * kilobyte,
+                                    .nc_share_with_a = 0.25,
+                                    .nc_share_alone = 0.25,
+                                    .copies_large_a = true,
+                                    .self_prefetched_bytes = 512 * kilobyte,
+                                    .prefetch_streams = 1,
+                                    .streamed_strips = 1,
+                                    .streamed_depth = 16,
+                                    .few_strips_depth = 64,
+                                    .many_strips_depth = 256,
+                                    .in_place_rows = 24};
 
 inline constexpr Tuning zen5_tuning{.name = "zen5",
                                     .kc_bytes = 3 * kilobyte,
@@ -94,6 +111,7 @@ inline constexpr Tuning zen5_tuning{.name = "zen5",
                                     .in_place_rows = 80,
                                     .grain = {.product_bytes = 3 << 19}};
 
-inline constexpr const Tuning* all_tunings[] = {&generic_tuning, &zen_tuning, &zen5_tuning};
+inline constexpr const Tuning* all_tunings[] = {&generic_tuning, &zen3_tuning, &zen4_tuning,
+                                                &zen5_tuning};
 
 }  // namespace llas::detail

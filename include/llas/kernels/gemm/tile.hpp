@@ -40,12 +40,13 @@ struct Prefetcher {
   }
 };
 
-/// What the tiles of a large product prefetch: their own part of C, the next block of B, and
-/// perhaps the next strip of A.
+/// What the tiles of a large product prefetch: the next block of B, and perhaps their own part of C
+/// and the next strip of A.
 struct Prefetches {
   Index interval;  ///< The steps along k from one round of prefetches to the next.
   Prefetcher next_b;
   bool next_a;
+  bool c = true;  ///< Whether to fetch the tile of C.
 };
 
 /// The operands of `strips` × `panels` tiles of one shape. Only tiles of full width have more than

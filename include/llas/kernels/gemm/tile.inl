@@ -249,6 +249,7 @@ LLAS_INLINE void prefetch_round(const Tiles<T>& tiles, const Cursor<Rows>& at, c
                                 Index panel, Index round) {
   Prefetches& prefetches = *tiles.prefetches;
   prefetches.next_b.step();
+  if (!prefetches.c) return;
   const Index c_rows = tiles.steps >= Rows * prefetches.interval ? 1 : Rows;
   for (Index i = round * c_rows; i < at_most((round + 1) * c_rows, Rows); ++i) {
     LLAS_UNROLL
@@ -402,10 +403,11 @@ void multiply_block(const BlockProduct<T>& block, RowsDone done) {
   Prefetches prefetches{0, {{}, 0}, false};
   const Index row_bytes = block.steps * bytes_of<T>;
   constexpr Index cached_bytes = 512 * kilobyte;
-  prefetches.next_a =
-      m * row_bytes > cached_bytes && m * row_bytes > tuning().self_prefetched_bytes;
+  prefetches.c = tuning().prefetches_a_and_c;
+  prefetches.next_a = prefetches.c && m * row_bytes > cached_bytes &&
+                      m * row_bytes > tuning().self_prefetched_bytes;
   if (prefetches.next_a || block.next.rows > 0 ||
-      (block.steps > 16 && m * block.ldc * bytes_of<T> > cached_bytes)) {
+      (prefetches.c && block.steps > 16 && m * block.ldc * bytes_of<T> > cached_bytes)) {
     // A few hundred cycles' worth, and less where few strips have much of B to prefetch each.
     const Index strips = m / mr - (m % mr == 1 && m > 3 * mr ? 1 : 0);
     prefetches.interval = (vector_bytes == 64 ? 16 : 32) << (strips >= 16 ? 1 : 0);
