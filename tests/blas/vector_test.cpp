@@ -95,6 +95,19 @@ TEST_CASE_TEMPLATE("updates equal the serial loop", T, float, double) {
   }
 }
 
+TEST_CASE_TEMPLATE("a rotation gives a pair the same bits wherever it lies", T, float, double) {
+  Random random(9);
+  for (Index n = 1; n < 100; ++n) {
+    std::vector<T> x(n, random.value<T>());
+    std::vector<T> y(n, random.value<T>());
+    T alone[] = {x[0], y[0]};
+    llas::rot(n, x.data(), 1, y.data(), 1, T(0.6), T(0.8));
+    llas::rot(1, alone, 1, alone + 1, 1, T(0.6), T(0.8));
+    REQUIRE(x == std::vector<T>(n, alone[0]));
+    REQUIRE(y == std::vector<T>(n, alone[1]));
+  }
+}
+
 TEST_CASE("scal by 0 keeps NaN") {
   std::vector<float> x{nan<float>, INFINITY, 2};
   llas::scal(3, 0, x.data(), 1);

@@ -95,20 +95,30 @@ LLAS_INLINE V scaled(T a, V x) {
   }
 }
 
+/// a·x + y. Vectors name the product that is fused, or the compiler would choose anew in each loop,
+/// and an element's bits would depend on its place.
+template <class T, class V>
+LLAS_INLINE V scaled_plus(T a, V x, V y) {
+  if constexpr (std::same_as<T, V>) {
+    return static_cast<V>(times(a, x) + y);
+  } else {
+    return fma(broadcast(a), x, y);
+  }
+}
+
 template <Update Kind, class V, class T>
 LLAS_INLINE void update(V& x, V& y, T a, T b) {
   const V old_x = x;
   if constexpr (Kind == Update::scale) y = scaled(a, y);
   if constexpr (Kind == Update::copy) y = x;
-  if constexpr (Kind == Update::add && std::same_as<T, V>) y = static_cast<V>(times(a, x) + y);
-  if constexpr (Kind == Update::add && !std::same_as<T, V>) y = fma(broadcast(a), x, y);
+  if constexpr (Kind == Update::add) y = scaled_plus(a, x, y);
   if constexpr (Kind == Update::swap) {
     x = y;
     y = old_x;
   }
   if constexpr (Kind == Update::rotate) {
-    x = static_cast<V>(a * x + b * y);
-    y = static_cast<V>(a * y - b * old_x);
+    x = scaled_plus(a, x, static_cast<V>(b * y));
+    y = scaled_plus(a, y, static_cast<V>(-b * old_x));
   }
 }
 
