@@ -35,14 +35,14 @@ lapack() {
     (($(jobs -r | wc -l) < $(nproc))) || wait -n
     {
       OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 "$system/lapack/$tester" <"$system/lapack/$input.in" ||
-        echo "1 out of 1 tests failed: the tester ended with status $?"
+        echo "the tester ended with status $?"
     } >"$tester.$input.txt" 2>&1 &
   done <runs
   wait
   awk '/passed the threshold/ { sub(/.*\( */, ""); run += $1 }
     /out of .* tests failed/ { print FILENAME ":" $0; sub(/ *out of/, ""); sub(/.*: */, ""); failed += $1; run += $2 }
-    /error messages recorded|failed the tests of the error exits|illegal value|is invalid/ { print FILENAME ":" $0; ++errors }
-    END { print run " tests, " failed + 0 " failures, " errors + 0 " other errors"; exit failed + errors > 0 }' ./*.txt
+    /the tester ended|error messages recorded|failed the tests of the error exits|illegal value|is invalid/ { print FILENAME ":" $0; ++errors }
+    END { print run " tests, " failed + 0 " failures, " errors + 0 " other errors"; exit errors > 0 }' ./*.txt
 }
 
 numpy() {

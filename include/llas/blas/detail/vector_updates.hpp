@@ -17,7 +17,7 @@ void update_vector(Index n, const T* x, Index incx, T* y, Index incy, T a = T{},
   const Footprint ys = footprint(y, n, incy);
   const bool interleave = xs.address < ys.end() && ys.address < xs.end();
   if (incx == 0 || incy == 0 || (interleave && (x != y || incx != incy)))
-    return portable::update_in_order<Kind>(n, first_x, incx, first_y, incy, a, b);
+    return LLAS_DISPATCH_FOR(T, update_in_order<Kind, T>)(n, first_x, incx, first_y, incy, a, b);
   const auto kernel = LLAS_DISPATCH_FOR(T, update_vectors<Kind, T>);
   parallel_ranges(n, 1024, threads_for_bytes(2 * n * bytes_of<T>), [&](Range part) {
     kernel(part.size(), first_x + part.begin * incx, incx, first_y + part.begin * incy, incy, a, b);

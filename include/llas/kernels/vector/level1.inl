@@ -179,9 +179,9 @@ LLAS_INLINE void update_run(Index n, T* x, T* y, T a, T b) {
   tail.write(x + last, y + last);
 }
 
-/// Updates `n` pairs of elements, one after another.
+/// Updates `n` pairs of elements, one after another. There is one copy, so that all round alike.
 template <Update Kind, class T>
-void update_in_order(Index n, T* x, Index incx, T* y, Index incy, T a, T b) {
+[[gnu::noinline]] void update_in_order(Index n, T* x, Index incx, T* y, Index incy, T a, T b) {
   for (Index i = 0; i < n; ++i) {
     T x_value = x[i * incx];
     update<Kind>(x_value, y[i * incy], a, b);
