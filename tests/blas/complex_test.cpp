@@ -143,6 +143,28 @@ TEST_CASE("herk and her2k leave a real diagonal") {
                     doctest::Contains("Trans::conjugate_transpose"));
 }
 
+static_assert(std::convertible_to<int, Trans> && !std::convertible_to<char, Trans>);
+
+TEST_CASE("a packed matrix and its partner may be conjugated") {
+  const Complex a{1, 2};
+  const llas::PackedMatrix<Complex> b(Trans::conjugate_transpose, 1, 1, &a, 1);
+  Complex c;
+  llas::gemm(Trans::conjugate, 1, 1, &a, 1, b, 0, &c, 1);
+  CHECK(c == Complex{-3, -4});
+}
+
+TEST_CASE("with beta = 1, an infinite part of C leaves the other alone") {
+  const std::vector<Complex> ones(400, 1);
+  for (Index shape = 0; shape < 400; ++shape) {
+    const Index m = shape / 20 + 1;
+    const Index n = shape % 20 + 1;
+    std::vector<Complex> c(m * n, {INFINITY, 2});
+    llas::gemm(shape % 3 == 0, shape % 7 < 3, m, n, 19, 1, ones.data(), 20, ones.data(), 20, 1,
+               c.data(), n);
+    REQUIRE(c == std::vector<Complex>(m * n, {INFINITY, 2}));
+  }
+}
+
 TEST_CASE("level 1 takes complex vectors") {
   Random random(4);
   for (const Index n : {1, 7, 100, 5000}) {

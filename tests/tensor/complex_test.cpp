@@ -112,6 +112,12 @@ TEST_CASE("complex magnitudes and quotients hold near the ends of the range") {
   }
 }
 
+TEST_CASE("a whole power makes no NaN of an infinite part") {
+  CHECK(llas::pow(Tensor<Double>{1e200i}, 2).item() == Double{-INFINITY, 0});
+  CHECK(llas::pow(Tensor<Double>{Double{0, INFINITY}}, 1).item() == Double{0, INFINITY});
+  CHECK(llas::pow(Tensor<Double>{1. + 1i}, -6).item() == 0.125i);
+}
+
 TEST_CASE("complex numbers print, and random ones have unit variance") {
   CHECK(llas::to_string(Tensor<Single>{1.5 + 2i, 0. - 1i}) == "[1.5+2i,   0-1i]");
   llas::Generator generator(3);

@@ -28,8 +28,8 @@ void for_each_product(Index batch, Index m, Index n, Index k, FunctionRef<void(I
 template <Scalar T>
 void gemm(Trans trans_a, Trans trans_b, Index m, Index n, Index k, Coefficient<T> alpha, const T* a,
           Index lda, const T* b, Index ldb, Coefficient<T> beta, T* c, Index ldc) {
-  const auto left = detail::argument(Order::row_major, trans_a, a, m, k, lda);
-  const auto right = detail::argument(Order::row_major, trans_b, b, k, n, ldb);
+  const auto left = detail::argument(trans_a, a, m, k, lda);
+  const auto right = detail::argument(trans_b, b, k, n, ldb);
   const auto result = detail::argument(false, c, m, n, ldc);
   if (!detail::check_product("gemm", left, right, result, alpha != T{0}))
     return detail::scale_matrix<T>(result.ref(), beta);
@@ -57,8 +57,8 @@ template <Real T>
 void gemm(Trans trans_a, Trans trans_b, Index m, Index n, Index k, Coefficient<T> alpha, const T* a,
           Index lda, const T* b, Index ldb, Coefficient<T> beta, T* c, Index ldc,
           const Epilogue<std::type_identity_t<T>>& epilogue) {
-  const auto left = detail::argument(Order::row_major, trans_a, a, m, k, lda);
-  const auto right = detail::argument(Order::row_major, trans_b, b, k, n, ldb);
+  const auto left = detail::argument(trans_a, a, m, k, lda);
+  const auto right = detail::argument(trans_b, b, k, n, ldb);
   const auto result = detail::argument(false, c, m, n, ldc);
   detail::check_product("gemm", left, right, result, alpha != T{0});
   detail::multiply_fused<T>(

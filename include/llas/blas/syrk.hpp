@@ -63,6 +63,8 @@ struct RankUpdateCall {
     if (Complex<T> && symmetry == Symmetry::hermitian && trans.transposes && !trans.conjugates)
       fail(routine,
            ": a plain transposition gives Aᵀ·conj(A); for Aᴴ·A, pass Trans::conjugate_transpose");
+    if (Complex<T> && symmetry == Symmetry::symmetric && trans.transposes && trans.conjugates)
+      fail(routine, ": a conjugate transposition gives Aᴴ·conj(A); for Aᴴ·A, call herk or her2k");
     return checked_factor(routine, is_a, argument(order, trans, data, c.rows, k, ld), k, alpha,
                           uplo, c);
   }

@@ -17,7 +17,7 @@ class PackedMatrix {
   PackedMatrix() = default;
 
   /// Packs op(B), which is k × n. A linear layer's (outputs, inputs) weights need `trans`.
-  PackedMatrix(bool trans, Index k, Index n, const T* b, Index ldb) {
+  PackedMatrix(Trans trans, Index k, Index n, const T* b, Index ldb) {
     const auto matrix = detail::argument(trans, b, k, n, ldb);
     detail::check_operand("PackedMatrix", matrix);
     panels_ = {*kernel_, detail::MatrixPanels<T>(*kernel_, matrix.ref()), n};
@@ -45,7 +45,7 @@ class PackedMatrix {
 
 /// C = alpha·op(A)·B + beta·C for a packed B, where op(A) is m × `b.rows()`.
 template <Scalar T>
-void gemm(bool trans_a, Index m, Coefficient<T> alpha, const T* a, Index lda,
+void gemm(Trans trans_a, Index m, Coefficient<T> alpha, const T* a, Index lda,
           const PackedMatrix<T>& b, Coefficient<T> beta, T* c, Index ldc) {
   const auto left = detail::argument(trans_a, a, m, b.rows(), lda);
   const auto result = detail::argument(false, c, m, b.cols(), ldc);
@@ -55,7 +55,7 @@ void gemm(bool trans_a, Index m, Coefficient<T> alpha, const T* a, Index lda,
 
 /// gemm for a packed B, followed by `epilogue`.
 template <Real T>
-void gemm(bool trans_a, Index m, Coefficient<T> alpha, const T* a, Index lda,
+void gemm(Trans trans_a, Index m, Coefficient<T> alpha, const T* a, Index lda,
           const PackedMatrix<T>& b, Coefficient<T> beta, T* c, Index ldc,
           const Epilogue<std::type_identity_t<T>>& epilogue) {
   const auto left = detail::argument(trans_a, a, m, b.rows(), lda);

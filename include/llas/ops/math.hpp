@@ -36,9 +36,12 @@ T complex_power(T base, T exponent) {
   const RealOf<T> size = magnitude(exponent.real());
   if (exponent.imag() != 0 || !(size < 100) || size != __builtin_floor(size))
     return pow(base, exponent);
-  T result{1};
-  for (auto bits = static_cast<unsigned>(size); bits != 0; bits >>= 1, base *= base) {
-    if ((bits & 1) != 0) result *= base;
+  if (size == 0) return 1;
+  const auto bits = static_cast<unsigned>(size);
+  T result = base;
+  for (int bit = 30 - __builtin_clz(bits); bit >= 0; --bit) {
+    result = times(result, result);
+    if ((bits >> bit & 1) != 0) result = times(result, base);
   }
   return exponent.real() < 0 ? T{1} / result : result;
 }

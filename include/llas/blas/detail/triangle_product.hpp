@@ -127,7 +127,8 @@ void multiply_small_triangle(Uplo uplo, const Product<T>& product) {
     const T* const sums = square.data() + i * n;
     const T beta = product.beta;
     for (Index j = cols.begin; j < cols.end; ++j)
-      c[j] = beta == T{0} ? sums[j] : static_cast<T>(sums[j] + times(beta, c[j]));
+      c[j] = beta == T{0} ? sums[j]
+                          : static_cast<T>(sums[j] + (beta == T{1} ? c[j] : times(beta, c[j])));
   }
 }
 

@@ -71,7 +71,7 @@ inline constexpr Tuning generic_tuning{.name = "generic",
 
 /// AMD's cores up to Zen 3, on which it was timed.
 inline constexpr Tuning zen3_tuning{.name = "zen3",
-                                    .kc_bytes = 4 * kilobyte,
+                                    .kc_bytes = 3 * kilobyte,
                                     .nc_share_with_a = 0.25,
                                     .nc_share_alone = 0.33,
                                     .copies_large_a = true,

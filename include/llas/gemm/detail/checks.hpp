@@ -4,6 +4,7 @@
 
 #include "llas/core/detail/matrix_ref.hpp"
 #include "llas/gemm/detail/footprint.hpp"
+#include "llas/gemm/trans.hpp"
 
 namespace llas::detail {
 
@@ -110,8 +111,8 @@ void check_operand(const char* routine, MatrixArgument<T> b) {
 }
 
 template <class T>
-LLAS_INLINE MatrixArgument<T> argument(bool trans, T* data, Index rows, Index cols, Index ld) {
-  return {trans, data, rows, cols, ld};
+LLAS_INLINE MatrixArgument<T> argument(Trans trans, T* data, Index rows, Index cols, Index ld) {
+  return {trans.transposes, data, rows, cols, ld, trans.conjugates};
 }
 
 }  // namespace llas::detail

@@ -46,7 +46,9 @@ template <class T>
     } else {
       for (Index col = 0; col < c.cols; ++col) {
         T& element = to[col * c.col_stride];
-        element = beta == T{0} ? sums[col] : static_cast<T>(sums[col] + times(beta, element));
+        element = beta == T{0}
+                      ? sums[col]
+                      : static_cast<T>(sums[col] + (beta == T{1} ? element : times(beta, element)));
       }
     }
   }

@@ -40,7 +40,7 @@ void stack_strip(const MatrixRef<const T>& shared, T* to) {
         __builtin_memcpy(static_cast<void*>(into + p * Rows), from + p, piece * sizeof(T));
     } else if constexpr (Real<T>) {
       for (Index p = 0; p < whole; p += group_lanes<T>) {
-        Group<T> group;
+        Group<T> group{};
         LLAS_UNROLL
         for (Index q = 0; q < group_lanes<T>; ++q) group[q] = from[(p + q) * a.col_stride];
         __builtin_memcpy(into + (p & -piece) * Rows + (p & (piece - 1)), &group, sizeof group);

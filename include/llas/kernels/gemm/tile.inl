@@ -134,6 +134,8 @@ LLAS_INLINE Index add_steps_split(Cursor<RowsOfA>& at, Index a_step_stride, Inde
 /// Adds beta·C to one vector, which may be partial, and stores it.
 template <class T>
 LLAS_INLINE void update_partial(T beta, T* c, Index cols, Vec<T> terms) {
+  if (Complex<T> && beta == T{1})  // a product would spread an infinity to the other part
+    return store_first(c, static_cast<Vec<T>>(load_first(c, cols) + terms), cols);
   store_first(c, beta == T{0} ? terms : fma(broadcast(beta), load_first(c, cols), terms), cols);
 }
 
