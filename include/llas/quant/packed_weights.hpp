@@ -48,8 +48,9 @@ class PackedWeights {
     } else if (precision == Precision::bf16 || weights.type() != WeightType::f32) {
       stored_ = weights.owned_as(precision == Precision::bf16 ? WeightType::bf16 : weights.type());
     } else {
-      // Packing a transposed matrix reads it as bytes, so it need not be aligned.
-      plain_ = {true, inputs_, outputs_, reinterpret_cast<const T*>(weights.data()), inputs_};
+      const bool is_aligned = reinterpret_cast<std::uintptr_t>(weights.data()) % alignof(T) == 0;
+      const WeightMatrix aligned = is_aligned ? weights : weights.astype(WeightType::f32);
+      plain_ = {true, inputs_, outputs_, reinterpret_cast<const T*>(aligned.data()), inputs_};
     }
   }
 
