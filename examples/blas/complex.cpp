@@ -17,7 +17,7 @@
   EXPORT_FUNCTION(r##cabs1, 1, cabs1<T>)                 \
   EXPORT_DOT(p##dotu, dot<T>)                            \
   EXPORT_DOT(p##dotc, dotc<T>)                           \
-  EXPORT(p##r##scal, 4, scal<T, llas::RealOf<T>>)        \
+  EXPORT(p##r##scal, 4, scal_by_real<T>)                 \
   EXPORT(p##r##rot, 7, rot<T>)                           \
   EXPORT_WITH_LAYOUT(p##hemv, 10, hemv<T>)               \
   EXPORT_WITH_LAYOUT(p##hbmv, 11, hbmv<T>)               \
@@ -34,7 +34,9 @@
 
 namespace blas {
 
+// NOLINTBEGIN(readability-non-const-parameter): the check does not follow them into the routines
 EXPORT_COMPLEX(c, s, std::complex<float>)
 EXPORT_COMPLEX(z, d, std::complex<double>)
+// NOLINTEND(readability-non-const-parameter)
 
 }  // namespace blas

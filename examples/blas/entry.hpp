@@ -76,17 +76,17 @@ LLAS_INLINE auto enter(const char* name, const int* layout, Raw... raw) noexcept
 
 // Each of these takes a name, the number of its Fortran parameters, and the routine.
 
-#define EXPORT_FORTRAN(name, count, ...)                             \
-  extern "C" auto name##_(PARAMETERS(Fortran, count, __VA_ARGS__)) { \
-    return ENTER(Fortran, #name, nullptr, count, __VA_ARGS__);       \
+#define EXPORT_AS(Convention, symbol, label, count, ...)                   \
+  extern "C" auto symbol(PARAMETERS(Convention, count, __VA_ARGS__))       \
+      -> decltype(ENTER(Convention, label, nullptr, count, __VA_ARGS__)) { \
+    return ENTER(Convention, label, nullptr, count, __VA_ARGS__);          \
   }
+#define EXPORT_FORTRAN(name, count, ...) EXPORT_AS(Fortran, name##_, #name, count, __VA_ARGS__)
 
 // Level 1.
-#define EXPORT(name, count, ...)                                        \
-  EXPORT_FORTRAN(name, count, __VA_ARGS__)                              \
-  extern "C" auto cblas_##name(PARAMETERS(Cblas, count, __VA_ARGS__)) { \
-    return ENTER(Cblas, "cblas_" #name, nullptr, count, __VA_ARGS__);   \
-  }
+#define EXPORT(name, count, ...)           \
+  EXPORT_FORTRAN(name, count, __VA_ARGS__) \
+  EXPORT_AS(Cblas, cblas_##name, "cblas_" #name, count, __VA_ARGS__)
 
 // Levels 2 and 3.
 #define EXPORT_WITH_LAYOUT(name, count, ...)                                        \

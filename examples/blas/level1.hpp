@@ -69,6 +69,9 @@ void scal(Length n, Factor alpha, T* x, Index incx) {
 }
 
 template <class T>
+constexpr auto scal_by_real = scal<T, llas::RealOf<T>>;
+
+template <class T>
 void copy(Length n, const T* x, Index incx, T* y, Index incy) {
   if (n.value > 0) core::update_vector<core::Update::copy>(n.value, x, incx, y, incy);
 }

@@ -22,9 +22,11 @@
 
 namespace blas {
 
+// NOLINTBEGIN(readability-non-const-parameter): the check does not follow them into the routines
 EXPORT_REAL(s, float)
 EXPORT_REAL(d, double)
 EXPORT_FUNCTION(dsdot, 5, dsdot)
 EXPORT_FUNCTION(sdsdot, 6, sdsdot)
+// NOLINTEND(readability-non-const-parameter)
 
 }  // namespace blas

@@ -94,7 +94,7 @@ struct Arguments {
       const Index packed = upper ? j * (j + 3) / 2 : j * n - j * (j - 1) / 2;
       const Index banded = j * ld + (upper ? all[4].integer : 0);
       T& diagonal = a[scheme == 'P' ? packed : scheme == 'B' ? banded : j * ld + j];
-      diagonal = diagonal * static_cast<T>(ld / 4) + T{1};
+      diagonal = diagonal * (static_cast<T>(ld) / T{4}) + T{1};
     }
   }
 

@@ -73,8 +73,8 @@ struct Level2Call {
 
   /// Checks y = alpha·A·x + beta·y, and says whether A has elements.
   template <class T>
-  bool has_product(T alpha, const BandRef<const T>& a, VectorArgument<const T> x,
-                   VectorArgument<T> y) const {
+  [[nodiscard]] bool has_product(T alpha, const BandRef<const T>& a, VectorArgument<const T> x,
+                                 VectorArgument<T> y) const {
     if (!has_operands(a, x, y)) return false;
     if (alpha == T{0}) return true;
     const Footprint result = y.memory(a.result_rows());
@@ -85,8 +85,8 @@ struct Level2Call {
 
   /// Checks A += alpha·x·yᵀ, and says whether A changes.
   template <class T>
-  bool has_update(T alpha, VectorArgument<const T> x, VectorArgument<const T> y,
-                  const BandRef<T>& a) const {
+  [[nodiscard]] bool has_update(T alpha, VectorArgument<const T> x, VectorArgument<const T> y,
+                                const BandRef<T>& a) const {
     if (!has_operands(a, x, y) || alpha == T{0}) return false;
     check_apart(routine, "A and x", a, x.memory(a.result_rows()));
     check_apart(routine, "A and y", a, y.memory(a.result_cols()));
@@ -131,7 +131,8 @@ struct Level2Call {
   }
 
   template <class A, class X, class Y>
-  bool has_operands(const BandRef<A>& a, VectorArgument<X> x, VectorArgument<Y> y) const {
+  [[nodiscard]] bool has_operands(const BandRef<A>& a, VectorArgument<X> x,
+                                  VectorArgument<Y> y) const {
     if (x.increment == 0) fail(routine, ": incx is 0");
     if (y.increment == 0) fail(routine, ": incy is 0");
     if (a.rows == 0 || a.cols == 0) return false;
@@ -140,7 +141,7 @@ struct Level2Call {
   }
 
   template <class T>
-  bool has_triangle(const BandRef<const T>& a, Diag diag, VectorArgument<T> x) const {
+  [[nodiscard]] bool has_triangle(const BandRef<const T>& a, Diag diag, VectorArgument<T> x) const {
     if (!has_operands(a, x, x)) return false;
     check_apart(routine, "x and A", diag == Diag::unit ? a.without_diagonal() : a,
                 x.memory(a.rows));

@@ -13,7 +13,7 @@ inline constexpr int tall_tile_rows = tile_rows == 6 ? 8 : tile_rows;
 template <class T>
 using TileLane = std::conditional_t<Vectorized<T>, RealOf<T>, T>;
 template <class T>
-inline constexpr int sum_rows = sizeof(T) / sizeof(TileLane<T>);
+inline constexpr int sum_rows = ComplexOfReal<T> ? 2 : 1;
 
 /// MR, for elements of type T.
 template <class T>
