@@ -4,7 +4,7 @@ pkg_check_modules(openblas IMPORTED_TARGET openblas)
 
 add_executable(llas-bench
   conv.cpp element_loops.cpp main.cpp tensor.cpp
-  blas/levels.cpp gemm/ladder.cpp harness/peak.cpp harness/plot.cpp
+  blas/levels.cpp gemm/ladder.cpp linalg/command.cpp harness/peak.cpp harness/plot.cpp
   harness/report.cpp harness/runner.cpp harness/timing.cpp
   ../examples/cli/arguments.cpp ../examples/cli/file_uses.cpp)
 # Whichever of two such short loops happens to straddle a cache line takes twice as long.
@@ -23,7 +23,7 @@ add_test(NAME bench.gemm COMMAND llas-bench gemm -q --seconds 0 -s 1,37x70x301 -
                                  --transposes NN,TT -t 1 --plot gemm.svg)
 add_test(NAME bench.strassen COMMAND llas-bench gemm -q --seconds 0 -s 1,37x70x301,130x131x1600
                                      -v strassen --types f32,f64 --transposes NN,TT -t 1,2)
-foreach(command level1 level3 tensor)
+foreach(command level1 level3 linalg tensor)
   add_test(NAME bench.${command} COMMAND llas-bench ${command} -q --seconds 0 -s 150 -t 1 --format json)
 endforeach()
 add_test(NAME bench.conv COMMAND llas-bench conv -q --seconds 0 -s 9x20x20x3x1x1,9x6x6x5x2x6 -t 1)

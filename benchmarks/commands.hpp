@@ -21,6 +21,7 @@ std::vector<std::string> gemm_variant_names();
 void run_gemm(Runner& runner, const Options& options);
 void run_level1(Runner& runner, const Options& options);
 void run_level3(Runner& runner, const Options& options);
+void run_linalg(Runner& runner, const Options& options);
 void run_conv(Runner& runner, const Options& options);
 void run_tensor(Runner& runner, const Options& options);
 

@@ -70,6 +70,7 @@ int main(int argc, char** argv) {
   add_command("level1", "The vector routines", bench::run_level1, "Lengths");
   add_command("level3", "The other matrix routines, with gemv and ger", bench::run_level3,
               "Sides of square matrices");
+  add_command("linalg", "The factorisations", bench::run_linalg, "Sides of square matrices");
   add_command("conv", "Convolution, against a direct loop", bench::run_conv,
               "Each SIDExINPUTSxOUTPUTSxKERNELxSTRIDExGROUPS");
   add_command("tensor", "Tensor expressions", bench::run_tensor, "Numbers of elements");

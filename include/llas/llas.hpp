@@ -1,5 +1,6 @@
 /// @file
-/// BLAS routines, tensors and layers. The file formats in io/ are included on their own.
+/// BLAS routines, tensors and layers. linalg.hpp and the file formats in io/ are included on their
+/// own.
 #pragma once
 
 #include "llas/blas/all.hpp"

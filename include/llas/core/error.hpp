@@ -15,7 +15,8 @@ enum class ErrorKind {
   bad_file,          ///< A file that is damaged, or is not what it should be.
   unsupported,       ///< Valid input that needs something which llas does not have.
   limit,             ///< Input beyond one of the documented limits.
-  system,            ///< A refusal by the operating system or the network.
+  numerical,  ///< A matrix that is singular, indefinite or not finite, or defeats an iteration.
+  system,     ///< A refusal by the operating system or the network.
 };
 
 /// A failure whose message names the operation or the file, and the cause.

@@ -38,6 +38,16 @@ LLAS_INLINE ComplexVec<T> conjugate(ComplexVec<T> z, bool wanted = true) {
   return {negate_part<1, RealOf<T>>(z.parts, wanted)};
 }
 
+/// The lanes of a vector of real or complex numbers, as reals.
+template <class V>
+LLAS_INLINE V real_lanes(V values) {
+  return values;
+}
+template <class T>
+LLAS_INLINE Vec<RealOf<T>> real_lanes(ComplexVec<T> values) {
+  return values.parts;
+}
+
 template <ComplexOfReal T>
 LLAS_INLINE Vec<T> load_first(const T* from, Index count) {
   return {load_first(as_parts(from), 2 * count)};

@@ -1,0 +1,183 @@
+/// @file
+/// LU with partial pivoting, by halving the columns: Toledo, "Locality of reference in LU
+/// decomposition with partial pivoting" (1997). The matrix lies by rows, which makes exchanges
+/// cheap.
+#pragma once
+
+#include "llas/factor/condition.hpp"
+
+namespace llas::detail {
+
+/// P·A = L·U in place, where `transpose` holds Aᵀ.
+template <class T>
+class LuElimination {
+ public:
+  LuElimination(const Dense<T>& transpose, Index* pivots)
+      : a_(transpose.transposed()), pivots_(pivots), panel_(round_up(a_.rows, line) * panel_cols) {}
+
+  void factor(Range cols) const {
+    if (cols.size() <= panel_cols) return factor_panel(cols);
+    const Range left{cols.begin, cols.begin + round_up(cols.size() / 2, panel_cols)};
+    const Range right{left.end, cols.end};
+    const Range below{left.end, a_.rows};
+    factor(left);
+    solve_rows(left, right);
+    add_product(a_.block(below, left), a_.block(left, right), a_.block(below, right), -1, 1);
+    factor(right);
+  }
+
+ private:
+  static constexpr Index line = line_elements<T>;
+  static constexpr Index panel_cols = at_least(line, 8);
+
+  /// Pivots are found down columns, so the panel is transposed and back.
+  void factor_panel(Range cols) const {
+    const MatrixRef<T> block = a_.block({cols.begin, a_.rows}, cols);
+    const MatrixRef<T> panel{panel_.data(), block.rows, block.cols, 1, round_up(block.rows, line)};
+    for (Index j = 0; j < panel.cols; ++j) fill_zeros(&panel(panel.col_stride - line, j), line);
+    copy_matrix(block, panel);
+    LLAS_DISPATCH(lu_panel<T>)(panel, pivots_ + cols.begin);
+    const auto swap = LLAS_DISPATCH(update_vectors<Update::swap, T>);
+    for (Index i = cols.begin; i < cols.end; ++i) {
+      pivots_[i] += cols.begin;
+      if (pivots_[i] != i && a_.cols > panel_cols)
+        swap(round_up(a_.cols, line), &a_(i, 0), 1, &a_(pivots_[i], 0), 1, T{}, T{});
+    }
+    copy_matrix(panel, block);
+  }
+
+  /// A block of U. A small one is already laid out as the kernel needs it.
+  void solve_rows(Range rows, Range cols) const {
+    const MatrixRef<T> lower = a_.block(rows, rows);
+    if (rows.size() > 64)
+      return apply_triangle_of<TriangularOp::solve>(lower, Uplo::lower, Diag::unit, false,
+                                                    a_.block(rows, cols));
+    const PlainKernel<T>& kernel = plain_kernel<T>();
+    for (const Range part : blocks(cols, kernel.nr)) {
+      LLAS_DISPATCH(apply_triangle<TriangularOp::solve, T>)
+      ({lower, true, &a_(rows.begin, part.begin), a_.row_stride, kernel.padded_cols(part.size())});
+    }
+  }
+
+  MatrixRef<T> a_;
+  Index* pivots_;
+  Buffer<T> panel_;
+};
+
+/// P·(R·A·C) = L·U. The diagonal R and C are powers of two that even out a badly scaled A, so that
+/// scale neither misleads the pivoting nor passes for singularity.
+template <class T>
+class LuFactors {
+ public:
+  using Element = T;
+  using R = RealOf<T>;
+
+  explicit LuFactors(const MatrixRef<const T>& a)
+      : transpose_(a.rows, a.rows), pivots_(a.rows), scales_(2 * a.rows) {
+    verdict_ = factor(a, false);
+    if (verdict_ == Verdict::singular) verdict_ = factor(a, true);
+  }
+
+  [[nodiscard]] Verdict verdict() const { return verdict_; }
+  [[nodiscard]] Index order() const { return transpose_.rows; }
+  /// L below the diagonal, and U on and above it.
+  [[nodiscard]] MatrixRef<T> packed() const { return transpose_.transposed(); }
+  [[nodiscard]] const Index* pivots() const { return pivots_.data(); }
+  [[nodiscard]] R* row_scales() const { return scales_.data(); }
+  [[nodiscard]] R* col_scales() const { return scales_.data() + order(); }
+
+  template <TriangularOp Op>
+  void apply(const MatrixRef<T>& x, bool as_adjoint = false) const {
+    constexpr bool solves = Op == TriangularOp::solve;
+    const bool rows_first = solves != as_adjoint;
+    scale_rows(x, rows_first ? row_scales() : col_scales(), !solves);
+    Evened{*this}.template apply<Op>(x, as_adjoint);
+    scale_rows(x, rows_first ? col_scales() : row_scales(), !solves);
+  }
+
+ private:
+  /// R·A·C.
+  struct Evened {
+    using Element = T;
+    const LuFactors& lu;
+
+    [[nodiscard]] Index order() const { return lu.order(); }
+
+    template <TriangularOp Op>
+    void apply(const MatrixRef<T>& x, bool as_adjoint) const {
+      const bool lower_first = (Op == TriangularOp::solve) != as_adjoint;
+      if (lower_first) exchange_rows(x, lu.pivots(), order(), false);
+      for (const bool lower : {lower_first, !lower_first}) {
+        apply_triangle_of<Op>(lu.packed(), lower ? Uplo::lower : Uplo::upper,
+                              lower ? Diag::unit : Diag::non_unit, as_adjoint, x);
+      }
+      if (!lower_first) exchange_rows(x, lu.pivots(), order(), true);
+    }
+  };
+
+  Verdict factor(const MatrixRef<const T>& a, bool columns_first) {
+    const Index n = order();
+    copy_matrix(a, packed());
+    for (Index j = 0; j < n; ++j) col_scales()[j] = 1;
+    if (columns_first) even_out_columns(false);
+    const R largest = even_out_rows();
+    if (largest != largest) return Verdict::not_finite;
+    LuElimination<T>(transpose_, pivots_.data()).factor({0, n});
+
+    bool is_doubtful = false;
+    for (Index i = 0; i < n; ++i) {
+      const R size = taxicab_size(transpose_(i, i));
+      if (size == 0) return Verdict::singular;
+      if (!(size <= std::numeric_limits<R>::max())) return Verdict::overflow;
+      is_doubtful = is_doubtful || size < doubtful_pivot<T> * largest;
+    }
+    if (!is_doubtful) return Verdict::ok;
+    even_out_columns(true);
+    return is_singular_in_effect(Evened{*this}) ? Verdict::singular : Verdict::ok;
+  }
+
+  /// Gives the size of the largest element afterwards, or NaN.
+  R even_out_rows() const {
+    R* const sizes = row_scales();
+    transpose_.find_largest_of_each(sizes);
+    R least = std::numeric_limits<R>::max();
+    R largest = 0;
+    for (Index i = 0; i < order(); ++i) {
+      if (sizes[i] != sizes[i]) return sizes[i];
+      least = sizes[i] < least ? sizes[i] : least;
+      largest = sizes[i] > largest ? sizes[i] : largest;
+    }
+    const bool is_even =
+        largest <= 16 * least && largest <= safe_size<R> && least >= 1 / safe_size<R>;
+    for (Index i = 0; i < order(); ++i) {
+      sizes[i] = is_even ? 1 : inverse_power_of_two(sizes[i]);
+      if (!is_even) scale_run(transpose_.column(i), order(), sizes[i]);
+    }
+    return is_even ? largest : 1;
+  }
+
+  /// Scaling a column of A scales that of U and nothing else, so it may follow the elimination.
+  void even_out_columns(bool of_upper) const {
+    for (Index j = 0; j < order(); ++j) {
+      const Index rows = of_upper ? j + 1 : order();
+      T* const column = &packed()(0, j);
+      const Index stride = packed().row_stride;
+      R size = 0;
+      for (Index i = 0; i < rows; ++i) {
+        const R half = taxicab_size(column[i * stride] / R{2});
+        size = half > size ? half : size;
+      }
+      const R factor = inverse_power_of_two(size);
+      if (!__builtin_isnormal(factor * col_scales()[j])) continue;
+      col_scales()[j] *= factor;
+      for (Index i = 0; i < rows; ++i) column[i * stride] *= factor;
+    }
+  }
+
+  Dense<T> transpose_;
+  Buffer<Index> pivots_;
+  Buffer<R> scales_;
+  Verdict verdict_;
+};
+
+}  // namespace llas::detail
