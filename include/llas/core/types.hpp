@@ -79,6 +79,8 @@ LLAS_INLINE constexpr Index at_least(Index value, Index limit) {
 /// std::abs for any type, without the cost of including its header.
 template <Number T>
 constexpr T magnitude(T value) {
+  if constexpr (std::same_as<T, float>) return __builtin_fabsf(value);  // which needs no branch
+  if constexpr (std::same_as<T, double>) return __builtin_fabs(value);
   if constexpr (std::is_signed_v<T>) return static_cast<T>(value < 0 ? -value : value + 0);
   return value;
 }

@@ -26,24 +26,77 @@ void load_lower(const ConstMatrix<T>& from, const Dense<T>& to) {
   for (Index i = 0; Complex<T> && i < to.rows; ++i) to(i, i) = real_part(to(i, i));
 }
 
-/// A = L·Lᴴ, from the lower triangle of A.
+/// Makes the upper triangle the adjoint of the lower.
+template <class T>
+void mirror_lower(const Dense<T>& a) {
+  for (Index j = 0; j < a.cols; ++j) {
+    for (Index i = 0; i < j; ++i) a(i, j) = conjugate(a(j, i));
+  }
+}
+
+template <class T>
+bool is_lower_finite(const MatrixRef<const T>& a) {
+  const Dense<T> copy(a.rows, a.rows);
+  load_lower(a, copy);
+  return __builtin_isfinite(copy.largest());
+}
+
+/// Factors the columns `cols` of a panel. It gives false at a pivot that is not positive and
+/// finite.
+template <class T>
+bool factor_cholesky_columns(const MatrixRef<T>& panel, Range cols) {
+  if (cols.size() <= most_panel_cols) return LLAS_DISPATCH(cholesky_panel<T>)(panel, cols);
+  const Range left{cols.begin, cols.begin + round_up(cols.size() / 2, most_panel_cols)};
+  const Range right{left.end, cols.end};
+  const Range below{right.begin, panel.rows};
+  if (!factor_cholesky_columns(panel, left)) return false;
+  add_product(panel.block(below, left), adjoint(panel.block(right, left)),
+              panel.block(below, right), -1, 1);
+  return factor_cholesky_columns(panel, right);
+}
+
+/// A = L·Lᴴ, from the lower triangle of A. L lies by rows. Each panel of it is factored by columns,
+/// in a copy that stays in the cache.
+template <class T>
+Verdict factor_cholesky(const ConstMatrix<T>& a, const MatrixRef<T>& lower) {
+  const Index n = a.rows;
+  const auto failure = [&] {
+    return is_lower_finite(a) ? Verdict::indefinite : Verdict::not_finite;
+  };
+  if (n < most_panel_cols)
+    return LLAS_DISPATCH(cholesky_in_scalars<T>)(a, lower.data, lower.row_stride) ? Verdict::ok
+                                                                                  : failure();
+  constexpr Index width = 128;
+  const Dense<T> room(n, at_most(n, width));
+  for (const Range cols : blocks({0, n}, width)) {
+    const Range rows{cols.begin, n};
+    const MatrixRef<T> panel = room.block({0, rows.size()}, {0, cols.size()});
+    copy_matrix((cols.begin == 0 ? a : ConstMatrix<T>(lower)).block(rows, cols), panel);
+    if (!factor_cholesky_columns(panel, {0, panel.cols})) return failure();
+    copy_matrix(panel, lower.block(rows, cols));
+    const Range rest{cols.end, n};
+    if (rest.size() == 0) break;
+    for (Index i = cols.begin; i < cols.end; ++i) fill_zeros(&lower(i, rest.begin), rest.size());
+    for (const Range strip : blocks(cols.begin == 0 ? rest : Range{}, 16))
+      copy_matrix(a.block(strip, {rest.begin, strip.end}),
+                  lower.block(strip, {rest.begin, strip.end}));
+    const MatrixRef<T> beside = panel.row_block(rest.shifted(-cols.begin));
+    subtract_lower(beside, beside, lower.block(rest, rest));
+  }
+  return Verdict::ok;
+}
+
 template <class T>
 class CholeskyFactors {
  public:
   using Element = T;
 
-  explicit CholeskyFactors(const MatrixRef<const T>& a) : lower_(a.rows, a.rows) {
-    load_lower(a, lower_);
-    const RealOf<T> largest = lower_.largest();
-    verdict_ = largest != largest     ? Verdict::not_finite
-               : factor({0, order()}) ? Verdict::ok
-                                      : Verdict::indefinite;
-    lower_.zero_above_diagonal();
-  }
+  explicit CholeskyFactors(const MatrixRef<const T>& a)
+      : transpose_(a.rows, a.rows), verdict_(factor_cholesky(a, transpose_.transposed())) {}
 
   [[nodiscard]] Verdict verdict() const { return verdict_; }
-  [[nodiscard]] Index order() const { return lower_.rows; }
-  [[nodiscard]] MatrixRef<const T> lower() const { return lower_; }
+  [[nodiscard]] Index order() const { return transpose_.rows; }
+  [[nodiscard]] MatrixRef<const T> lower() const { return transpose_.transposed(); }
 
   template <TriangularOp Op>
   void apply(const MatrixRef<T>& x, bool /*as_adjoint*/ = false) const {
@@ -52,20 +105,7 @@ class CholeskyFactors {
   }
 
  private:
-  [[nodiscard]] bool factor(Range cols) const {
-    if (cols.size() <= most_panel_cols) return LLAS_DISPATCH(cholesky_panel<T>)(lower_, cols);
-    const Range left{cols.begin, cols.begin + round_up(cols.size() / 2, most_panel_cols)};
-    const Range right{left.end, cols.end};
-    if (!factor(left)) return false;
-    const MatrixRef<const T> beside = lower_.block(right, left);
-    const bool is_wide = right.size() > 48;
-    if (is_wide) subtract_lower(beside, beside, lower_.block(right, right));
-    const Range below{is_wide ? right.end : right.begin, order()};
-    add_product(lower_.block(below, left), adjoint(beside), lower_.block(below, right), -1, 1);
-    return factor(right);
-  }
-
-  Dense<T> lower_;
+  Dense<T> transpose_;
   Verdict verdict_;
 };
 

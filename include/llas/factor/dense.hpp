@@ -35,7 +35,7 @@ class Buffer {
  public:
   explicit Buffer(Index count)
       : heap_(count * bytes_of<T> > local_bytes ? allocate_aligned<T>(count) : nullptr),
-        data_(heap_ ? heap_.get() : reinterpret_cast<T*>(local_)) {}
+        data_(heap_ ? heap_.get() : first_line()) {}
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
   ~Buffer() = default;
@@ -46,7 +46,13 @@ class Buffer {
  private:
   static constexpr Index local_bytes = 2 * kilobyte;
 
-  alignas(cache_line_bytes) std::byte local_[local_bytes];
+  /// With `alignas` instead, whatever holds a buffer would take the slow path of `new`.
+  T* first_line() {
+    const auto address = reinterpret_cast<std::uintptr_t>(local_);
+    return reinterpret_cast<T*>(local_ + -address % cache_line_bytes);
+  }
+
+  std::byte local_[local_bytes + cache_line_bytes];
   AlignedPtr<T> heap_;
   T* data_;
 };

@@ -16,6 +16,8 @@ class LuElimination {
       : a_(transpose.transposed()), pivots_(pivots), panel_(round_up(a_.rows, line) * panel_cols) {}
 
   void factor(Range cols) const {
+    if (cols.end == a_.rows && cols.size() <= corner_cols)
+      return LLAS_DISPATCH(lu_corner<T>)(a_, cols.begin, pivots_);
     if (cols.size() <= panel_cols) return factor_panel(cols);
     const Range left{cols.begin, cols.begin + round_up(cols.size() / 2, panel_cols)};
     const Range right{left.end, cols.end};
@@ -29,6 +31,7 @@ class LuElimination {
  private:
   static constexpr Index line = line_elements<T>;
   static constexpr Index panel_cols = at_least(line, 8);
+  static constexpr Index corner_cols = 32;
 
   /// Pivots are found down columns, so the panel is transposed and back.
   void factor_panel(Range cols) const {

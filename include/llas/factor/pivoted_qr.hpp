@@ -69,7 +69,6 @@ class PivotedQrFactors {
       lengths[col].now = lengths[col].computed = nrm2(m - first, a_.column(col) + first, 1);
     };
     for (Index col = 0; col < n; ++col) measure(0, col);
-    const Dense<T> room(m, 1);
     for (Index j = 0; j < order(); ++j) {
       Index longest = j;
       for (Index col = j; col < n; ++col)
@@ -78,7 +77,7 @@ class PivotedQrFactors {
       swap_rows(a_.transposed(), j, longest);
       lengths[longest] = lengths[j];
       taus_[j] = make_reflector(m - j, &a_(j, j));
-      q().apply_one(j, a_.col_block({j + 1, n}), true, room.data);
+      q().apply_one(j, a_.col_block({j + 1, n}), true);
       for (Index col = j + 1; col < n; ++col) {
         auto& [now, computed] = lengths[col];
         if (now == 0) continue;

@@ -9,7 +9,7 @@ namespace llas::detail {
 /// Factors the columns `cols`, which earlier reflectors have passed through, and updates the rest
 /// up to `end`. A block is itself factored in smaller blocks.
 template <class T>
-void factor_qr(const Dense<T>& a, T* taus, Range cols, Index end, T* room) {
+void factor_qr(const Dense<T>& a, T* taus, Range cols, Index end) {
   const Reflectors<T> q{a, taus, cols.end};
   for (Index j = cols.begin; j < cols.end;) {
     const Index size = Reflectors<T>::block_size(a.rows - j, end - j - 16);
@@ -17,9 +17,9 @@ void factor_qr(const Dense<T>& a, T* taus, Range cols, Index end, T* room) {
     const MatrixRef<T> rest = a.col_block({block.end, end});
     if (size == 1) {
       taus[j] = make_reflector(a.rows - j, &a(j, j));
-      q.apply_one(j, rest, true, room);
+      q.apply_one(j, rest, true);
     } else {
-      factor_qr(a, taus, block, block.end, room);
+      factor_qr(a, taus, block, block.end);
       q.apply_block(block, rest, true);
     }
     j = block.end;
@@ -30,8 +30,7 @@ void factor_qr(const Dense<T>& a, T* taus, Range cols, Index end, T* room) {
 template <class T>
 Reflectors<T> factor_qr(const Dense<T>& a, T* taus) {
   const Index count = at_most(a.rows, a.cols);
-  const Dense<T> room(a.rows, 1);
-  factor_qr(a, taus, {0, count}, a.cols, room.data);
+  factor_qr(a, taus, {0, count}, a.cols);
   return {a, taus, count};
 }
 

@@ -8,11 +8,38 @@
 
 namespace llas::detail {
 
+/// Near the first level of the cache, updates cost less than it does to defer them.
+template <class T>
+bool repays_blocks(const Dense<T>& a) {
+  return a.rows * a.cols * bytes_of<T> > 80 * kilobyte;
+}
+
+/// Reflects from both sides to clear each of the first `count` columns below its subdiagonal. What
+/// lies above the diagonal is right afterwards only if it is needed.
+template <class T>
+Reflectors<T> reduce_unblocked(const Dense<T>& a, T* taus, Index count, bool needs_upper) {
+  const Reflectors<T> q{a, taus, count, 1};
+  for (Index j = 0; j < count; ++j) {
+    const MatrixRef<T> rest = a.col_block({j + 1, a.cols});
+    taus[j] = make_reflector(rest.cols, &a(j + 1, j));
+    LLAS_DISPATCH(reflect_rows<T>)(&a(j + 1, j), taus[j], needs_upper ? 0 : j + 1, rest);
+    q.apply_one(j, rest, true);
+  }
+  return q;
+}
+
 /// Qᴴ·A·Q = T for the Hermitian A in the lower triangle. T is real, with the diagonal `d` and `e`
 /// beside it.
 template <class T>
 Reflectors<T> reduce_to_tridiagonal(const Dense<T>& a, RealOf<T>* d, RealOf<T>* e, T* taus) {
   const Index n = a.rows;
+  if (!repays_blocks(a)) {
+    mirror_lower(a);
+    const Reflectors<T> q = reduce_unblocked(a, taus, at_least(n - 1, 0), false);
+    for (Index j = 0; j < n; ++j) d[j] = real_part(a(j, j));
+    for (Index j = 1; j < n; ++j) e[j - 1] = real_part(a(j, j - 1));
+    return q;
+  }
   DeferredUpdate<T> update(a);
   for (Index j = 0; j < n; ++j) {
     update.matrix().copy_column({j, n}, j, a.column(j));
@@ -89,11 +116,9 @@ class Bidiagonalization {
   Buffer<T> taus_;
 };
 
-/// A becomes Qᴴ·A·Q, which is zero below its first subdiagonal. `q` becomes Q, unless it is empty.
 template <class T>
-void reduce_to_hessenberg(const Dense<T>& a, const Dense<T>& q) {
+Reflectors<T> reduce_to_hessenberg_in_blocks(const Dense<T>& a, T* taus) {
   const Index n = a.rows;
-  const Buffer<T> taus(n);
   DeferredUpdate<T> update(a);
   for (Index j = 0; j < n; ++j) {
     update.matrix().copy_column({0, n}, j, a.column(j));
@@ -110,7 +135,18 @@ void reduce_to_hessenberg(const Dense<T>& a, const Dense<T>& q) {
     update.add();
     if (update.is_full()) update.flush({0, n}, rest);
   }
-  if (q.rows > 0) Reflectors<T>{a, taus.data(), at_least(n - 2, 0), 1}.form(q);
+  return {a, taus, n - 2, 1};
+}
+
+/// A becomes Qᴴ·A·Q, which is zero below its first subdiagonal. `q` becomes Q, unless it is empty.
+template <class T>
+void reduce_to_hessenberg(const Dense<T>& a, const Dense<T>& q) {
+  const Index n = a.rows;
+  const Buffer<T> taus(n);
+  const Reflectors<T> reflectors = repays_blocks(a)
+                                       ? reduce_to_hessenberg_in_blocks(a, taus.data())
+                                       : reduce_unblocked(a, taus.data(), at_least(n - 2, 0), true);
+  if (q.rows > 0) reflectors.form(q);
   for (Index j = 0; j + 2 < n; ++j) fill_zeros(&a(j + 2, j), n - j - 2);
 }
 

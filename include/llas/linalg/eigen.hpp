@@ -64,9 +64,7 @@ Verdict solve_hermitian_pair(const ConstMatrix<T>& a, const ConstMatrix<T>& b, R
   const auto solve = [&](const MatrixRef<const T>& lower, bool as_adjoint, const MatrixRef<T>& x) {
     apply_triangle_of<TriangularOp::solve>(lower, Uplo::lower, Diag::non_unit, as_adjoint, x);
   };
-  for (Index j = 0; j < c.cols; ++j) {
-    for (Index i = 0; i < j; ++i) c(i, j) = conjugate(c(j, i));
-  }
+  mirror_lower(c);
   solve(factors.lower(), false, c);
   solve(factors.lower().conjugated(), false, c.transposed());
   const Verdict verdict = solve_hermitian<T>(c, values, vectors);

@@ -89,9 +89,7 @@ QrFactors<detail::Working<A>> qr(const Tensor<A>& a, Basis basis = Basis::thin) 
     const RealOf<T> scale = detail::scale_into_range(factored);
     if (scale != scale) return detail::Verdict::not_finite;
     const detail::Buffer<T> taus(n);
-    const detail::Dense<T> q(m, k);
-    detail::factor_qr(factored, taus.data()).form(q);
-    detail::copy_matrix<T>(q, detail::matrix_of(result.q, i));
+    detail::factor_qr(factored, taus.data()).form_by_rows(detail::matrix_of(result.q, i));
     const detail::MatrixRef<T> r = detail::matrix_of(result.r, i);
     detail::copy_upper<T>(factored, r);
     if (scale == 1) return detail::Verdict::ok;

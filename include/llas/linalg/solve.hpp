@@ -202,9 +202,7 @@ Tensor<detail::Working<A>> cholesky(const Tensor<A>& a) {
   matrices.require_square("cholesky");
   Tensor<T> lower = empty<T>(a.shape());
   detail::for_each_matrix("cholesky", matrices.batch(), matrices.work(), [&](Index i) {
-    const detail::CholeskyFactors<T> factors(matrices.at(i));
-    detail::copy_matrix(factors.lower(), detail::matrix_of(lower, i));
-    return factors.verdict();
+    return detail::factor_cholesky(matrices.at(i), detail::matrix_of(lower, i));
   });
   return lower;
 }

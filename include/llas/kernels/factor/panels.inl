@@ -1,4 +1,5 @@
-// LU and Cholesky of a few columns. Each column takes what those before it add in a single pass.
+// LU and Cholesky of a few columns. In a panel, each column takes what those before it add in a
+// single pass.
 
 inline constexpr int line_vectors = cache_line_bytes / vector_bytes;
 
@@ -45,32 +46,93 @@ struct CombinedLine {
   }
 };
 
-/// Factors the columns `cols` of a padded matrix, from which all earlier ones have been taken.
-/// It leaves rubbish above the diagonal, and gives false at a pivot that is not positive.
+/// In each lane, the index of its element, for a vector that starts at the index `first`.
+template <class T>
+LLAS_INLINE Vec<RealOf<T>> indices_from(Index first) {
+  using R = RealOf<T>;
+  Vec<R> indices{};
+  LLAS_UNROLL
+  for (int lane = 0; lane < lanes<R>; ++lane)
+    indices[lane] = static_cast<R>(lane >> (parts_of<T> - 1));
+  return indices + static_cast<R>(first);
+}
+
+/// Part of a column of a lower triangle, which starts `offset` rows below the diagonal: zeros, then
+/// `diagonal`, and then `values`.
+template <class T>
+LLAS_INLINE Vec<T> from_diagonal(Index offset, T diagonal, Vec<T> values) {
+  const auto below = indices_from<T>(offset);
+  const auto rest = below == 0 ? real_lanes(broadcast(diagonal)) : Vec<RealOf<T>>{};
+  return bit_cast<Vec<T>>(below > 0 ? real_lanes(values) : rest);
+}
+
+/// The element on the diagonal of a Cholesky factor.
+template <Real R>
+struct CholeskyPivot {
+  R square;
+  R root = square_root(square);
+  /// The next column waits for this, so the division runs beside the root where it can.
+  R inverse = square >= std::numeric_limits<R>::min() ? root * (1 / square) : 1 / root;
+
+  LLAS_INLINE static bool accepts(R square) {
+    return square > 0 && square <= std::numeric_limits<R>::max();
+  }
+};
+
+/// Cholesky's factor by rows, of a matrix so small that it is not worth laying out for vectors.
+template <class T>
+bool cholesky_in_scalars(const MatrixRef<const T>& shared, T* lower, Index ld) {
+  using R = RealOf<T>;
+  const MatrixRef<const T> a = shared;
+  for (Index j = 0; j < a.rows; ++j) {
+    T* const own = lower + j * ld;
+    R square = real_part(a(j, j));
+    for (Index k = 0; k < j; ++k) square -= real_part(times(own[k], conjugate(own[k])));
+    if (!CholeskyPivot<R>::accepts(square)) return false;
+    const CholeskyPivot<R> pivot{square};
+    own[j] = pivot.root;
+    for (Index i = j + 1; i < a.rows; ++i) {
+      T* const row = lower + i * ld;
+      T sum = a.value(i, j);
+      for (Index k = 0; k < j; ++k) sum -= times(row[k], conjugate(own[k]));
+      row[j] = sum * pivot.inverse;
+      own[i] = 0;
+    }
+  }
+  return true;
+}
+
+/// Factors the columns `cols` of a padded matrix, from which all earlier ones have been taken, and
+/// clears them above the diagonal. It gives false at a pivot that is not positive and finite.
 template <class T>
 bool cholesky_panel(const MatrixRef<T>& shared, Range cols) {
+  using R = RealOf<T>;
   const MatrixRef<T> a = shared;
   const T* const first = a.data + cols.begin * a.col_stride;
   for (Index j = cols.begin; j < cols.end; ++j) {
     T* const column = a.data + j * a.col_stride;
     const Index count = j - cols.begin;
     T factors[most_panel_cols];
-    RealOf<T> square = real_part(column[j]);
+    R square = real_part(column[j]);
     for (Index k = 0; k < count; ++k) {
       const T left = first[k * a.col_stride + j];
       factors[k] = -conjugate(left);
       square += real_part(times(left, factors[k]));
     }
-    if (!(square > 0)) return false;
-    const RealOf<T> root = sqrt(broadcast(square))[0];
-    const RealOf<T> inverse = 1 / root;
-    for (Index row = (j + 1) & -line_elements<T>; row < a.rows; row += line_elements<T>) {
+    if (!CholeskyPivot<R>::accepts(square)) return false;
+    const CholeskyPivot<R> pivot{square};
+    const Index top = j & -line_elements<T>;
+    for (Index row = 0; row < top; row += lanes<T>) store(column + row, Vec<T>{});
+    for (Index row = top; row < a.rows; row += line_elements<T>) {
       const CombinedLine<T> line(column + row, count, factors, first + row, a.col_stride);
       LLAS_UNROLL
-      for (Index i = 0; i < line_vectors; ++i)
-        store(as_parts(column + row + i * lanes<T>), inverse * real_lanes(line.values[i]));
+      for (Index i = 0; i < line_vectors; ++i) {
+        const Index start = row + i * lanes<T>;
+        const auto values = bit_cast<Vec<T>>(pivot.inverse * real_lanes(line.values[i]));
+        store(column + start,
+              row == top ? from_diagonal<T>(start - j, pivot.root, values) : values);
+      }
     }
-    column[j] = root;
   }
   return true;
 }
@@ -82,12 +144,7 @@ class PivotSearch {
 
  public:
   LLAS_INLINE PivotSearch(Index first, Index first_shown)
-      : first_(broadcast(static_cast<R>(first))) {
-    LLAS_UNROLL
-    for (int lane = 0; lane < lanes<R>; ++lane)
-      rows_[lane] = static_cast<R>(lane >> (parts_of<T> - 1));
-    rows_ += static_cast<R>(first_shown);
-  }
+      : first_(broadcast(static_cast<R>(first))), rows_(indices_from<T>(first_shown)) {}
 
   LLAS_INLINE void show(Vec<T> values) {
     Vec<R> size = abs<R>(real_lanes(values));
@@ -105,7 +162,7 @@ class PivotSearch {
 
  private:
   Vec<R> first_;
-  Vec<R> rows_{};
+  Vec<R> rows_;
   Vec<R> best_{};
   Vec<R> where_ = first_;
 };
@@ -159,4 +216,61 @@ void lu_panel(const MatrixRef<T>& shared, Index* pivots) {
       right[j] = value;
     }
   }
+}
+
+/// The first of the largest elements that it is shown, and the row that holds it.
+template <class T>
+struct PivotChoice {
+  Index row;
+  T value{};
+  RealOf<T> size = 0;
+
+  LLAS_INLINE void show(Index place, Vec<T> repeated) {
+    T element;
+    __builtin_memcpy(static_cast<void*>(&element), &repeated, sizeof element);
+    if (taxicab_size(element) > size) *this = {place, element, taxicab_size(element)};
+  }
+};
+
+/// Gaussian elimination with partial pivoting of the last rows and columns, from `first` on, of a
+/// matrix whose rows are padded. Whole rows change places.
+template <class T>
+void lu_corner(const MatrixRef<T>& shared, Index first, Index* pivots) {
+  using R = RealOf<T>;
+  const MatrixRef<T> a = shared;
+  const Index ld = a.row_stride;
+  PivotChoice<T> next{first};
+  for (Index i = first; i < a.rows; ++i) next.show(i, broadcast(a.data[i * ld + first]));
+  for (Index k = first; k + 1 < a.rows; ++k) {
+    const PivotChoice<T> pivot = std::exchange(next, {k + 1});
+    pivots[k] = pivot.row;
+    T* const own = a.data + k * ld;
+    T* const partner = a.data + pivot.row * ld;
+    const Index start = k & -lanes<T>;
+    const Vec<T> leading = load(partner + start);
+    const Vec<T> beside = broadcast(partner[k + 1]);
+    for (Index col = 0; col < a.cols; col += lanes<T>) {
+      const Vec<T> displaced = load(own + col);
+      store(own + col, load(partner + col));
+      store(partner + col, displaced);
+    }
+    const bool is_tiny = pivot.size < std::numeric_limits<R>::min();  // its inverse would overflow
+    const T divisor = pivot.size == 0 ? T{1} : pivot.value;
+    const Vec<T> inverse = broadcast(quotient(T{-1}, divisor));
+    const Vec<R> right = indices_from<T>(start - k);
+    T* row = own + ld;
+    for (Index i = k + 1; i < a.rows; ++i, row += ld) {
+      Vec<T> factor = inverse * broadcast(row[k]);
+      if (is_tiny) [[unlikely]]
+        factor = broadcast(quotient(-row[k], divisor));
+      // The search goes on in registers, as it would wait long for what is stored.
+      next.show(i, fma(factor, beside, broadcast(row[k + 1])));
+      const Vec<T> old = load(row + start);
+      const Vec<R> kept = right == 0 ? -real_lanes(factor) : real_lanes(old);
+      store(as_parts(row + start), right > 0 ? real_lanes(fma(factor, leading, old)) : kept);
+      for (Index col = start + lanes<T>; col < a.cols; col += lanes<T>)
+        store(row + col, fma(factor, load(own + col), load(row + col)));
+    }
+  }
+  if (first < a.rows) pivots[a.rows - 1] = a.rows - 1;
 }

@@ -1,11 +1,13 @@
 // Reflections and rotations of the columns of a matrix.
 
+/// `leading` stands for the first vector of v.
 template <int Cols, class T>
-LLAS_INLINE void reflect_group(const T* v, T tau, Range rows, T* a, Index lda) {
+LLAS_INLINE void reflect_group(Vec<T> leading, const T* v, T tau, Range rows, T* a, Index lda) {
   ProductSum<T> dots[Cols];
   LLAS_UNROLL
-  for (int j = 0; j < Cols; ++j) dots[j] = ProductSum<T>::from(Vec<T>{});
-  for (Index row = rows.begin; row < rows.end; row += lanes<T>) {
+  for (int j = 0; j < Cols; ++j)
+    dots[j] = ProductSum<T>::from(conjugate(leading) * load(a + j * lda + rows.begin));
+  for (Index row = rows.begin + lanes<T>; row < rows.end; row += lanes<T>) {
     const Vec<T> vs = conjugate(load(v + row));
     LLAS_UNROLL
     for (Index j = 0; j < Cols; ++j) dots[j].add(vs, load(a + j * lda + row));
@@ -14,25 +16,48 @@ LLAS_INLINE void reflect_group(const T* v, T tau, Range rows, T* a, Index lda) {
   LLAS_UNROLL
   for (int j = 0; j < Cols; ++j) factors[j] = broadcast(times(-tau, sum_lanes<T>(dots[j].value())));
   for (Index row = rows.begin; row < rows.end; row += lanes<T>) {
-    const Vec<T> vs = in_register<T>(load(v + row));
+    const Vec<T> vs = in_register<T>(row == rows.begin ? leading : load(v + row));
     LLAS_UNROLL
     for (Index j = 0; j < Cols; ++j)
       store(a + j * lda + row, fma(factors[j], vs, load(a + j * lda + row)));
   }
 }
 
-/// A = (I - tau·v·vᴴ)·A for a padded A. v is padded too, and is zero from the start of the cache
-/// line down to row `first`.
+/// A = (I - tau·v·vᴴ)·A for a padded A. v is 0 above row `head` and 1 there. The rest of it is
+/// that of the padded column `tail`.
 template <class T>
-void reflect_columns(const T* v, T tau, Index first, const MatrixRef<T>& shared) {
+void reflect_columns(const T* tail, T tau, Index head, const MatrixRef<T>& shared) {
   const MatrixRef<T> a = shared;
-  const Range rows{first & -lanes<T>, a.rows};
+  const Range rows{head & -lanes<T>, a.rows};
+  const Vec<T> leading = from_diagonal<T>(rows.begin - head, T{1}, load(tail + rows.begin));
   constexpr int wide = Complex<T> ? 4 : 8;
   Index col = 0;
   for (; col + wide <= a.cols; col += wide)
-    reflect_group<wide>(v, tau, rows, &a(0, col), a.col_stride);
-  for (; col + 2 <= a.cols; col += 2) reflect_group<2>(v, tau, rows, &a(0, col), a.col_stride);
-  if (col < a.cols) reflect_group<1>(v, tau, rows, &a(0, col), a.col_stride);
+    reflect_group<wide>(leading, tail, tau, rows, &a(0, col), a.col_stride);
+  for (; col + 2 <= a.cols; col += 2)
+    reflect_group<2>(leading, tail, tau, rows, &a(0, col), a.col_stride);
+  if (col < a.cols) reflect_group<1>(leading, tail, tau, rows, &a(0, col), a.col_stride);
+}
+
+/// A = A·(I - tau·v·vᴴ) for a padded A, from about row `first` on. v[0] counts as 1.
+template <class T>
+void reflect_rows(const T* v, T tau, Index first, const MatrixRef<T>& shared) {
+  const MatrixRef<T> a = shared;
+  const Index ld = a.col_stride;
+  for (T* x = a.data + (first & -lanes<T>); x < a.data + a.rows; x += lanes<T>) {
+    Vec<T> even = load(x);
+    Vec<T> odd{};
+    Index col = 1;
+    for (; col + 1 < a.cols; col += 2) {
+      odd = fma(broadcast(v[col]), load(x + col * ld), odd);
+      even = fma(broadcast(v[col + 1]), load(x + (col + 1) * ld), even);
+    }
+    if (col < a.cols) odd = fma(broadcast(v[col]), load(x + col * ld), odd);
+    const Vec<T> change = -tau * (even + odd);
+    store(x, load(x) + change);
+    for (col = 1; col < a.cols; ++col)
+      store(x + col * ld, fma(change, broadcast(conjugate(v[col])), load(x + col * ld)));
+  }
 }
 
 template <int Vectors, Real R>
@@ -105,7 +130,7 @@ struct Reflected {
 };
 
 template <int Size, class T>
-LLAS_INLINE void reflect_rows(const T* weights, const T* factors, const MatrixRef<T>& a) {
+LLAS_INLINE void reflect_short_rows(const T* weights, const T* factors, const MatrixRef<T>& a) {
   using Vectors = Reflected<Size, Vec<T>, T>;
   const Index ld = a.col_stride;
   if (a.rows < lanes<T>) {
@@ -131,6 +156,6 @@ void reflect_both_sides(const ShortReflector<T>& h, MatrixRef<T> rows, MatrixRef
   T* x = rows.data;
   for (Index col = 0; col < rows.cols; ++col, x += rows.col_stride)
     Reflected<Size, T, T>(x, 1, v_conjugate, left).write(x, 1);
-  reflect_rows<Size>(v, right, cols);
-  reflect_rows<Size>(v, right, basis);
+  reflect_short_rows<Size>(v, right, cols);
+  reflect_short_rows<Size>(v, right, basis);
 }
