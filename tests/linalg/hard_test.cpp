@@ -44,6 +44,7 @@ TEST_CASE("NaN and infinity are refused by name") {
                                            [&] { la::solve(eye, a); },
                                            [&] { la::inv(a); },
                                            [&] { la::det(a); },
+                                           [&] { la::matrix_power(a, 2); },
                                            [&] { la::cholesky(a); },
                                            [&] { la::qr(a); },
                                            [&] { la::eigh(a); },
@@ -66,6 +67,22 @@ TEST_CASE("NaN and infinity are refused by name") {
     CHECK_NOTHROW(la::eigh(a.transpose()));  // the upper triangle is not read
     CHECK_NOTHROW(la::cholesky(a.transpose()));
     CHECK_NOTHROW(la::solve_triangular(a, eye, llas::Uplo::upper));
+  }
+}
+
+TEST_CASE("cholesky reads one triangle, and finds a fault in any of its panels") {
+  Random random(2);
+  for (const Index n : {15, 16, 129, 300}) {
+    const Doubles root = random_matrix<double>({n, n}, random);
+    const Doubles whole = llas::matmul(root, root.transpose()) + llas::eye<double>(n);
+    Doubles a = whole.clone();
+    for (Index i = 0; i + 1 < n; ++i) a.slice(0, i, i + 1).slice(1, i + 1, n).fill_(NAN);
+    const Doubles lower = la::cholesky(a);
+    CHECK(error(llas::matmul(lower, lower.transpose()), whole) < threshold);
+    a(n - 1, n - 1) = 0;
+    CHECK_ERROR(la::cholesky(a), "not positive definite");
+    a(n - 1, n - 1) = INFINITY;
+    CHECK_ERROR(la::cholesky(a), "NaN or an infinity");
   }
 }
 
@@ -115,6 +132,14 @@ TEST_CASE("eig converges where plain shifts stagnate") {
         return (i ^ 1) == j ? 1 : i % 2 == 0 && i == (j + 1) % n ? eta : 0;
       }));
     }
+  }
+}
+
+TEST_CASE("eig converges on the rounding errors that a matrix of low rank leaves") {
+  for (Index n = 2; n < 60; ++n) {
+    INFO(n);
+    check_eig(tabulate(n, n, [](Index i, Index j) { return (i + j) % 2 == 1 ? 1 : 0; }));
+    check_eig(tabulate(n, n, [&](Index i, Index j) { return (i < n / 2) != (j < n / 2) ? 1 : 0; }));
   }
 }
 
@@ -172,6 +197,7 @@ TEST_CASE("a singular system is refused, though rounding leaves it a pivot") {
     INFO("round ", round, " order ", n);
     REQUIRE_FALSE(la::LU(llas::matmul(thin, wide)).ok());
     REQUIRE_FALSE(la::LDLT(llas::matmul(thin * wide.select(1, 0), thin.transpose())).ok());
+    REQUIRE_FALSE(la::Cholesky(llas::matmul(thin, thin.transpose())).ok());
   }
 }
 
@@ -198,6 +224,49 @@ TEST_CASE("scale alone is no reason to refuse") {
                        Doubles{1e-300, 1e300}, 1e-14, 0));
 }
 
+TEST_CASE("the units of a sparse system do not mislead the pivoting") {
+  Random random(3);
+  for (int round = 0; round < 90; ++round) {
+    const Index n = random.between(3, round % 2 == 0 ? 8 : 50);
+    const Doubles a = tabulate(n, n, [](Index i, Index j) {
+      return i == j ? 4 : std::abs(i - j) == 1 ? 1 : 0;
+    });
+    const Doubles b = llas::sum(a, 1, true);
+    const double spread = random.pick({1e4, 1e8, 1e12});
+    const Doubles scales = llas::pow(spread, random_matrix<double>({n, 1}, random));
+    const Shape batch{4, n, n};
+    INFO("round ", round);
+    const Doubles by_columns = a * scales.transpose();
+    REQUIRE(llas::allclose(la::solve(by_columns, b) * scales, 1, 0, 1e-12));
+    REQUIRE(llas::allclose(la::solve(by_columns.expand(batch), b) * scales, 1, 0, 1e-12));
+    REQUIRE(llas::allclose(la::solve((scales * a).expand(batch), scales * b), 1, 0, 1e-12));
+  }
+}
+
+TEST_CASE("Wilkinson's matrix is solved, though partial pivoting doubles it at each step") {
+  Random random(4);
+  for (const Index n : {12, 20, 40, 60, 100, 200}) {
+    const Doubles a = tabulate(n, n, [&](Index i, Index j) {
+      return i == j || j == n - 1 ? 1 : i > j ? -1 : 0;
+    });
+    const Doubles x = random_matrix<double>({n}, random);
+    INFO(n);
+    CHECK(llas::allclose(la::solve(a, llas::matmul(a, x)), x, 0, 1e-11));
+    CHECK(la::slogdet(a).logabsdet.item() ==
+          doctest::Approx(std::log(2) * static_cast<double>(n - 1)));
+  }
+}
+
+TEST_CASE("expm keeps the slow part of a stiff triangular matrix") {
+  for (const double fast : {1e4, 1e12, 1e17}) {
+    const Doubles a{{-fast, 3, 0}, {0, 1, 2}, {0, 0, -1}};
+    const double e = std::exp(1);
+    const Doubles slow{{e, e - 1 / e}, {0, 1 / e}};
+    CHECK(llas::allclose(la::expm(a).slice(0, 1, 3).slice(1, 1, 3), slow, 1e-13, 0));
+    CHECK(llas::array_equal(la::expm(a.transpose()), la::expm(a).transpose()));
+  }
+}
+
 TEST_CASE("the ends of the range neither overflow nor underflow") {
   const Doubles a{{4, 1}, {1, 3}};
   for (const double scale : {1e-305, 1e305}) {
@@ -213,6 +282,7 @@ TEST_CASE("the ends of the range neither overflow nor underflow") {
         doctest::Approx(-1));
   CHECK_ERROR(la::solve(a * 1e-300, Doubles{1e300, 1e300}), "too large");
   CHECK_ERROR(la::expm(a * 1e3), "too large");
+  CHECK_ERROR(la::matrix_power(a, 2000), "too large");
   CHECK(llas::allclose(la::expm(a * -1e300), 0));
 }
 

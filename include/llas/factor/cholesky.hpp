@@ -4,7 +4,7 @@
 #pragma once
 
 #include "llas/blas/detail/triangle_product.hpp"
-#include "llas/factor/dense.hpp"
+#include "llas/factor/condition.hpp"
 
 namespace llas::detail {
 
@@ -86,13 +86,16 @@ Verdict factor_cholesky(const ConstMatrix<T>& a, const MatrixRef<T>& lower) {
   return Verdict::ok;
 }
 
+/// A factor to solve with. Rounding may leave a semidefinite matrix one, which does not serve.
 template <class T>
 class CholeskyFactors {
  public:
   using Element = T;
 
   explicit CholeskyFactors(const MatrixRef<const T>& a)
-      : transpose_(a.rows, a.rows), verdict_(factor_cholesky(a, transpose_.transposed())) {}
+      : transpose_(a.rows, a.rows), verdict_(factor_cholesky(a, transpose_.transposed())) {
+    if (verdict_ == Verdict::ok && is_singular(a)) verdict_ = Verdict::singular;
+  }
 
   [[nodiscard]] Verdict verdict() const { return verdict_; }
   [[nodiscard]] Index order() const { return transpose_.rows; }
@@ -105,6 +108,35 @@ class CholeskyFactors {
   }
 
  private:
+  using R = RealOf<T>;
+
+  /// S·A·S, which has ones on its diagonal.
+  struct Evened {
+    using Element = T;
+    const CholeskyFactors& factors;
+    const R* scales;
+
+    [[nodiscard]] Index order() const { return factors.order(); }
+
+    template <TriangularOp Op>
+    void apply(const MatrixRef<T>& x, bool /*as_adjoint*/) const {
+      scale_rows(x, scales, Op == TriangularOp::solve);
+      factors.template apply<Op>(x);
+      scale_rows(x, scales, Op == TriangularOp::solve);
+    }
+  };
+
+  [[nodiscard]] bool is_singular(const MatrixRef<const T>& a) const {
+    const Buffer<R> scales(order());
+    bool is_doubtful = false;
+    for (Index i = 0; i < order(); ++i) {
+      scales[i] = 1 / square_root(real_part(a(i, i)));
+      const R root = scales[i] * real_part(transpose_(i, i));
+      is_doubtful = is_doubtful || root * root < doubtful_pivot<T>(order());
+    }
+    return is_doubtful && is_singular_in_effect(Evened{*this, scales.data()});
+  }
+
   Dense<T> transpose_;
   Verdict verdict_;
 };

@@ -84,6 +84,9 @@ bool is_singular_in_effect(const F& factors) {
 
 /// A pivot below this share of the largest element is a reason to ask is_singular_in_effect().
 template <class T>
-inline constexpr RealOf<T> doubtful_pivot = std::same_as<RealOf<T>, float> ? 0x1p-11 : 0x1p-26;
+constexpr RealOf<T> doubtful_pivot(Index order) {
+  using R = RealOf<T>;
+  return (std::same_as<R, float> ? R{0x1p-13} : R{0x1p-28}) * static_cast<R>(at_least(order, 4));
+}
 
 }  // namespace llas::detail

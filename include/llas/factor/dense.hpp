@@ -19,6 +19,7 @@ enum class Verdict {
   indefinite,
   rank_deficient,
   no_convergence,
+  unstable,
   overflow
 };
 

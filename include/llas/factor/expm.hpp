@@ -11,12 +11,22 @@
 namespace llas::detail {
 
 template <class T>
+bool is_upper_triangular(const MatrixRef<const T>& a) {
+  for (Index i = 1; i < a.rows; ++i) {
+    for (Index j = 0; j < i; ++j) {
+      if (a(i, j) != T{0}) return false;
+    }
+  }
+  return true;
+}
+
+template <class T>
 class Exponential {
  public:
   using R = RealOf<T>;
 
   explicit Exponential(const MatrixRef<const T>& a)
-      : n_(a.rows), a_(a), a2_(n_, n_), a4_(n_, n_), a6_(n_, n_) {}
+      : n_(a.rows), given_(a), a_(a), a2_(n_, n_), a4_(n_, n_), a6_(n_, n_) {}
 
   Verdict write(const MatrixRef<T>& result) const {
     if (const R largest = a_.largest(); largest != largest) return Verdict::not_finite;
@@ -38,10 +48,13 @@ class Exponential {
     lu.template apply<TriangularOp::solve>(u);  // that less I, which keeps its digits for a small A
     for (Index i = 0; i < n_; ++i) u(i, i) += 1;
     const Dense<T>* power[] = {&u, &v};
-    for (int i = 0; i < squarings; ++i) {
+    const bool is_triangular = is_upper_triangular(given_);
+    for (int left = squarings; left > 0; --left) {
+      if (is_triangular) write_diagonal(left, *power[0]);
       add_product<T>(*power[0], *power[0], *power[1]);
       std::swap(power[0], power[1]);
     }
+    if (is_triangular) write_diagonal(0, *power[0]);
     copy_matrix<T>(*power[0], result);
     return __builtin_isfinite(power[0]->largest()) ? Verdict::ok : Verdict::overflow;
   }
@@ -57,6 +70,22 @@ class Exponential {
       found[k + 1] = found[k] * (degree - k) / ((2 * degree - k) * (k + 1));
     return found;
   }();
+
+  /// The diagonal of a triangular matrix's exponential is known. Squarings would lose its small
+  /// exponents beside large ones.
+  void write_diagonal(int halvings, const Dense<T>& x) const {
+    for (Index i = 0; i < n_; ++i) {
+      const T exponent = given_.value(i, i);
+      const double size = __builtin_exp(__builtin_ldexp(real_part(exponent), -halvings));
+      if constexpr (Complex<T>) {
+        const double angle = __builtin_ldexp(exponent.imag(), -halvings);
+        x(i, i) = {static_cast<R>(size * __builtin_cos(angle)),
+                   static_cast<R>(size * __builtin_sin(angle))};
+      } else {
+        x(i, i) = static_cast<R>(size);
+      }
+    }
+  }
 
   static double one_norm(const Dense<T>& a) {
     double largest = 0;
@@ -139,10 +168,19 @@ class Exponential {
   }
 
   Index n_;
+  MatrixRef<const T> given_;
   Dense<T> a_;
   Dense<T> a2_;
   Dense<T> a4_;
   Dense<T> a6_;
 };
+
+/// Pivoting would spoil the zeros of a lower triangular matrix, so its transpose is taken.
+template <class T>
+Verdict exponentiate(const ConstMatrix<T>& a, const MatrixRef<T>& result) {
+  const bool is_lower = is_upper_triangular(a.transposed());
+  return Exponential<T>(is_lower ? a.transposed() : a)
+      .write(is_lower ? result.transposed() : result);
+}
 
 }  // namespace llas::detail

@@ -48,8 +48,8 @@ class LdltFactors {
   /// The Hermitian block with the diagonal `first`, `second`, and `below` under it.
   struct Pair {
     R first;
-    T below;
     R second;
+    T below;
 
     void multiply(T& x, T& y) const {
       const T old_x = x;
@@ -59,7 +59,7 @@ class LdltFactors {
     /// `below` is the large element, so all is divided by its size first.
     void solve(T& x, T& y) const {
       const R size = modulus(below);
-      const Pair adjugate{second / size, -below / size, first / size};
+      const Pair adjugate{second / size, first / size, -below / size};
       const R determinant = (adjugate.first * adjugate.second - 1) * size;
       adjugate.multiply(x, y);
       x /= determinant;
@@ -96,7 +96,7 @@ class LdltFactors {
   };
 
   [[nodiscard]] Pair pair(Index i) const {
-    return {real_part(lower_(i, i)), below_[i], real_part(lower_(i + 1, i + 1))};
+    return {real_part(lower_(i, i)), real_part(lower_(i + 1, i + 1)), below_[i]};
   }
 
   /// Ruiz's scaling (2001): each round divides the rows and columns by the roots of their sizes.

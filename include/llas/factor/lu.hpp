@@ -77,8 +77,9 @@ class LuFactors {
 
   explicit LuFactors(const MatrixRef<const T>& a)
       : transpose_(a.rows, a.rows), pivots_(a.rows), scales_(2 * a.rows) {
-    verdict_ = factor(a, false);
-    if (verdict_ == Verdict::singular) verdict_ = factor(a, true);
+    verdict_ = factor(a, Scaling::best);
+    if (verdict_ == Verdict::singular) verdict_ = factor(a, Scaling::second_best);
+    if (verdict_ == Verdict::unstable) verdict_ = factor(a, Scaling::shaken);
   }
 
   [[nodiscard]] Verdict verdict() const { return verdict_; }
@@ -118,45 +119,106 @@ class LuFactors {
     }
   };
 
-  Verdict factor(const MatrixRef<const T>& a, bool columns_first) {
+  /// Whether rows or columns are evened out first decides the pivots. Shaking the rows' scales
+  /// changes them too, which breaks the rare patterns in which elements double at each step.
+  enum class Scaling { best, second_best, shaken };
+
+  /// The least and the largest of the rows' largest elements.
+  struct RowSizes {
+    R least;
+    R largest;
+
+    [[nodiscard]] bool are_even() const {
+      return largest <= 16 * least && largest <= safe_size<R> && least >= 1 / safe_size<R>;
+    }
+  };
+
+  Verdict factor(const MatrixRef<const T>& a, Scaling scaling) {
     const Index n = order();
     copy_matrix(a, packed());
     for (Index j = 0; j < n; ++j) col_scales()[j] = 1;
-    if (columns_first) even_out_columns(false);
-    const R largest = even_out_rows();
-    if (largest != largest) return Verdict::not_finite;
+    RowSizes sizes = measure_rows();
+    if (sizes.largest != sizes.largest) return Verdict::not_finite;
+    if ((!sizes.are_even() && columns_explain_sizes()) != (scaling == Scaling::second_best)) {
+      even_out_columns(false);
+      sizes = measure_rows();
+    }
+    const R largest = even_out_rows(sizes, scaling == Scaling::shaken);
     LuElimination<T>(transpose_, pivots_.data()).factor({0, n});
 
-    bool is_doubtful = false;
+    R least_pivot = largest;
     for (Index i = 0; i < n; ++i) {
       const R size = taxicab_size(transpose_(i, i));
-      if (size == 0) return Verdict::singular;
-      if (!(size <= std::numeric_limits<R>::max())) return Verdict::overflow;
-      is_doubtful = is_doubtful || size < doubtful_pivot<T> * largest;
+      // The errors grow with the elements.
+      if (!(size <= 32 * static_cast<R>(n) * largest)) return Verdict::unstable;
+      least_pivot = size < least_pivot ? size : least_pivot;
     }
-    if (!is_doubtful) return Verdict::ok;
+    if (n == 0 || least_pivot > doubtful_pivot<T>(n) * largest) return Verdict::ok;
+    if (least_pivot == 0) return Verdict::singular;
     even_out_columns(true);
     return is_singular_in_effect(Evened{*this}) ? Verdict::singular : Verdict::ok;
   }
 
-  /// Gives the size of the largest element afterwards, or NaN.
-  R even_out_rows() const {
-    R* const sizes = row_scales();
-    transpose_.find_largest_of_each(sizes);
-    R least = std::numeric_limits<R>::max();
-    R largest = 0;
+  /// Leaves the size of each row in place of its scale. The largest is NaN unless all are finite.
+  [[nodiscard]] RowSizes measure_rows() const {
+    const R* const sizes = row_scales();
+    transpose_.find_largest_of_each(row_scales());
+    RowSizes found{std::numeric_limits<R>::max(), 0};
     for (Index i = 0; i < order(); ++i) {
-      if (sizes[i] != sizes[i]) return sizes[i];
-      least = sizes[i] < least ? sizes[i] : least;
-      largest = sizes[i] > largest ? sizes[i] : largest;
+      if (sizes[i] != sizes[i]) return {0, sizes[i]};
+      found.least = sizes[i] < found.least ? sizes[i] : found.least;
+      found.largest = sizes[i] > found.largest ? sizes[i] : found.largest;
     }
-    const bool is_even =
-        largest <= 16 * least && largest <= safe_size<R> && least >= 1 / safe_size<R>;
+    return found;
+  }
+
+  /// The rows of a sparse matrix differ in size if its columns do, and to even them out would then
+  /// mislead the pivoting. Either order leaves no element above 1, so the one that leaves the
+  /// larger determinant is the better: Olschowka and Neumaier, "A new pivoting strategy for
+  /// Gaussian elimination" (1996).
+  [[nodiscard]] bool columns_explain_sizes() const {
+    const Index n = order();
+    const Buffer<R> memory(2 * n);
+    fill_zeros(memory.data(), 2 * n);
+    R* const col_factors = memory.data();
+    R* const cols_after_rows = memory.data() + n;
+    const auto size = [&](Index i, Index j) {
+      return taxicab_size(transpose_.column(i)[j] / R{2});
+    };
+    const auto raise = [](R& largest, R other) { largest = other > largest ? other : largest; };
+    const auto exponent = [](R factor) { return Index{__builtin_ilogb(factor)}; };
+    Index gain = 0;  // in the exponent of the determinant
+    for (Index i = 0; i < n; ++i) {
+      const R factor = inverse_power_of_two(row_scales()[i]);
+      gain -= exponent(factor);
+      for (Index j = 0; j < n; ++j) {
+        raise(col_factors[j], size(i, j));
+        raise(cols_after_rows[j], factor * size(i, j));
+      }
+    }
+    for (Index j = 0; j < n; ++j) {
+      col_factors[j] = inverse_power_of_two(col_factors[j]);
+      gain += exponent(col_factors[j]) - exponent(inverse_power_of_two(cols_after_rows[j]));
+    }
+    for (Index i = 0; i < n; ++i) {
+      R largest = 0;
+      for (Index j = 0; j < n; ++j) raise(largest, col_factors[j] * size(i, j));
+      gain += exponent(inverse_power_of_two(largest));
+    }
+    return gain >= 0;
+  }
+
+  /// Turns the rows' sizes into their scales, and gives about the size of the largest element
+  /// after.
+  [[nodiscard]] R even_out_rows(RowSizes sizes, bool shakes) const {
+    const bool is_left = sizes.are_even() && !shakes;
     for (Index i = 0; i < order(); ++i) {
-      sizes[i] = is_even ? 1 : inverse_power_of_two(sizes[i]);
-      if (!is_even) scale_run(transpose_.column(i), order(), sizes[i]);
+      R& scale = row_scales()[i];
+      scale = is_left ? 1 : inverse_power_of_two(scale);
+      if (shakes) scale /= static_cast<R>(1 << (i * i * 7919 % 1009 % 4));
+      if (!is_left) scale_run(transpose_.column(i), order(), scale);
     }
-    return is_even ? largest : 1;
+    return is_left ? sizes.largest : 1;
   }
 
   /// Scaling a column of A scales that of U and nothing else, so it may follow the elimination.

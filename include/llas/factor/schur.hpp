@@ -20,10 +20,12 @@ class QrAlgorithm {
 
   /// Gives false if it does not converge.
   [[nodiscard]] bool run() const {
+    constexpr Index patience = 25;
     constexpr Index most_stalls = 300;
     Index stalls = 0;  // the sweeps since the last deflation
     for (Index end = h_.rows; end > 0;) {
-      const ActiveBlock<T> block{form_, last_block(end)};
+      const ActiveBlock<T> block{form_,
+                                 last_block(end, stalls < patience ? tiny : rounding_noise())};
       const Index size = block.active.size();
       if (size <= 2) {
         if (size == 2) form_.settle_pair(block.active.begin);
@@ -47,9 +49,9 @@ class QrAlgorithm {
   static constexpr R tiny = std::numeric_limits<R>::min() / epsilon<T>;
 
   /// The test of Ahues and Tisseur (1997), which spares small eigenvalues beside large ones.
-  [[nodiscard]] bool is_negligible(Index k) const {
+  [[nodiscard]] bool is_negligible(Index k, R floor) const {
     const R below = taxicab_size(h_(k, k - 1));
-    if (below <= tiny) return true;
+    if (below <= floor) return true;
     R beside = taxicab_size(h_(k - 1, k - 1)) + taxicab_size(h_(k, k));
     if (beside == 0)
       beside = (k > 1 ? taxicab_size(h_(k - 1, k - 2)) : 0) +
@@ -62,9 +64,19 @@ class QrAlgorithm {
     return less_off * (more_off / size) <= std::max(tiny, epsilon<T> * less_on * (more_on / size));
   }
 
-  [[nodiscard]] Range last_block(Index end) const {
+  /// A matrix of low rank leaves blocks of rounding errors that fall steeply toward underflow,
+  /// where sweeps make no headway. To drop an element of this size costs no more than a sweep's
+  /// errors.
+  [[nodiscard]] R rounding_noise() const {
+    R largest = 0;
+    for (Index j = 0; j < h_.cols; ++j)
+      largest = std::max(largest, amax(parts_of<T> * h_.rows, as_parts(&h_(0, j)), 1));
+    return epsilon<T> * largest + tiny;
+  }
+
+  [[nodiscard]] Range last_block(Index end, R floor) const {
     Index k = end - 1;
-    while (k > 0 && !is_negligible(k)) --k;
+    while (k > 0 && !is_negligible(k, floor)) --k;
     if (k > 0) h_(k, k - 1) = 0;
     return {k, end};
   }

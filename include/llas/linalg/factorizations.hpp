@@ -113,7 +113,8 @@ class LU : public Factorization<detail::LuFactors<T>> {
   }
 };
 
-/// A = L·Lᴴ, from the lower triangle of A. It is not ok() unless A is positive definite.
+/// A = L·Lᴴ, from the lower triangle of A. It is not ok() unless A is positive definite, and not
+/// singular to working precision.
 template <detail::Vectorized T>
 class Cholesky : public Factorization<detail::CholeskyFactors<T>> {
  public:

@@ -29,6 +29,15 @@ Tensor<detail::Widened<A>> matrix_power(const Tensor<A>& a, Index exponent) {
     power = matmul(power, power);
     if ((count >> bit & 1) != 0) power = matmul(power, base);
   }
+  if constexpr (detail::Vectorized<T>) {
+    const detail::Stack<T> bases("matrix_power", base);
+    const detail::Stack<T> powers("matrix_power", power);
+    detail::for_each_matrix("matrix_power", bases.batch(), 1, [&](Index i) {
+      return !detail::is_finite(bases.at(i))   ? detail::Verdict::not_finite
+             : detail::is_finite(powers.at(i)) ? detail::Verdict::ok
+                                               : detail::Verdict::overflow;
+    });
+  }
   return power;
 }
 
@@ -39,7 +48,7 @@ Tensor<T> expm(const Tensor<A>& a) {
   matrices.require_square("expm");
   Tensor<T> result = empty<T>(a.shape());
   detail::for_each_matrix("expm", matrices.batch(), 8 * matrices.work(), [&](Index i) {
-    return detail::Exponential<T>(matrices.at(i)).write(detail::matrix_of(result, i));
+    return detail::exponentiate(matrices.at(i), detail::matrix_of(result, i));
   });
   return result;
 }

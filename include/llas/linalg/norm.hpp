@@ -137,7 +137,8 @@ Tensor<RealOf<T>> cond(const Tensor<A>& a, Ord ord = 2) {
   Tensor<T> inverses(a.shape());
   detail::for_each_matrix("cond", matrices.batch(), matrices.work(), [&](Index i) {
     const detail::LuFactors<T> lu(matrices.at(i));
-    if (lu.verdict() == detail::Verdict::not_finite) return lu.verdict();
+    if (lu.verdict() != detail::Verdict::ok && lu.verdict() != detail::Verdict::singular)
+      return lu.verdict();
     const detail::MatrixRef<T> inverse = detail::matrix_of(inverses, i);
     for (Index j = 0; j < inverse.rows; ++j) inverse(j, j) = 1;
     lu.template apply<detail::TriangularOp::solve>(inverse);

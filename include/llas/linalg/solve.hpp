@@ -47,7 +47,9 @@ Tensor<T> solve_systems(const char* operation, const Stack<T>& a, const RightSid
             lane.put(a.at(batch, i), 0);
             lane.put(b.at(batch, i), n);
           },
-          [](Interleaved<T>& group) { LLAS_DISPATCH(solve_lanes<T>)(group, doubtful_pivot<T>); },
+          [](Interleaved<T>& group) {
+            LLAS_DISPATCH(solve_lanes<T>)(group, doubtful_pivot<T>(group.rows));
+          },
           [&](Lane<T> lane, Index i) { lane.get(n, matrix_of(x, i)); }, solve);
       return b.shaped(std::move(x));
     }

@@ -72,20 +72,27 @@ struct LaneMatrices {
   }
 };
 
-/// Gaussian elimination with scaled partial pivoting. The columns beside become the solution.
+/// Gaussian elimination with partial pivoting. The columns beside become the solution. Rows of very
+/// different sizes would mislead it, so they are a reason for doubt, as a small pivot is.
 template <Real R>
 void solve_lanes(Interleaved<R>& group, R doubtful_pivot) {
   const Index n = group.rows;
   const Index width = n + group.extra_cols;
   for (Index first = 0; first < group.count; first += lanes<R>) {
     const LaneMatrices<R> a{group, first};
+    Vec<R> largest{};
+    Vec<R> least = broadcast(std::numeric_limits<R>::max());
     for (Index i = 0; i < n; ++i) {
-      Vec<R> largest{};
-      for (Index j = 0; j < n; ++j) largest = max(largest, abs<R>(a.get(i, j)));
-      const Vec<R> scale = a.inverse_power(largest);
-      for (Index j = 0; j < width; ++j) a.set(i, j, scale * a.get(i, j));
+      Vec<R> size{};
+      for (Index j = 0; j < n; ++j) size = max(size, abs<R>(a.get(i, j)));
+      largest = max(largest, size);
+      least = min(least, size);
     }
-    Bits<R> is_doubtful{};
+    const Vec<R> scale = a.inverse_power(largest);
+    for (Index j = 0; j < width; ++j) {
+      for (Index i = 0; i < n; ++i) a.set(i, j, scale * a.get(i, j));
+    }
+    Bits<R> is_doubtful = least < largest / 256;
     for (Index k = 0; k < n; ++k) {
       for (Index i = k + 1; i < n; ++i) {
         const Bits<R> is_larger = abs<R>(a.get(i, k)) > abs<R>(a.get(k, k));

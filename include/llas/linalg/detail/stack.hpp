@@ -46,6 +46,7 @@ class Stack {
   [[nodiscard]] MatrixRef<const T> at(const Shape& batch, Index index) const {
     const T* const data =
         tensor_.empty() ? nullptr
+        : batch.empty() ? matrices_.data
         : batch.rank() == 1 && batch_.rank() == 1 && batch_[0] > 1
             ? matrices_.data + index * matrices_.layout.strides[0]  // without a division
             : matrices_.at(batch, index);
@@ -104,6 +105,8 @@ inline void require_ok(const char* operation, Verdict verdict, const Shape& batc
     refuse("the matrix", " does not have full rank; use lstsq");
   if (verdict == Verdict::no_convergence)
     refuse("the iteration on the matrix", " did not converge");
+  if (verdict == Verdict::unstable)
+    refuse("the elimination of the matrix", " is unstable; use QR or lstsq");
   refuse("the result", " is too large for its type");
 }
 
