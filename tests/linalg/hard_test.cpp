@@ -161,7 +161,7 @@ TEST_CASE("spectra that fall steeply or cluster give orthogonal vectors") {
       band(wilkinson, [&](Index i) { return i % 21 == 20 ? glue : 1; });
     for (const double ratio : {0.5, 1e-2, 1e-15})
       band([&](Index i) { return std::pow(ratio, i); },
-           [&](Index i) { return std::pow(ratio, i + 0.5); });
+           [&](Index i) { return std::pow(ratio, static_cast<double>(i) + 0.5); });
     band([](Index) { return 1; }, [](Index) { return 3e-16; });
     band([](Index) { return 0; }, [](Index) { return 1; });
     band([](Index i) { return i % 3; }, [](Index) { return 1; });

@@ -30,7 +30,7 @@ class Balance {
  private:
   /// A row or a column with nothing beside its diagonal shows an eigenvalue, and moves to a corner.
   /// Gives what is left between the corners.
-  Range isolate(const Dense<T>& a) const {
+  [[nodiscard]] Range isolate(const Dense<T>& a) const {
     struct Neighbours {
       Index in_row;
       Index in_column;

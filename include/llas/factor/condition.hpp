@@ -46,7 +46,7 @@ template <class T>
 double estimate_two_norm(Index n, LinearMap<T> apply) {
   using R = RealOf<T>;
   const Buffer<T> x(n);
-  for (Index i = 0; i < n; ++i) x[i] = static_cast<R>((i + 1) * (i + 7) * 7919 % 1009 - 504.5);
+  for (Index i = 0; i < n; ++i) x[i] = static_cast<R>((i + 1) * (i + 7) * 7919 % 1009) - R{504.5};
   R norm = nrm2(n, x.data(), 1);
   for (int step = 0; step < 4; ++step) {
     for (Index i = 0; i < n; ++i) x[i] /= norm;

@@ -28,7 +28,7 @@ class Exponential {
   explicit Exponential(const MatrixRef<const T>& a)
       : n_(a.rows), given_(a), a_(a), a2_(n_, n_), a4_(n_, n_), a6_(n_, n_) {}
 
-  Verdict write(const MatrixRef<T>& result) const {
+  [[nodiscard]] Verdict write(const MatrixRef<T>& result) const {
     if (const R largest = a_.largest(); largest != largest) return Verdict::not_finite;
     const int squarings = scale_down();
 

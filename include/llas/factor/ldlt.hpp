@@ -136,7 +136,7 @@ class LdltFactors {
   }
 
   /// Brings a pivot of order 1 or 2 to place j, and its columns into the next right vectors.
-  Index choose_pivot(const DeferredUpdate<T>& update, Index j) const {
+  [[nodiscard]] Index choose_pivot(const DeferredUpdate<T>& update, Index j) const {
     constexpr auto bound = static_cast<R>(0.6403882032022076);  // (1 + √17) / 8 limits growth best
     const Index n = order();
     T* const own = update.next_right();

@@ -113,7 +113,9 @@ class QrAlgorithm {
     Shift* first = shifts.data() + at_least(left - most_shifts, 0);
     Shift* const end = shifts.data() + left;
     if (Real<T> && first->imag() < 0) --first;
-    std::stable_partition(first, end, [](Shift shift) { return shift.imag() != 0; });
+    for (Shift *shift = first, *paired = first; shift < end; ++shift) {
+      if (shift->imag() != 0) std::swap(*shift, *paired++);
+    }
     const Index bulges = (end - first) / 2;
     for (Index i = 0; stalls % 6 == 0 && i < bulges; ++i)
       write_exceptional_shifts(block.active.end - 1 - 2 * i, first + 2 * i);
@@ -176,7 +178,8 @@ class QrAlgorithm {
       }
       for (Index place = k; place > settled;) {
         const Index above = small.block_before(place);
-        if (!small.exchange(place -= above, above, order)) return end;
+        place -= above;
+        if (!small.exchange(place, above, order)) return end;
       }
       settled += order;
     }

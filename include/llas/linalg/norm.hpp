@@ -59,7 +59,7 @@ Tensor<RealOf<T>> vector_norms(const Tensor<T>& x, linalg::Ord ord) {
   if (p == 1) return asum(x, -1);
   if (p == 0) return sum(x != 0, -1).template astype<R>();
   const Tensor<R> sizes = abs(x);
-  const Tensor<R> extremes = extreme_size(sizes, p, -1);
+  Tensor<R> extremes = extreme_size(sizes, p, -1);
   if (__builtin_isinf(p)) return extremes;
   // Relative to the size that dominates the sum, no power overflows.
   const Tensor<R> scales =

@@ -29,9 +29,7 @@ class Stack {
  public:
   template <Element From>
   Stack(const char* operation, const Tensor<From>& x)
-      : tensor_(as_type<T>(checked(operation, x))),
-        matrices_(tensor_),
-        batch_(batch_shape(x.shape())) {}
+      : tensor_(checked(operation, x)), matrices_(tensor_), batch_(batch_shape(x.shape())) {}
 
   [[nodiscard]] Index rows() const { return tensor_.shape()[-2]; }
   [[nodiscard]] Index cols() const { return tensor_.shape()[-1]; }
@@ -62,9 +60,9 @@ class Stack {
 
  private:
   template <Element From>
-  static const Tensor<From>& checked(const char* operation, const Tensor<From>& x) {
+  static Tensor<T> checked(const char* operation, const Tensor<From>& x) {
     if (x.rank() < 2) fail(operation, ": shape ", x.shape(), " has fewer than two axes");
-    return x;
+    return as_type<T>(x);
   }
 
   Tensor<T> tensor_;
