@@ -38,11 +38,15 @@ linalg::Eigensystem<RealOf<T>, T> solve_each_hermitian(const char* operation, co
   if constexpr (Real<T>) {
     if (const TinyShape shape{n, n, wants_vectors ? n : 0}; shape.suits(a.batch())) {
       for_each_tiny_matrix<T>(
-          operation, a.batch(), shape, [&](Lane<T> lane, Index i) { lane.put_symmetric(a.at(i)); },
+          operation, a.batch(), shape,
+          [&](Lanes<T> lanes) {
+            lanes.put(0, [&](Index i) { return a.at(i); });
+            lanes.mirror_lower();
+          },
           [](Interleaved<T>& group) { LLAS_DISPATCH(diagonalize_lanes<T>)(group); },
-          [&](Lane<T> lane, Index i) {
-            lane.get(n, matrix_of(result.vectors, i));
-            lane.get_values(result.values.data() + i * n);
+          [&](Lanes<T> lanes) {
+            lanes.get(n, [&](Index i) { return matrix_of(result.vectors, i); });
+            lanes.get_values(result.values.data());
           },
           solve);
       return result;

@@ -55,12 +55,15 @@ linalg::Svd<T> decompose_each(const char* operation, const Stack<T>& a,
     if (shape.suits(a.batch()) && vectors(m) == vectors(n)) {
       for_each_tiny_matrix<T>(
           operation, a.batch(), shape,
-          [&](Lane<T> lane, Index i) { lane.put(m >= n ? a.at(i) : a.at(i).transposed(), 0); },
+          [&](Lanes<T> lanes) {
+            lanes.put(0, [&](Index i) { return m >= n ? a.at(i) : a.at(i).transposed(); });
+          },
           [](Interleaved<T>& group) { LLAS_DISPATCH(orthogonalize_lanes<T>)(group); },
-          [&](Lane<T> lane, Index i) {
-            lane.get(m >= n ? 0 : k, matrix_of(result.u, i));
-            lane.get(m >= n ? k : 0, matrix_of(result.vh, i).transposed());
-            lane.get_values(result.s.data() + i * k);
+          [&](Lanes<T> lanes) {
+            lanes.get(m >= n ? 0 : k, [&](Index i) { return matrix_of(result.u, i); });
+            lanes.get(m >= n ? k : 0,
+                      [&](Index i) { return matrix_of(result.vh, i).transposed(); });
+            lanes.get_values(result.s.data());
           },
           solve);
       return result;

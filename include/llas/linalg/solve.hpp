@@ -43,14 +43,14 @@ Tensor<T> solve_systems(const char* operation, const Stack<T>& a, const RightSid
     if (const TinyShape shape{n, n, b.cols()}; shape.suits(batch) && b.cols() > 0) {
       for_each_tiny_matrix<T>(
           operation, batch, shape,
-          [&](Lane<T> lane, Index i) {
-            lane.put(a.at(batch, i), 0);
-            lane.put(b.at(batch, i), n);
+          [&](Lanes<T> lanes) {
+            lanes.put(0, [&](Index i) { return a.at(batch, i); });
+            lanes.put(n, [&](Index i) { return b.at(batch, i); });
           },
           [](Interleaved<T>& group) {
             LLAS_DISPATCH(solve_lanes<T>)(group, doubtful_pivot<T>(group.rows));
           },
-          [&](Lane<T> lane, Index i) { lane.get(n, matrix_of(x, i)); }, solve);
+          [&](Lanes<T> lanes) { lanes.get(n, [&](Index i) { return matrix_of(x, i); }); }, solve);
       return b.shaped(std::move(x));
     }
   }

@@ -44,12 +44,20 @@ struct LaneMatrices {
     return scale;
   }
 
+  /// With `Mirrors`, the rows p and q follow the columns, but for the elements where they cross.
+  template <bool Mirrors = false>
   LLAS_INLINE void rotate(Index rows, Index p, Index q, Vec<R> c, Vec<R> s) const {
-    for (Index i = 0; i < rows; ++i) {
-      const Vec<R> x = get(i, p);
-      const Vec<R> y = get(i, q);
-      set(i, p, fma(c, x, -s * y));
-      set(i, q, fma(s, x, c * y));
+    LLAS_UNROLL
+    for (Index i = 0; i < most_lane_order; ++i) {
+      if (i == rows) break;
+      const Vec<R> x = in_register<R>(get(i, p));
+      const Vec<R> y = in_register<R>(get(i, q));
+      const Vec<R> new_x = fma(c, x, -s * y);
+      const Vec<R> new_y = fma(s, x, c * y);
+      set(i, p, new_x);
+      set(i, q, new_y);
+      if (Mirrors) set(p, i, new_x);
+      if (Mirrors) set(q, i, new_y);
     }
   }
 
@@ -187,11 +195,7 @@ void diagonalize_lanes(Interleaved<R>& group) {
           const auto [c, s, moved] = rotations[k];
           const Vec<R> at_p = a.get(p, p) - moved;
           const Vec<R> at_q = a.get(q, q) + moved;
-          a.rotate(n, p, q, c, s);
-          for (Index i = 0; i < n; ++i) {
-            a.set(p, i, a.get(i, p));
-            a.set(q, i, a.get(i, q));
-          }
+          a.template rotate<true>(n, p, q, c, s);
           a.set(p, p, at_p);
           a.set(q, q, at_q);
           a.set(p, q, Vec<R>{});

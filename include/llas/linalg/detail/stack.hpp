@@ -43,8 +43,8 @@ class Stack {
   /// The matrix at a row-major place of a batch to which this one broadcasts.
   [[nodiscard]] MatrixRef<const T> at(const Shape& batch, Index index) const {
     const T* const data =
-        tensor_.empty() ? nullptr
-        : batch.empty() ? matrices_.data
+        tensor_.empty()                   ? nullptr
+        : batch.empty() || batch_.empty() ? matrices_.data
         : batch.rank() == 1 && batch_.rank() == 1 && batch_[0] > 1
             ? matrices_.data + index * matrices_.layout.strides[0]  // without a division
             : matrices_.at(batch, index);

@@ -7,30 +7,54 @@
 
 namespace llas::detail {
 
-/// One matrix of a group, with the columns beside it.
+/// A group and the places of its matrices in the batch. Lanes that are left over repeat the last.
 template <Real R>
-struct Lane {
-  Interleaved<R>& group;
-  Index lane;
+struct Lanes {
+  static constexpr Index count = Interleaved<R>::count;
 
-  void put(const MatrixRef<const R>& from, Index first_col) const {
-    for (Index i = 0; i < from.rows; ++i) {
-      for (Index j = 0; j < from.cols; ++j) group.a[first_col + j][i][lane] = from(i, j);
+  Interleaved<R>& group;
+  Range places;
+
+  /// `matrix(place)` gives each of them, and all have the same strides.
+  template <std::invocable<Index> Matrix>
+  void put(Index first_col, const Matrix& matrix) const {
+    transfer(first_col, matrix, [](const R& element, R& lane) { lane = element; });
+  }
+  template <std::invocable<Index> Matrix>
+  void get(Index first_col, const Matrix& matrix) const {
+    transfer(first_col, matrix, [](R& element, const R& lane) { element = lane; });
+  }
+
+  /// Makes the upper triangles the transposes of the lower.
+  void mirror_lower() const {
+    for (Index j = 0; j < group.cols; ++j) {
+      for (Index i = 0; i < j; ++i) std::memcpy(group.a[j][i], group.a[i][j], cache_line_bytes);
     }
   }
-  /// The lower triangle, mirrored.
-  void put_symmetric(const MatrixRef<const R>& from) const {
-    for (Index i = 0; i < from.rows; ++i) {
-      for (Index j = 0; j <= i; ++j) group.a[j][i][lane] = group.a[i][j][lane] = from(i, j);
-    }
-  }
-  void get(Index first_col, const MatrixRef<R>& to) const {
-    for (Index i = 0; i < to.rows; ++i) {
-      for (Index j = 0; j < to.cols; ++j) to(i, j) = group.a[first_col + j][i][lane];
-    }
-  }
+
+  /// Into a tensor with a row for each place.
   void get_values(R* to) const {
-    for (Index j = 0; j < group.cols; ++j) to[j] = group.values[j][lane];
+    for (Index j = 0; j < group.cols; ++j) {
+      for (Index lane = 0; lane < places.size(); ++lane)
+        to[(places.begin + lane) * group.cols + j] = group.values[j][lane];
+    }
+  }
+
+ private:
+  template <std::invocable<Index> Matrix, class Copy>
+  [[gnu::flatten]] void transfer(Index first_col, const Matrix& matrix, const Copy& copy) const {
+    const auto first = matrix(places.begin);
+    Index offsets[count];
+    for (Index lane = 0; lane < count; ++lane)
+      offsets[lane] = matrix(at_most(places.begin + lane, places.end - 1)).data - first.data;
+    for (Index i = 0; i < first.rows; ++i) {
+      for (Index j = 0; j < first.cols; ++j) {
+        auto* const element = &first(i, j);
+        LLAS_UNROLL
+        for (Index lane = 0; lane < count; ++lane)
+          copy(element[offsets[lane]], group.a[first_col + j][i][lane]);
+      }
+    }
   }
 };
 
@@ -47,8 +71,8 @@ struct TinyShape {
 };
 
 /// for_each_matrix(), where `solve` takes only the matrices that the kernel doubts.
-template <Real R, std::invocable<Lane<R>, Index> Put, std::invocable<Interleaved<R>&> Kernel,
-          std::invocable<Lane<R>, Index> Get>
+template <Real R, std::invocable<Lanes<R>> Put, std::invocable<Interleaved<R>&> Kernel,
+          std::invocable<Lanes<R>> Get>
 void for_each_tiny_matrix(const char* operation, const Shape& batch, TinyShape shape,
                           const Put& put, const Kernel& kernel, const Get& get,
                           FunctionRef<Verdict(Index)> solve) {
@@ -60,12 +84,12 @@ void for_each_tiny_matrix(const char* operation, const Shape& batch, TinyShape s
     group.cols = shape.cols;
     group.extra_cols = shape.extra_cols;
     for (const Range places : blocks(run, count)) {
-      for (Index lane = 0; lane < count; ++lane)
-        put(Lane<R>{group, lane}, at_most(places.begin + lane, places.end - 1));
+      put(Lanes<R>{group, places});
       kernel(group);
-      for (Index lane = 0; lane < places.size(); ++lane)
-        group.doubts[lane] == 0 ? get(Lane<R>{group, lane}, places.begin + lane)
-                                : defer(places.begin + lane);
+      get(Lanes<R>{group, places});
+      for (Index lane = 0; lane < places.size(); ++lane) {
+        if (group.doubts[lane] != 0) defer(places.begin + lane);
+      }
     }
   });
 }
