@@ -182,18 +182,15 @@ class LuFactors {
     fill_zeros(memory.data(), 2 * n);
     R* const col_factors = memory.data();
     R* const cols_after_rows = memory.data() + n;
-    const auto size = [&](Index i, Index j) {
-      return taxicab_size(transpose_.column(i)[j] / R{2});
-    };
-    const auto raise = [](R& largest, R other) { largest = other > largest ? other : largest; };
+    const auto size = [&](Index i, Index j) { return half_size(transpose_.column(i)[j]); };
     const auto exponent = [](R factor) { return Index{__builtin_ilogb(factor)}; };
     Index gain = 0;  // in the exponent of the determinant
     for (Index i = 0; i < n; ++i) {
       const R factor = inverse_power_of_two(row_scales()[i]);
       gain -= exponent(factor);
       for (Index j = 0; j < n; ++j) {
-        raise(col_factors[j], size(i, j));
-        raise(cols_after_rows[j], factor * size(i, j));
+        keep_larger(col_factors[j], size(i, j));
+        keep_larger(cols_after_rows[j], factor * size(i, j));
       }
     }
     for (Index j = 0; j < n; ++j) {
@@ -202,7 +199,7 @@ class LuFactors {
     }
     for (Index i = 0; i < n; ++i) {
       R largest = 0;
-      for (Index j = 0; j < n; ++j) raise(largest, col_factors[j] * size(i, j));
+      for (Index j = 0; j < n; ++j) keep_larger(largest, col_factors[j] * size(i, j));
       gain += exponent(inverse_power_of_two(largest));
     }
     return gain >= 0;
@@ -223,21 +220,27 @@ class LuFactors {
 
   /// Scaling a column of A scales that of U and nothing else, so it may follow the elimination.
   void even_out_columns(bool of_upper) const {
-    for (Index j = 0; j < order(); ++j) {
-      const Index rows = of_upper ? j + 1 : order();
-      T* const column = &packed()(0, j);
-      const Index stride = packed().row_stride;
-      R size = 0;
-      for (Index i = 0; i < rows; ++i) {
-        const R half = taxicab_size(column[i * stride] / R{2});
-        size = half > size ? half : size;
-      }
-      const R factor = inverse_power_of_two(size);
-      if (!__builtin_isnormal(factor * col_scales()[j])) continue;
-      col_scales()[j] *= factor;
-      for (Index i = 0; i < rows; ++i) column[i * stride] *= factor;
+    const Index n = order();
+    const Buffer<R> factors(n);
+    fill_zeros(factors.data(), n);
+    for (Index i = 0; i < n; ++i) {
+      const T* const row = transpose_.column(i);
+      for (Index j = of_upper ? i : 0; j < n; ++j) keep_larger(factors[j], half_size(row[j]));
+    }
+    for (Index j = 0; j < n; ++j) {
+      factors[j] = inverse_power_of_two(factors[j]);
+      if (!__builtin_isnormal(factors[j] * col_scales()[j])) factors[j] = 1;
+      col_scales()[j] *= factors[j];
+    }
+    for (Index i = 0; i < n; ++i) {
+      T* const row = transpose_.column(i);
+      for (Index j = of_upper ? i : 0; j < n; ++j) row[j] *= factors[j];
     }
   }
+
+  /// The whole size of a complex number could overflow.
+  static R half_size(T element) { return taxicab_size(element / R{2}); }
+  static void keep_larger(R& largest, R other) { largest = other > largest ? other : largest; }
 
   Dense<T> transpose_;
   Buffer<Index> pivots_;

@@ -47,6 +47,9 @@ struct Lanes {
     Index offsets[count];
     for (Index lane = 0; lane < count; ++lane)
       offsets[lane] = matrix(at_most(places.begin + lane, places.end - 1)).data - first.data;
+    // The processor does not foresee the next group from reads in this order.
+    for (Index at = 0; offsets[1] != 0 && at < count * first.rows * first.cols; at += count)
+      Prefetcher::line(first.data, (count * offsets[1] + at) * bytes_of<R>);
     for (Index i = 0; i < first.rows; ++i) {
       for (Index j = 0; j < first.cols; ++j) {
         auto* const element = &first(i, j);
