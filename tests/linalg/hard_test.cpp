@@ -201,6 +201,17 @@ TEST_CASE("a singular system is refused, though rounding leaves it a pivot") {
   }
 }
 
+TEST_CASE("a system that is short of singular is solved") {
+  Random random(5);
+  for (const Index n : {8, 40, 200}) {
+    const auto [u, s, vh] = la::svd(random_matrix<double>({n, n}, random));
+    Doubles values = s.clone();
+    values(n - 1) = s(0) * 5 * std::numeric_limits<double>::epsilon();
+    INFO(n);
+    CHECK(la::LU(llas::matmul(u * values, vh)).ok());
+  }
+}
+
 TEST_CASE("scale alone is no reason to refuse") {
   Random random(2);
   for (int round = 0; round < 120; ++round) {

@@ -107,6 +107,23 @@ class SchurVectors {
   R floor_;
 };
 
+/// Z becomes the eigenvectors of A, laid out as those of the Schur form are.
+template <class T>
+void turn_into_eigenvectors(const SchurForm<T>& form, RealOf<T> norm, const ComplexOf<T>* values) {
+  const Index n = form.h.rows;
+  const Dense<T> x(n, n);
+  SchurVectors<T>(form, norm, values, x);
+  // X is triangular but for its pairs, so Z becomes Z·X from the right, in place.
+  for (Index end = n; end > 0;) {
+    Index begin = at_least(end - 192, 0);
+    if (begin > 0 && form.block_from(begin - 1) == 2) --begin;
+    const Dense<T> part(n, end - begin);
+    add_product<T>(form.z.col_block({0, end}), x.block({0, end}, {begin, end}), part);
+    copy_matrix<T>(part, form.z.col_block({begin, end}));
+    end = begin;
+  }
+}
+
 /// Gives a vector length 1, and makes its largest element real.
 template <ComplexOfReal T>
 void normalize_eigenvector(Index n, T* x) {
@@ -134,17 +151,7 @@ Verdict solve_general(const ConstMatrix<T>& given, ComplexOf<T>* values,
   form.write_eigenvalues({0, n}, values);
 
   if (vectors.rows > 0) {
-    const Dense<T> x(n, n);
-    SchurVectors<T>(form, h.largest(), values, x);
-    // X is triangular but for its pairs, so Z becomes Z·X from the right, in place.
-    for (Index end = n; end > 0;) {
-      Index begin = at_least(end - 192, 0);
-      if (begin > 0 && form.block_from(begin - 1) == 2) --begin;
-      const Dense<T> part(n, end - begin);
-      add_product<T>(z.col_block({0, end}), x.block({0, end}, {begin, end}), part);
-      copy_matrix<T>(part, z.col_block({begin, end}));
-      end = begin;
-    }
+    turn_into_eigenvectors(form, h.largest(), values);
     const Buffer<ComplexOf<T>> vector(n);
     for (Index k = 0; k < n; k += form.block_from(k)) {
       const Index parts = form.block_from(k);

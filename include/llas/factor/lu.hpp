@@ -155,7 +155,8 @@ class LuFactors {
     }
     if (n == 0 || least_pivot > doubtful_pivot<T>(n) * largest) return Verdict::ok;
     if (least_pivot == 0) return Verdict::singular;
-    even_out_columns(true);
+    if (!is_singular_in_effect(Evened{*this})) return Verdict::ok;
+    even_out_columns(true);  // which may also make the condition worse, so it comes second
     return is_singular_in_effect(Evened{*this}) ? Verdict::singular : Verdict::ok;
   }
 
