@@ -57,9 +57,13 @@ class QrAlgorithm {
       beside = (k > 1 ? taxicab_size(h_(k - 1, k - 2)) : 0) +
                (k + 1 < h_.rows ? taxicab_size(h_(k + 1, k)) : 0);
     if (below > epsilon<T> * beside) return false;
-    const auto [less_off, more_off] = std::minmax({below, taxicab_size(h_(k - 1, k))});
-    const auto [less_on, more_on] =
-        std::minmax({taxicab_size(h_(k, k)), taxicab_size(h_(k - 1, k - 1) - h_(k, k))});
+    const R above = taxicab_size(h_(k - 1, k));
+    const R last = taxicab_size(h_(k, k));
+    const R gap = taxicab_size(h_(k - 1, k - 1) - h_(k, k));
+    const R less_off = std::min(below, above);
+    const R more_off = std::max(below, above);
+    const R less_on = std::min(last, gap);
+    const R more_on = std::max(last, gap);
     const R size = more_off + more_on;
     return less_off * (more_off / size) <= std::max(tiny, epsilon<T> * less_on * (more_on / size));
   }
