@@ -41,6 +41,13 @@ bool is_lower_finite(const MatrixRef<const T>& a) {
   return __builtin_isfinite(copy.largest());
 }
 
+/// Copies the lower triangle, and a little above it, into a matrix with dense rows.
+template <class T>
+void copy_lower_in_strips(const ConstMatrix<T>& from, const MatrixRef<T>& to) {
+  for (const Range rows : blocks({0, to.rows}, 16))
+    copy_matrix(from.block(rows, {0, rows.end}), to.block(rows, {0, rows.end}));
+}
+
 /// Factors the columns `cols` of a panel. It gives false at a pivot that is not positive and
 /// finite.
 template <class T>
@@ -77,9 +84,7 @@ Verdict factor_cholesky(const ConstMatrix<T>& a, const MatrixRef<T>& lower) {
     const Range rest{cols.end, n};
     if (rest.size() == 0) break;
     for (Index i = cols.begin; i < cols.end; ++i) fill_zeros(&lower(i, rest.begin), rest.size());
-    for (const Range strip : blocks(cols.begin == 0 ? rest : Range{}, 16))
-      copy_matrix(a.block(strip, {rest.begin, strip.end}),
-                  lower.block(strip, {rest.begin, strip.end}));
+    if (cols.begin == 0) copy_lower_in_strips(a.block(rest, rest), lower.block(rest, rest));
     const MatrixRef<T> beside = panel.row_block(rest.shifted(-cols.begin));
     subtract_lower(beside, beside, lower.block(rest, rest));
   }

@@ -43,7 +43,7 @@ class LuElimination {
     const auto swap = LLAS_DISPATCH(update_vectors<Update::swap, T>);
     for (Index i = cols.begin; i < cols.end; ++i) {
       pivots_[i] += cols.begin;
-      if (pivots_[i] != i && a_.cols > panel_cols)
+      if (pivots_[i] != i)
         swap(round_up(a_.cols, line), &a_(i, 0), 1, &a_(pivots_[i], 0), 1, T{}, T{});
     }
     copy_matrix(panel, block);
@@ -168,7 +168,7 @@ class LuFactors {
     for (Index i = 0; i < order(); ++i) {
       if (sizes[i] != sizes[i]) return {0, sizes[i]};
       found.least = sizes[i] < found.least ? sizes[i] : found.least;
-      found.largest = sizes[i] > found.largest ? sizes[i] : found.largest;
+      keep_larger(found.largest, sizes[i]);
     }
     return found;
   }

@@ -42,6 +42,7 @@ class Stack {
 
   /// The matrix at a row-major place of a batch to which this one broadcasts.
   [[nodiscard]] MatrixRef<const T> at(const Shape& batch, Index index) const {
+    // An empty `batch` implies an empty `batch_`, but GCC warns of a bad index unless it is tested.
     const T* const data =
         tensor_.empty()                   ? nullptr
         : batch.empty() || batch_.empty() ? matrices_.data
