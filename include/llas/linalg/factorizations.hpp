@@ -8,7 +8,7 @@
 #include "llas/factor/ldlt.hpp"
 #include "llas/factor/pivoted_qr.hpp"
 #include "llas/linalg/solve.hpp"
-#include "llas/ops/ranges.hpp"
+#include "llas/ops/make/ranges.hpp"
 
 namespace llas {
 namespace detail {

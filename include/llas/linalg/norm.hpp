@@ -6,8 +6,8 @@
 
 #include "llas/factor/lu.hpp"
 #include "llas/linalg/orthogonal.hpp"
-#include "llas/ops/compare.hpp"
-#include "llas/ops/reduce.hpp"
+#include "llas/ops/elementwise/compare.hpp"
+#include "llas/ops/reduce/reduce.hpp"
 
 namespace llas {
 namespace linalg {

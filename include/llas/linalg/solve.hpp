@@ -5,7 +5,7 @@
 #include "llas/factor/cholesky.hpp"
 #include "llas/factor/lu.hpp"
 #include "llas/linalg/detail/tiny_batch.hpp"
-#include "llas/ops/make.hpp"
+#include "llas/ops/make/make.hpp"
 
 namespace llas {
 namespace detail {

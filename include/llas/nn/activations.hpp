@@ -3,8 +3,8 @@
 #pragma once
 
 #include "llas/kernels/math/activation.hpp"
-#include "llas/ops/math.hpp"
-#include "llas/ops/softmax.hpp"
+#include "llas/ops/elementwise/math.hpp"
+#include "llas/ops/reduce/softmax.hpp"
 
 namespace llas::nn {
 

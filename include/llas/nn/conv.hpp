@@ -6,7 +6,7 @@
 
 #include "llas/nn/detail/winograd.hpp"
 #include "llas/nn/linear.hpp"
-#include "llas/ops/arrange.hpp"
+#include "llas/ops/arrange/join.hpp"
 
 namespace llas {
 namespace nn {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "llas/nn/detail/rows.hpp"
-#include "llas/ops/matmul.hpp"
+#include "llas/ops/products/matmul.hpp"
 #include "llas/quant/packed_weights.hpp"
 
 /// Neural-network layers. `operator()` returns a new tensor; `forward`, where there is one, writes

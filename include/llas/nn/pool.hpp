@@ -3,7 +3,7 @@
 #pragma once
 
 #include "llas/nn/window.hpp"
-#include "llas/ops/reduce.hpp"
+#include "llas/ops/reduce/reduce.hpp"
 
 namespace llas {
 namespace nn {

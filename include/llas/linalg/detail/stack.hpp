@@ -5,7 +5,7 @@
 #include <atomic>
 
 #include "llas/factor/dense.hpp"
-#include "llas/ops/matmul.hpp"
+#include "llas/ops/products/matmul.hpp"
 
 namespace llas::detail {
 

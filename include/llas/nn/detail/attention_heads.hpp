@@ -5,7 +5,7 @@
 
 #include "llas/kernels/nn/layers.hpp"
 #include "llas/nn/detail/rows.hpp"
-#include "llas/ops/matmul.hpp"
+#include "llas/ops/products/matmul.hpp"
 
 namespace llas::detail {
 

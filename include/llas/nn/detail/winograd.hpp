@@ -6,7 +6,7 @@
 #include "llas/gemm/detail/multiply.hpp"
 #include "llas/gemm/packed_matrix.hpp"
 #include "llas/nn/window.hpp"
-#include "llas/ops/reduce.hpp"
+#include "llas/ops/reduce/reduce.hpp"
 
 namespace llas::detail {
 

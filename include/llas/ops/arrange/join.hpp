@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "llas/ops/make.hpp"
+#include "llas/ops/make/make.hpp"
 
 namespace llas {
 

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "llas/blas/level1_reductions.hpp"
-#include "llas/ops/complex.hpp"
-#include "llas/ops/math.hpp"
+#include "llas/ops/elementwise/complex.hpp"
+#include "llas/ops/elementwise/math.hpp"
 #include "llas/tensor/detail/fold.hpp"
 
 namespace llas {

@@ -2,8 +2,8 @@
 /// How far apart two tensors are.
 #pragma once
 
-#include "llas/ops/compare.hpp"
-#include "llas/ops/reduce.hpp"
+#include "llas/ops/elementwise/compare.hpp"
+#include "llas/ops/reduce/reduce.hpp"
 
 namespace llas {
 namespace detail {

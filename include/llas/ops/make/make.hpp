@@ -2,7 +2,7 @@
 /// Functions that make tensors. The element type is float unless it is named or deduced.
 #pragma once
 
-#include "llas/ops/ranges.hpp"
+#include "llas/ops/make/ranges.hpp"
 
 namespace llas {
 

@@ -2,8 +2,8 @@
 /// Element-wise functions. Those with fractional results take integers to double.
 #pragma once
 
-#include "llas/ops/arithmetic.hpp"
-#include "llas/ops/map.hpp"
+#include "llas/ops/elementwise/arithmetic.hpp"
+#include "llas/ops/elementwise/map.hpp"
 
 namespace llas {
 namespace detail {

@@ -2,7 +2,7 @@
 /// Comparisons to masks, logic on masks, and selection by them.
 #pragma once
 
-#include "llas/ops/map.hpp"
+#include "llas/ops/elementwise/map.hpp"
 
 namespace llas {
 namespace detail {

@@ -2,7 +2,7 @@
 /// Division with a whole quotient, and its remainder.
 #pragma once
 
-#include "llas/ops/map.hpp"
+#include "llas/ops/elementwise/map.hpp"
 
 namespace llas {
 namespace detail {

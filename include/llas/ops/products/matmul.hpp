@@ -4,8 +4,8 @@
 
 #include "llas/blas/gemm.hpp"
 #include "llas/blas/level1_updates.hpp"
-#include "llas/ops/arithmetic.hpp"
-#include "llas/ops/complex.hpp"
+#include "llas/ops/elementwise/arithmetic.hpp"
+#include "llas/ops/elementwise/complex.hpp"
 #include "llas/tensor/detail/fold.hpp"
 
 namespace llas {

@@ -2,7 +2,7 @@
 /// The parts of complex numbers. A real tensor counts as one whose imaginary parts are zero.
 #pragma once
 
-#include "llas/ops/map.hpp"
+#include "llas/ops/elementwise/map.hpp"
 
 namespace llas {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "llas/ops/matmul.hpp"
-#include "llas/ops/reduce.hpp"
+#include "llas/ops/products/matmul.hpp"
+#include "llas/ops/reduce/reduce.hpp"
 
 namespace llas {
 namespace detail {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "llas/ops/detail/runs.hpp"
-#include "llas/ops/reduce.hpp"
+#include "llas/ops/reduce/reduce.hpp"
 
 namespace llas {
 
