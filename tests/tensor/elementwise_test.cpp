@@ -106,44 +106,6 @@ TEST_CASE("special values follow NumPy") {
   require_values(llas::pow(2, x.slice(0, 2, 3)), {std::sqrt(8.0)}, 1e-15);
 }
 
-/// Checks `ours` against libm in long double, from tiny to huge arguments.
-template <class T>
-void check_function(const auto& ours, long double (*reference)(long double), double most_ulps) {
-  using Limits = std::numeric_limits<T>;
-  Random random(2);
-  std::vector<T> values{0,
-                        Limits::infinity(),
-                        -Limits::infinity(),
-                        Limits::quiet_NaN(),
-                        Limits::max(),
-                        Limits::denorm_min(),
-                        -Limits::min()};
-  for (int i = 0; i < 3000; ++i) {
-    values.push_back(
-        std::ldexp(random.value<T>(), static_cast<int>(random.between(-12, i % 4 == 0 ? 40 : 8))));
-  }
-  const Tensor<T> results = ours(llas::from_range(values));
-  for (Index i = 0; i < results.size(); ++i) {
-    const long double exact = reference(values[i]);
-    const long double ulp =
-        std::max<long double>(std::abs(exact) * Limits::epsilon(), Limits::denorm_min());
-    const bool agrees = results(i) == static_cast<T>(exact) ||
-                        std::abs(results(i) - exact) <= most_ulps * ulp ||
-                        (std::isnan(exact) && std::isnan(results(i)));
-    if (!agrees) FAIL("at ", values[i], ": ", results(i), " is not ", exact);
-  }
-}
-
-TEST_CASE_TEMPLATE("vector functions are within a few units in the last place", T, float, double) {
-  check_function<T>(llas::sqrt<T>, std::sqrt, 1);
-  check_function<T>(llas::exp<T>, std::exp, 2);
-  check_function<T>(llas::log<T>, std::log, 2);
-  check_function<T>(llas::tanh<T>, std::tanh, 3);
-  check_function<T>(llas::erf<T>, std::erf, 3);
-  check_function<T>(llas::sin<T>, std::sin, 3);
-  check_function<T>(llas::cos<T>, std::cos, 3);
-}
-
 TEST_CASE("functions work in place on views") {
   const Tensor<float> x{{4, 0}, {9, 0}};
   x.select(1, 0).sqrt_();

@@ -85,7 +85,7 @@ TEST_CASE("einsum follows NumPy") {
     CHECK_THROWS_AS(llas::einsum(bad, a, v), llas::Error);
   }
   CHECK_THROWS_WITH(llas::einsum("ij,j", a, Tensor<int>(3)),
-                    "einsum: shapes (2, 2) and (3,) do not align");
+                    R"(einsum: "ij,j" with shapes (2, 2) and (3,): the extents do not align)");
 }
 
 TEST_CASE("products of integers wrap around") {

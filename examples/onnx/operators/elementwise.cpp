@@ -60,8 +60,8 @@ Value power(const Value& base, const Value& exponent) {
 
 /// With the dividend's sign.
 Value truncated_remainder(const Value& a, const Value& b) {
-  if (!is_real(a.type)) return INTEGER_STEP((a, b), a - llas::trunc_divide(a, b) * b);
-  return REAL_STEP((a, b), llas::map(a, b, [](auto p, auto q) { return std::fmod(p, q); }));
+  if (!is_real(a.type)) return INTEGER_STEP((a, b), llas::fmod(a, b));
+  return REAL_STEP((a, b), llas::fmod(a, b));
 }
 
 /// With the divisor's sign.
@@ -89,9 +89,7 @@ Value hyperbolic_tangent(const Value& x, const Call& /*call*/) {
 Value reciprocal(const Value& x, const Call& /*call*/) { return REAL_STEP((x), 1 / x); }
 Value round_down(const Value& x, const Call& /*call*/) { return REAL_STEP((x), llas::floor(x)); }
 Value round_up(const Value& x, const Call& /*call*/) { return REAL_STEP((x), llas::ceil(x)); }
-Value sigmoid(const Value& x, const Call& /*call*/) {
-  return REAL_STEP((x), 1 / (1 + llas::exp(-x)));
-}
+Value sigmoid(const Value& x, const Call& /*call*/) { return REAL_STEP((x), llas::sigmoid(x)); }
 
 Value leaky_relu(const Value& x, const Call& call) {
   const float alpha = call.real("alpha", 0.01F);
@@ -101,7 +99,7 @@ Value leaky_relu(const Value& x, const Call& call) {
 
 Value elu(const Value& x, const Call& call) {
   const float alpha = call.real("alpha", 1);
-  return REAL_STEP((x, alpha), llas::where(x < 0, alpha * (llas::exp(x) - 1), x));
+  return REAL_STEP((x, alpha), llas::where(x < 0, alpha * llas::expm1(x), x));
 }
 
 Value hard_sigmoid(const Value& x, const Call& call) {

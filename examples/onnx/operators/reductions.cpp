@@ -77,8 +77,7 @@ Value softmax(Call& call) {
   if (call.opset < 13 && axis + 1 < x.rank())
     x = reshape(x, as_matrix(shape, std::exchange(axis, 1)));
   if (!Logarithmic) return reshape(REAL_STEP((x, axis), llas::softmax(x, axis)), shape);
-  x = REAL_STEP((x, axis), x - llas::max(x, axis, true));
-  return reshape(REAL_STEP((x, axis), x - llas::log(llas::sum(llas::exp(x), axis, true))), shape);
+  return reshape(REAL_STEP((x, axis), llas::log_softmax(x, axis)), shape);
 }
 
 /// Zero mean and unit variance over the axes from `axis` on.

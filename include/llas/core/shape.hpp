@@ -19,6 +19,13 @@ inline constexpr int max_rank = 8;
 template <class T>
 concept Integer = std::integral<T> && !std::same_as<T, bool>;
 
+/// A std::vector, std::array or std::span of integers. Text and tensors are none.
+template <class T>
+concept IntegerArray = Integer<typename T::value_type> && requires(const T& array) {
+  array.data();
+  array.size();
+} && !requires(const T& array) { array.rank(); } && !requires { typename T::traits_type; };
+
 /// Up to max_rank integers, without allocation. Shape, Strides and Axes are distinct kinds of it,
 /// so that passing one for another does not compile.
 class IndexList {
@@ -35,9 +42,15 @@ class IndexList {
   constexpr IndexList(Entries... entries)
       : values_{static_cast<Index>(entries)...}, rank_(sizeof...(Entries)) {}
 
-  /// The entries of a container of integers, such as a std::vector or a list of another kind.
+  /// The entries of a std::vector or the like.
+  template <IntegerArray Array>
+  IndexList(const Array& entries) {
+    for (const auto entry : entries) push_back(static_cast<Index>(entry));
+  }
+
+  /// The entries of another container of integers, such as a tensor or a list of another kind.
   template <class Container>
-    requires Integer<typename Container::value_type>
+    requires(Integer<typename Container::value_type> && !IntegerArray<Container>)
   explicit IndexList(const Container& entries) {
     for (const auto entry : entries) push_back(static_cast<Index>(entry));
   }

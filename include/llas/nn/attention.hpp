@@ -88,7 +88,7 @@ Tensor<T> attend(const Tensor<T>& q, const Tensor<T>& k, const Tensor<T>& v,
   const ScoreTerms<T> terms = score_terms(options, scores, has_heads);
   if (out != nullptr) {
     check_shape("attention", "the output", out->shape(), shape);
-    check_writable("attention", *loop_operand(*out).layout);
+    check_writable("attention", loop_operand(*out));
   }
   const bool direct = out != nullptr && out->stride(-1) == 1 && !overlap(*out, q) &&
                       !overlap(*out, k) && !overlap(*out, v) && !overlap(*out, terms.bias);

@@ -87,7 +87,7 @@ Tensor<Out> requantize(const Tensor<std::int32_t>& sums, const Operand auto& sca
   const auto convert = [zero_point](double sum, double factor) {
     return detail::convert_element<Out>(__builtin_rint(sum * factor) + zero_point);
   };
-  return detail::map_as<double>("requantize", convert, sums, scale);
+  return detail::map_scalars<double>("requantize", convert, sums, scale);
 }
 
 }  // namespace llas::nn

@@ -37,7 +37,7 @@ class PatchEmbedding {
   void forward(const Tensor<T>& images, Tensor<T> out, const Tensor<T>* positions = nullptr) const {
     const Shape shape = output_shape(images);
     detail::check_shape("patch_embedding", "the output", out.shape(), shape);
-    detail::check_writable("patch_embedding", *detail::loop_operand(out).layout);
+    detail::check_writable("patch_embedding", detail::loop_operand(out));
     if (positions != nullptr) {
       detail::check_shape("patch_embedding", "the table of positions", positions->shape(),
                           {shape[1], shape[2]});

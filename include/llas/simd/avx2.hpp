@@ -14,6 +14,7 @@ LLAS_BEGIN_TARGET(LLAS_AVX2_FEATURES)
 namespace llas::detail::avx2 {
 
 inline constexpr Index vector_bytes = 32;
+inline constexpr bool has_fma = true;
 inline constexpr int register_count = 16;
 
 #include "llas/simd/vector.inl"
@@ -119,6 +120,17 @@ LLAS_INLINE void store_first(T* to, Vec<T> value, Index count) {
   } else {
     store_in_pieces(to, value, count);
   }
+}
+
+template <class V, class Key>
+LLAS_INLINE int store_split(V keys, V pivot, Key* low, Key* high_end) {
+  constexpr int words = sizeof(Key) / 4;
+  const int below = _mm256_movemask_ps(bit_cast<__m256>(keys < pivot));
+  const __m256i order = _mm256_cvtepu8_epi32(_mm_loadu_si64(&split_orders<Key>.words[below]));
+  const __m256i split = _mm256_permutevar8x32_epi32(bit_cast<__m256i>(keys), order);
+  __builtin_memcpy(low, &split, sizeof split);
+  __builtin_memcpy(high_end - 8 / words, &split, sizeof split);
+  return __builtin_popcount(below) / words;
 }
 
 #include "llas/simd/complex.inl"

@@ -14,6 +14,7 @@ LLAS_BEGIN_TARGET(LLAS_AVX512_FEATURES)
 namespace llas::detail::avx512 {
 
 inline constexpr Index vector_bytes = 64;
+inline constexpr bool has_fma = true;
 inline constexpr int register_count = 32;
 
 #include "llas/simd/vector.inl"
@@ -141,6 +142,28 @@ LLAS_INLINE void store_first(float* to, Vec<float> value, Index count) {
 }
 LLAS_INLINE void store_first(double* to, Vec<double> value, Index count) {
   _mm512_mask_storeu_pd(to, static_cast<__mmask8>(first_lanes(count)), value);
+}
+
+LLAS_INLINE int store_split(Bits<float> keys, Bits<float> pivot, std::int32_t* low,
+                            std::int32_t* high_end) {
+  const auto all = bit_cast<__m512i>(keys);
+  const __mmask16 below = _mm512_cmplt_epi32_mask(all, bit_cast<__m512i>(pivot));
+  const int count = __builtin_popcount(below);
+  _mm512_storeu_si512(low, _mm512_maskz_compress_epi32(below, all));
+  _mm512_mask_storeu_epi32(high_end - 16 + count, static_cast<__mmask16>(0xffffU >> count),
+                           _mm512_maskz_compress_epi32(_knot_mask16(below), all));
+  return count;
+}
+template <std::same_as<std::int64_t> Key>
+LLAS_INLINE int store_split(Bits<double> keys, Bits<double> pivot, Key* low, Key* high_end) {
+  const auto all = bit_cast<__m512i>(keys);
+  const __mmask8 below = _mm512_cmplt_epi64_mask(all, bit_cast<__m512i>(pivot));
+  const __m512i order =
+      _mm512_maskz_cvtepu8_epi64(0xff, _mm_loadu_si64(&split_orders<Key>.words[below]));
+  const __m512i split = _mm512_maskz_permutexvar_epi64(0xff, order, all);
+  _mm512_storeu_si512(low, split);
+  _mm512_storeu_si512(high_end - 8, split);
+  return __builtin_popcount(below);
 }
 
 #include "llas/simd/complex.inl"

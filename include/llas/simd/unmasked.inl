@@ -39,3 +39,16 @@ LLAS_INLINE void store_first(T* to, Vec<T> value, Index count) {
     store_in_pieces(to, value, count);
   }
 }
+
+/// Stores the lanes below `pivot` from `low` on, and the others just before `high_end`. Returns the
+/// number of the former. It may overwrite a whole vector at either place.
+template <class V, class Key>
+LLAS_INLINE int store_split(V keys, V pivot, Key* low, Key* high_end) {
+  int count = 0;
+  LLAS_UNROLL
+  for (int i = 0; i < int{sizeof(V) / sizeof(Key)}; ++i) {
+    low[count] = high_end[count - i - 1] = keys[i];
+    count += keys[i] < pivot[0] ? 1 : 0;
+  }
+  return count;
+}

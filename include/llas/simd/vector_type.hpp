@@ -38,4 +38,23 @@ inline constexpr int exponent_bias = sizeof(T) == 4 ? 127 : 1023;
 template <Real T>
 inline constexpr T integer_shifter = T{3} * (Index{1} << (fraction_bits<T> - 1));
 
+/// For each mask of eight lanes, a byte for each lane: those that the mask sets, and then the rest.
+struct SplitOrders {
+  std::uint64_t words[256]{};
+
+  constexpr SplitOrders() {
+    for (unsigned mask = 0; mask < 256; ++mask) {
+      int front = 0;
+      int back = __builtin_popcount(mask);
+      for (std::uint64_t lane = 0; lane < 8; ++lane) {
+        words[mask] |= lane << 8 * ((mask >> lane & 1) != 0 ? front++ : back++);
+      }
+    }
+  }
+};
+
+/// A template, so that only a program that sorts computes the table.
+template <class Key>
+inline constexpr SplitOrders split_orders{};
+
 }  // namespace llas::detail

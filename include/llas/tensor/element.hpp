@@ -3,6 +3,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <limits>
 #include <utility>
 
@@ -54,10 +55,15 @@ constexpr To convert_element(From value) {
   } else if constexpr (std::same_as<To, bool>) {
     return value != 0;
   } else if constexpr (Real<From> && std::integral<To>) {
+    // The bits are masked because GCC vectorises no conversion that a condition guards.
     using Limits = std::numeric_limits<To>;
-    if (value >= static_cast<From>(Limits::max())) return Limits::max();
-    if (value <= static_cast<From>(Limits::min())) return Limits::min();
-    return __builtin_isnan(value) ? To{0} : static_cast<To>(value);
+    using Bits = std::conditional_t<sizeof(From) == 4, std::uint32_t, std::uint64_t>;
+    const bool high = value >= static_cast<From>(Limits::max());
+    const bool low = value <= static_cast<From>(Limits::min());
+    const Bits kept = -static_cast<Bits>(!high & !low & (value == value));
+    const auto whole =
+        static_cast<To>(__builtin_bit_cast(From, __builtin_bit_cast(Bits, value) & kept));
+    return static_cast<To>(whole | (high ? Limits::max() : To{0}) | (low ? Limits::min() : To{0}));
   } else {
     return static_cast<To>(value);
   }

@@ -4,6 +4,8 @@
 
 #include <cstdint>
 
+#include "llas/kernels/math/random.hpp"
+
 namespace llas {
 
 /// A SplitMix64 stream. Any value in it can be computed directly, so a fill gives the same elements
@@ -14,12 +16,12 @@ class Generator {
   using result_type = std::uint64_t;
 
   /// The stream for a seed.
-  explicit Generator(std::uint64_t seed = 0) : state_(mix(seed)) {}
+  explicit Generator(std::uint64_t seed = 0) : state_(detail::portable::splitmix(seed)) {}
 
   /// The next 64 random bits.
-  result_type operator()() { return mix(state_ += step); }
+  result_type operator()() { return detail::portable::splitmix(state_ += detail::splitmix_step); }
   /// Skips `count` values.
-  void discard(std::uint64_t count) { state_ += count * step; }
+  void discard(std::uint64_t count) { state_ += count * detail::splitmix_step; }
 
   /// The smallest raw value.
   static constexpr result_type min() { return 0; }
@@ -27,13 +29,7 @@ class Generator {
   static constexpr result_type max() { return ~result_type{0}; }
 
  private:
-  static constexpr std::uint64_t step = 0x9e3779b97f4a7c15;
-
-  static constexpr std::uint64_t mix(std::uint64_t bits) {
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return bits ^ bits >> 31;
-  }
+  friend std::uint64_t state_of(const Generator& generator) { return generator.state_; }
 
   std::uint64_t state_;
 };

@@ -2,6 +2,7 @@
 /// The whole tensor class: storage, element access, views, copies and in-place operations.
 #pragma once
 
+#include <array>
 #include <cstring>
 #include <initializer_list>
 #include <memory>
@@ -15,6 +16,7 @@
 #include "llas/tensor/detail/copy.hpp"
 #include "llas/tensor/detail/fill_random.hpp"
 #include "llas/tensor/detail/fold.hpp"
+#include "llas/tensor/detail/gather.hpp"
 #include "llas/tensor/detail/iterator.hpp"
 #include "llas/tensor/detail/layout.hpp"
 #include "llas/tensor/detail/map_array.hpp"
@@ -24,6 +26,7 @@
 #include "llas/tensor/detail/storage.hpp"
 #include "llas/tensor/element.hpp"
 #include "llas/tensor/generator.hpp"
+#include "llas/tensor/subscript.hpp"
 
 namespace llas {
 
@@ -48,6 +51,11 @@ class Tensor {
       : Tensor(detail::allocate_storage(shape, sizeof(Dtype)), shape) {
     std::memset(static_cast<void*>(data_), 0, static_cast<std::size_t>(size_) * sizeof(Dtype));
   }
+
+  /// For a tensor of integers, a std::vector could mean the extents or the values.
+  template <IntegerArray Array>
+    requires Integer<Dtype>
+  explicit Tensor(const Array&) = delete;  // use zeros<T>(extents) or from_range(values)
 
   /// Zeros with the given extents: `Tensor<float> x(2, 3)`.
   template <Integer... Extents>
@@ -75,9 +83,13 @@ class Tensor {
     layout_ = std::exchange(other.layout_, {Shape{0}, Strides{1}});
     size_ = std::exchange(other.size_, 0);
     owner_ = std::move(other.owner_);
+    access_ = std::exchange(other.access_, Access::part);
     name_ = std::move(other.name_);
     return *this;
   }
+  /// Assigning to a view or to `x[mask]` would change no element.
+  template <Operand Values>
+  void operator=(const Values&) const&& = delete;  // use view.copy_(y), fill_(0) or x.put_(mask, y)
 
   /// A contiguous copy with its own storage and the same name.
   [[nodiscard]] Tensor clone() const { return astype<Dtype>(); }
@@ -114,6 +126,14 @@ class Tensor {
   /// The extent of one axis.
   [[nodiscard]] Index shape(Index axis) const& {
     return layout_.shape[detail::checked_axis("shape", axis, rank())];
+  }
+  /// The extents as an array: `auto [rows, cols] = x.shape<2>()`. Throws for another rank.
+  template <int Rank>
+  [[nodiscard]] std::array<Index, Rank> shape() const& {
+    if (rank() != Rank) detail::fail("shape: ", layout_.shape, " does not have ", Rank, " axes");
+    std::array<Index, Rank> extents{};
+    for (int axis = 0; axis < Rank; ++axis) extents[axis] = layout_.shape[axis];
+    return extents;
   }
   /// The strides, in elements.
   [[nodiscard]] const Strides& strides() const& { return layout_.strides; }
@@ -193,6 +213,52 @@ class Tensor {
   detail::ElementIterator<Dtype> end() { return {data_, layout_, size_}; }
   /// @copydoc end()
   [[nodiscard]] detail::ElementIterator<const Dtype> end() const { return {data_, layout_, size_}; }
+
+  /// @}
+  /// @name Indexing
+  /// NumPy's rules hold. A copy is returned as `const`, so that `x[mask] += 1` does not compile.
+  /// @{
+
+  /// NumPy's `x[1:3, ..., None, 0]`, as a view: `x.index(Slice{1, 3}, ellipsis, new_axis, 0)`.
+  template <BasicSubscript... Subscripts>
+  [[nodiscard]] Tensor index(const Subscripts&... subscripts) const {
+    return view(detail::Subscripted("index", layout_, {detail::parsed(subscripts)...}).view);
+  }
+  /// The same with masks or indices among the subscripts, as a copy: `x.index(rows, cols)`.
+  template <Subscript... Subscripts>
+    requires(... || ArraySubscript<Subscripts>)
+  [[nodiscard]] const Tensor index(const Subscripts&... subscripts) const {
+    return detail::gather("index", *this, {detail::parsed(subscripts)...});
+  }
+
+  /// A view of one position or a Slice of the first axis.
+  [[nodiscard]] Tensor operator[](const BasicSubscript auto& subscript) const {
+    return index(subscript);
+  }
+  /// A copy of what a mask selects from the leading axes, or indices from the first.
+  [[nodiscard]] const Tensor operator[](const ArraySubscript auto& subscript) const {
+    return index(subscript);
+  }
+  /// Braces hold indices along the first axis: `x[{2, 0}]`.
+  template <Integer Position = Index>
+  [[nodiscard]] const Tensor operator[](const Tensor<Position>& indices) const {
+    return index(indices);
+  }
+
+  /// NumPy's `x[subscripts] = values`, as in `x.put_(mask, 0.5)` and `x.put_(rows, cols, y)`. The
+  /// values come last, and broadcast. Where an index repeats, its last value stays.
+  template <class... Arguments>
+  Tensor put_(const Arguments&... subscripts_and_values) {
+    detail::scatter_last<detail::Write::replace>("put_", *this, subscripts_and_values...);
+    return *this;
+  }
+  /// `np.add.at(x, subscripts, values)`: like put_(), but it adds, once for each time that an index
+  /// occurs. `x.add_at_(mask, 1)` is NumPy's `x[mask] += 1`.
+  template <class... Arguments>
+  Tensor add_at_(const Arguments&... subscripts_and_values) {
+    detail::scatter_last<detail::Write::add>("add_at_", *this, subscripts_and_values...);
+    return *this;
+  }
 
   /// @}
   /// @name Views
@@ -280,7 +346,7 @@ class Tensor {
     for (int axis = -rank(); axis < 0; ++axis) {
       if (-axis > shape.rank() || shape[axis] == 1) repeated.push_back(axis);
     }
-    using Sum = detail::SumReducer<detail::SumOf<Dtype>>;
+    using Sum = detail::SumReducer<detail::SumOf<Dtype>, Dtype>;
     return detail::reduce<Sum>("sum_to", *this, repeated, false).reshape(shape);
   }
 
@@ -293,7 +359,7 @@ class Tensor {
   /// Copies the elements of `source`, converting them as astype() does.
   template <Element From>
   Tensor copy_(const Tensor<From>& source) {
-    detail::check_assignable("copy_", layout_, source.shape());
+    detail::check_assignable("copy_", operand(), source.shape());
     if (detail::may_overlap(operand(), source.operand())) {
       detail::copy_elements<Dtype, Dtype>(operand(), source.template astype<Dtype>().operand());
     } else {
@@ -305,7 +371,7 @@ class Tensor {
   /// Sets every element to `value`.
   template <Element Value>
   Tensor fill_(Value value) {
-    detail::check_writable("fill_", layout_);
+    detail::check_writable("fill_", operand());
     const auto element = detail::checked_element<Dtype>("fill_", value);
     detail::copy_elements<Dtype, Dtype>(operand(), {&element, &detail::no_axes, sizeof(Dtype)});
     return *this;
@@ -383,22 +449,40 @@ class Tensor {
   friend class Tensor;
   friend struct detail::TensorAccess;
 
-  Tensor(Dtype* data, const detail::Layout& layout, std::shared_ptr<const void> owner)
-      : data_(data), layout_(layout), size_(layout.shape.numel()), owner_(std::move(owner)) {}
+  /// What the elements are to the memory that holds them.
+  enum class Access : std::uint8_t {
+    whole,  ///< All of a block that llas allocated.
+    part,
+    read_only,
+  };
+
+  Tensor(Dtype* data, const detail::Layout& layout, std::shared_ptr<const void> owner,
+         Access access)
+      : data_(data),
+        layout_(layout),
+        size_(layout.shape.numel()),
+        owner_(std::move(owner)),
+        access_(access) {}
 
   Tensor(detail::Storage storage, const Shape& shape)
       : Tensor(static_cast<Dtype*>(storage.data), {shape, detail::row_major_strides(shape)},
-               std::move(storage.owner)) {}
+               std::move(storage.owner), Access::whole) {}
 
   static Tensor uninitialised(const Shape& shape) {
     return Tensor(detail::allocate_storage(shape, sizeof(Dtype)), shape);
   }
 
   [[nodiscard]] Tensor view(const detail::ViewLayout& view) const {
-    return Tensor(empty() ? data_ : data_ + view.offset, view.layout, owner_);
+    Tensor result(empty() ? data_ : data_ + view.offset, view.layout, owner_, access_);
+    if (access_ == Access::whole && !(result.size_ == size_ && result.is_contiguous())) {
+      result.access_ = Access::part;
+    }
+    return result;
   }
 
-  [[nodiscard]] detail::LoopOperand operand() const { return {data_, &layout_, sizeof(Dtype)}; }
+  [[nodiscard]] detail::LoopOperand operand() const {
+    return {data_, &layout_, sizeof(Dtype), access_ == Access::read_only};
+  }
 
   template <Integer... Indices>
   [[nodiscard, gnu::always_inline]] Index offset_of(Indices... indices) const {
@@ -423,6 +507,7 @@ class Tensor {
   detail::Layout layout_{Shape{0}, Strides{1}};
   Index size_ = 0;
   std::shared_ptr<const void> owner_;
+  Access access_ = Access::part;
   std::string name_;
 };
 
@@ -436,8 +521,16 @@ struct TensorAccess {
   }
 
   template <Element T>
-  static Tensor<T> over(T* data, const Layout& layout, std::shared_ptr<const void> owner) {
-    return Tensor<T>(data, layout, std::move(owner));
+  static Tensor<T> over(const T* data, const Layout& layout, std::shared_ptr<const void> owner,
+                        bool read_only) {
+    using Access = typename Tensor<T>::Access;
+    return Tensor<T>(const_cast<T*>(data), layout, std::move(owner),
+                     read_only ? Access::read_only : Access::part);
+  }
+
+  template <Element T>
+  static Tensor<T> view(const Tensor<T>& x, const ViewLayout& layout) {
+    return x.view(layout);
   }
 
   /// A view of the real (`which` = 0) or the imaginary parts.
@@ -445,7 +538,22 @@ struct TensorAccess {
   static Tensor<RealOf<T>> part(const Tensor<T>& x, Index which) {
     Layout layout = x.layout_;
     for (Index& stride : layout.strides) stride *= 2;
-    return over(as_parts(x.data_) + (x.empty() ? 0 : which), layout, x.owner_);
+    return over(as_parts(x.data_) + (x.empty() ? 0 : which), layout, x.owner_,
+                x.operand().read_only);
+  }
+
+  template <Element T>
+  static Storage storage_of(const Tensor<T>& x) {
+    return {x.data_, x.owner_};
+  }
+
+  template <Element To, Element From>
+  static std::optional<Tensor<To>> storage_if_sole(const Tensor<From>& x) {
+    const bool is_sole = x.access_ == Tensor<From>::Access::whole && x.owner_.use_count() == 1;
+    if (!is_sole || !x.is_contiguous()) return std::nullopt;
+    // Dropping a copy orders what follows after the reads of any thread that held the storage.
+    static_cast<void>(std::shared_ptr(x.owner_));
+    return Tensor<To>(storage_of(x), x.shape());
   }
 
   template <Element T>
@@ -460,6 +568,18 @@ LoopOperand loop_operand(const Tensor<T>& x) {
   return TensorAccess::operand(x);
 }
 
+/// The first element of `x`, and a share in its memory.
+template <Element T>
+Storage storage_of(const Tensor<T>& x) {
+  return TensorAccess::storage_of(x);
+}
+
+/// The storage of `x` as a dense tensor of its shape, if no other tensor shares it.
+template <Element To, Element From>
+std::optional<Tensor<To>> storage_if_sole(const Tensor<From>& x) {
+  return TensorAccess::storage_if_sole<To>(x);
+}
+
 }  // namespace detail
 
 /// A contiguous tensor whose elements are not initialised.
@@ -469,20 +589,24 @@ Tensor<T> empty(const Shape& shape) {
 }
 
 /// A view of the caller's memory, with strides in elements. The tensor and its views hold `owner`;
-/// without one, the memory must outlive them.
-template <Element T>
-Tensor<T> wrap(T* data, const Shape& shape, const Strides& strides,
-               std::shared_ptr<const void> owner = nullptr) {
+/// without one, the memory must outlive them. If the pointer is to `const`, an operation that would
+/// write to them throws.
+template <class T>
+  requires Element<std::remove_const_t<T>>
+Tensor<std::remove_const_t<T>> wrap(T* data, const Shape& shape, const Strides& strides,
+                                    std::shared_ptr<const void> owner = nullptr) {
   if (strides.rank() != shape.rank()) {
     detail::fail("wrap: strides ", strides, " do not match shape ", shape);
   }
   if (data == nullptr && shape.numel() != 0) detail::fail("wrap: the pointer is null");
-  return detail::TensorAccess::over(data, {shape, strides}, std::move(owner));
+  return detail::TensorAccess::over(data, {shape, strides}, std::move(owner), std::is_const_v<T>);
 }
 
 /// A view of the caller's dense row-major array, which `owner`, if given, keeps alive.
-template <Element T, class Owner = void>
-Tensor<T> wrap(T* data, const Shape& shape, std::shared_ptr<Owner> owner = nullptr) {
+template <class T, class Owner = void>
+  requires Element<std::remove_const_t<T>>
+Tensor<std::remove_const_t<T>> wrap(T* data, const Shape& shape,
+                                    std::shared_ptr<Owner> owner = nullptr) {
   static_cast<void>(shape.numel());  // refuses a bad shape before its strides can overflow
   return wrap(data, shape, detail::row_major_strides(shape), std::move(owner));
 }

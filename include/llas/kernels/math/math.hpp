@@ -1,5 +1,5 @@
 /// @file
-/// Elementary functions on vectors and arrays.
+/// Polynomials, exp and log on vectors, which the other functions and the layers build on.
 #pragma once
 
 #include <limits>
@@ -9,9 +9,6 @@
 
 namespace llas::detail {
 
-/// What the kernel `map_math<Function, T>(n, x, y)` applies.
-enum class MathFunction { abs, negate, sqrt, exp, log, tanh, erf, sin, cos };
-
 template <Real T>
 inline constexpr T infinity = std::numeric_limits<T>::infinity();
 template <Real T>
@@ -20,16 +17,8 @@ template <Real T>
 inline constexpr T smallest_normal = std::numeric_limits<T>::min();
 template <Real T>
 inline constexpr T log2_e = static_cast<T>(1.4426950408889634);
-
-/// libm's sine or cosine, for the rare argument that needs hundreds of digits of π.
-template <bool Cosine, Real T>
-T scalar_sin_or_cos(T x) {
-  if constexpr (std::same_as<T, float>) {
-    return Cosine ? __builtin_cosf(x) : __builtin_sinf(x);
-  } else {
-    return Cosine ? __builtin_cos(x) : __builtin_sin(x);
-  }
-}
+template <Real T>
+inline constexpr T ln_2 = static_cast<T>(0.6931471805599453);
 
 }  // namespace llas::detail
 

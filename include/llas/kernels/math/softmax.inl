@@ -34,8 +34,20 @@ LLAS_INLINE void accumulate(CompensatedSum<T>& total, Vec<T> term) {
   total.sum = sum;
 }
 
-/// Each row of `y` becomes the softmax of that row of `x`. `y` may be `x`.
-template <Real T>
+/// The result, from what the first pass stored and from `normalizer` of the sum.
+template <bool Logarithm, Real T>
+LLAS_INLINE Vec<T> normalized(Vec<T> stored, Vec<T> normalizer) {
+  return Logarithm ? stored - normalizer : stored * normalizer;
+}
+
+template <bool Logarithm, Real T>
+LLAS_INLINE Vec<T> normalizer(Vec<T> sum) {
+  if constexpr (Logarithm) return log<T>(sum);
+  return 1 / sum;
+}
+
+/// Each row of `y` becomes the softmax of that row of `x`, or its logarithm. `y` may be `x`.
+template <Real T, bool Logarithm = false>
 void softmax_rows(Index rows, Index cols, const T* x, Index ldx, T* y, Index ldy) {
   constexpr Index block = 16 * lanes<T>;  // few enough terms a lane to add up plainly
   const Index whole = cols - cols % lanes<T>;
@@ -48,24 +60,29 @@ void softmax_rows(Index rows, Index cols, const T* x, Index ldx, T* y, Index ldy
     for (Index start = 0; start < whole; start += block) {
       Vec<T> sum{};
       for (Index j = start; j < at_most(start + block, whole); j += lanes<T>) {
-        const Vec<T> power = exp<T>(load(from + j) - largest);
-        store(to + j, power);
+        const Vec<T> shifted = load(from + j) - largest;
+        const Vec<T> power = exp<T>(shifted);
+        store(to + j, Logarithm ? shifted : power);
         sum += power;
       }
       accumulate<T>(total, sum);
     }
+    Vec<T> shifted{};
     Vec<T> last{};
     if (rest > 0) {
-      last = exp<T>(keep_first<T>(load_first(from + whole, rest) - largest, rest, -infinity<T>));
+      shifted = keep_first<T>(load_first(from + whole, rest) - largest, rest, -infinity<T>);
+      last = exp<T>(shifted);
     }
-    const T factor = 1 / sum_lanes<T>(total.sum + last);
-    for (Index j = 0; j < whole; j += lanes<T>) store(to + j, load(to + j) * factor);
-    if (rest > 0) store_first(to + whole, last * factor, rest);
+    const Vec<T> factor = normalizer<Logarithm, T>(broadcast(sum_lanes<T>(total.sum + last)));
+    for (Index j = 0; j < whole; j += lanes<T>)
+      store(to + j, normalized<Logarithm, T>(load(to + j), factor));
+    if (rest > 0)
+      store_first(to + whole, normalized<Logarithm, T>(Logarithm ? shifted : last, factor), rest);
   }
 }
 
-/// Each column of `y` becomes the softmax of that column of `x`. `y` may be `x`.
-template <Real T>
+/// The same down each column.
+template <Real T, bool Logarithm = false>
 void softmax_columns(Index rows, Index cols, const T* x, Index ldx, T* y, Index ldy) {
   constexpr Index strip_vectors = 512 / vector_bytes;  // long enough runs for the prefetcher
   constexpr Index strip = strip_vectors * lanes<T>;
@@ -89,17 +106,18 @@ void softmax_columns(Index rows, Index cols, const T* x, Index ldx, T* y, Index 
     for (Index row = 0; row < rows; ++row) {
       const T* from = x + row * ldx + first;
       for (Index v = 0; v < vectors; ++v) {
-        const Vec<T> power = exp<T>(load_first(from + v * lanes<T>, counts[v]) - largest[v]);
-        store_first(y + row * ldy + first + v * lanes<T>, power, counts[v]);
+        const Vec<T> shifted = load_first(from + v * lanes<T>, counts[v]) - largest[v];
+        const Vec<T> power = exp<T>(shifted);
+        store_first(y + row * ldy + first + v * lanes<T>, Logarithm ? shifted : power, counts[v]);
         accumulate<T>(totals[v], power);
       }
     }
     Vec<T> factors[strip_vectors];
-    for (Index v = 0; v < vectors; ++v) factors[v] = 1 / totals[v].sum;
+    for (Index v = 0; v < vectors; ++v) factors[v] = normalizer<Logarithm, T>(totals[v].sum);
     for (Index row = 0; row < rows; ++row) {
       for (Index v = 0; v < vectors; ++v) {
         T* to = y + row * ldy + first + v * lanes<T>;
-        store_first(to, load_first(to, counts[v]) * factors[v], counts[v]);
+        store_first(to, normalized<Logarithm, T>(load_first(to, counts[v]), factors[v]), counts[v]);
       }
     }
   }

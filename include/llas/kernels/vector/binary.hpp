@@ -3,12 +3,22 @@
 #pragma once
 
 #include "llas/kernels/vector/level1.hpp"
-#include "llas/kernels/vector/operand_tile.hpp"
+#include "llas/kernels/vector/map.hpp"
 
 namespace llas::detail {
 
-/// As in NumPy, minimum and maximum give NaN if either operand is NaN.
-enum class BinaryOp { add, subtract, multiply, divide, minimum, maximum };
+/// As in NumPy, minimum and maximum give NaN if either operand is NaN, and fmin and fmax only if
+/// both are.
+enum class BinaryOp { add, subtract, multiply, divide, minimum, maximum, fmin, fmax };
+
+/// The least type that holds Op of `integer_fold_run` integers.
+template <BinaryOp Op, std::integral In>
+using PartialFold = std::conditional_t<
+    Op != BinaryOp::add, BoolAsByte<In>,
+    std::conditional_t<sizeof(In) == 1,
+                       std::conditional_t<std::is_signed_v<In>, std::int16_t, std::uint16_t>,
+                       std::conditional_t<sizeof(In) == 2, std::int32_t, std::uint64_t>>>;
+inline constexpr Index integer_fold_run = 256;
 
 }  // namespace llas::detail
 

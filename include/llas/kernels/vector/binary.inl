@@ -7,6 +7,10 @@ LLAS_INLINE V combine(V a, V b) {
     return a != a ? a : min(a, b);
   } else if constexpr (Op == BinaryOp::maximum) {
     return a != a ? a : max(a, b);
+  } else if constexpr (Op == BinaryOp::fmin) {
+    return b != b ? a : min(a, b);
+  } else if constexpr (Op == BinaryOp::fmax) {
+    return b != b ? a : max(a, b);
   } else if constexpr (Op == BinaryOp::divide) {
     return a / b;
   } else if constexpr (std::integral<V> && !std::same_as<V, std::uint64_t>) {
@@ -54,6 +58,7 @@ void combine_tile(const OperandTile& shared_tile) {
     } else if (out_step == 1 && a_step == 0 && b_step == 1) {
       combine_row<Op, true, false>(tile.cols, a, b, out);
     } else {
+#pragma GCC unroll 4
       for (Index i = 0; i < tile.cols; ++i) {
         if constexpr (Complex<T>) {  // in vectors too, as std::complex rounds in another way
           store_first(out + i * out_step,
@@ -66,32 +71,96 @@ void combine_tile(const OperandTile& shared_tile) {
   }
 }
 
+template <BinaryOp Op, class T, class V>
+LLAS_INLINE T fold_lanes(V value) {
+  if constexpr (sizeof(V) == 2 * sizeof(T)) {
+    return combine<Op, T>(value[0], value[1]);
+  } else {
+    return fold_lanes<Op, T>(combine<Op>(half<0>(value), half<1>(value)));
+  }
+}
+
+/// The extreme of at least a vector of elements. It does not mind that the last vectors overlap.
+template <BinaryOp Op, Real T>
+LLAS_INLINE T extreme_of(Index n, const T* x) {
+  constexpr Index chains = 4;
+  Vec<T> best[chains];
+  LLAS_UNROLL
+  for (Vec<T>& chain : best) chain = load(x + n - lanes<T>);
+  Index i = 0;
+  for (; i + chains * lanes<T> <= n; i += chains * lanes<T>) {
+    LLAS_UNROLL
+    for (Index j = 0; j < chains; ++j)
+      best[j] = combine<Op>(in_register<T>(load(x + i + j * lanes<T>)), best[j]);
+  }
+  if (i > 0) best[0] = combine<Op>(combine<Op>(best[0], best[1]), combine<Op>(best[2], best[3]));
+  for (; i + lanes<T> < n; i += lanes<T>) best[0] = combine<Op>(load(x + i), best[0]);
+  return fold_lanes<Op, T>(best[0]);
+}
+
 /// Folds each row of a matrix into its element of `out`. Sums of reals go to total_rows instead.
-template <BinaryOp Op, class T>
-void fold_rows(Index rows, Index cols, const T* x, Index ldx, T* out) {
+template <BinaryOp Op, class T, class In>
+void fold_rows(Index rows, Index cols, const In* x, Index ldx, T* out) {
   for (Index row = 0; row < rows; ++row) {
-    const T* run = x + row * ldx;
+    const auto* run = reinterpret_cast<const BoolAsByte<In>*>(x) + row * ldx;
     T result = out[row];
     Index i = 0;
     if constexpr (Real<T>) {
-      if (cols >= 2 * lanes<T>) {  // an extreme does not mind that the last vector overlaps
-        Vec<T> best = load(run + cols - lanes<T>);
-        for (; i + lanes<T> < cols; i += lanes<T>) best = combine<Op>(load(run + i), best);
-        for (int lane = 0; lane < lanes<T>; ++lane) result = combine<Op, T>(result, best[lane]);
-        i = cols;
+      if (cols >= lanes<T>) result = combine<Op>(result, extreme_of<Op>(i = cols, run));
+    } else {
+      for (; i + integer_fold_run <= cols; i += integer_fold_run) {
+        using Partial = PartialFold<Op, In>;
+        Partial part = Op == BinaryOp::add ? Partial{0} : static_cast<Partial>(run[i]);
+        for (Index j = 0; j < integer_fold_run; ++j) {
+          const auto next = static_cast<Partial>(run[i + j]);
+          part = Op == BinaryOp::add ? static_cast<Partial>(part + next) : combine<Op>(part, next);
+        }
+        result = combine<Op>(result, static_cast<T>(part));
       }
     }
-    for (; i < cols; ++i) result = combine<Op>(result, run[i]);
+    for (; i < cols; ++i) result = combine<Op>(result, static_cast<T>(run[i]));
     out[row] = result;
   }
+}
+
+/// The position of the first element that is `value` or NaN, of which there must be one. It takes
+/// a branch only for each piece, as the place of an extreme cannot be predicted.
+template <class T>
+Index find_value_or_nan(Index n, const T* x, T value) {
+  using Lane = BoolAsByte<T>;
+  using Values = typename VectorType<Lane, vector_bytes>::Unaligned;
+  using Places = decltype(Values{} == Values{});
+  using Place = std::remove_cvref_t<decltype(Places{}[0])>;
+  constexpr Index width = vector_bytes / bytes_of<T>;
+  constexpr Index piece = sizeof(T) == 1 ? 64 : 32 * width;
+  constexpr auto none = static_cast<Place>(piece);
+  Places in_order{};
+  LLAS_UNROLL
+  for (Index lane = 0; lane < width; ++lane) in_order[lane] = static_cast<Place>(lane);
+  Index first = 0;
+  for (; n >= width && value == value; first = at_most(first + piece, n - width)) {
+    Places earliest = Places{} + none;
+    const Index last = at_most(piece, n - first) - width;
+    Places places = in_order;
+    for (Index i = 0; i < last; i += width, places += static_cast<Place>(width)) {
+      const auto hit = *reinterpret_cast<const Values*>(x + first + i) == static_cast<Lane>(value);
+      earliest = hit ? min(earliest, places) : earliest;
+    }
+    const auto hit = *reinterpret_cast<const Values*>(x + first + last) == static_cast<Lane>(value);
+    earliest = hit ? min(earliest, in_order + static_cast<Place>(last)) : earliest;
+    if (const Place place = fold_lanes<BinaryOp::minimum, Place>(earliest); place != none)
+      return first + place;
+  }
+  while (x[first] != value && x[first] == x[first]) ++first;
+  return first;
 }
 
 /// As many rows as the prefetcher follows well.
 inline constexpr Index rows_folded_at_once = 8;
 
 /// Folds each column of a matrix into its element of `out`.
-template <BinaryOp Op, class T>
-void fold_columns(Index rows, Index cols, const T* x, Index ldx, T* out) {
+template <BinaryOp Op, Real T, class In>
+void fold_columns(Index rows, Index cols, const In* x, Index ldx, T* out) {
   for (Index first = 0; first < rows; first += rows_folded_at_once) {
     const Index end = at_most(first + rows_folded_at_once, rows);
     for (Index col = 0; col < cols; col += lanes<T>) {
@@ -102,6 +171,23 @@ void fold_columns(Index rows, Index cols, const T* x, Index ldx, T* out) {
       }
       store_first(out + col, value, count);
     }
+  }
+}
+
+template <BinaryOp Op, std::integral T, class In>
+void fold_columns(Index rows, Index cols, const In* x, Index ldx, T* out) {
+  using State = BoolAsByte<T>;
+  auto* states = reinterpret_cast<State*>(out);
+  for (Index row = 0; row < rows; ++row) {
+    const auto* run = reinterpret_cast<const BoolAsByte<In>*>(x) + row * ldx;
+    Index i = 0;
+    for (; i + chunk_elements <= cols; i += chunk_elements) {
+      State next[chunk_elements];  // which no operand can alias
+      for (Index j = 0; j < chunk_elements; ++j)
+        next[j] = combine<Op>(states[i + j], static_cast<State>(run[i + j]));
+      __builtin_memcpy(states + i, next, sizeof next);
+    }
+    for (; i < cols; ++i) states[i] = combine<Op>(states[i], static_cast<State>(run[i]));
   }
 }
 
@@ -121,6 +207,7 @@ template <Term Kind, Real T>
 LLAS_INLINE void total_vector(Index rows, Index count, const T* x, Index ldx, double* totals) {
   Vec<T> sum{};
   for (Index row = 0; row < rows; ++row) {
+    __builtin_prefetch(x + (row + rows_folded_at_once) * ldx);
     const Vec<T> value = count == lanes<T> ? load(x + row * ldx) : load_first(x + row * ldx, count);
     sum = add_term<Kind, T>(sum, value, value);
   }

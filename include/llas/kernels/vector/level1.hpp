@@ -11,6 +11,7 @@ namespace llas::detail {
 /// What `sum_terms` adds up.
 enum class Term {
   value,              ///< x
+  number,             ///< x, or 0 if it is NaN
   magnitude,          ///< |x|
   square,             ///< x²
   product,            ///< x·y

@@ -3,6 +3,7 @@
 template <Term Kind, class T>
 LLAS_INLINE Vec<T> add_term(Vec<T> sum, Vec<T> x, Vec<T> y) {
   if constexpr (Kind == Term::value) return static_cast<Vec<T>>(sum + x);
+  if constexpr (Kind == Term::number) return x == x ? sum + x : sum;
   if constexpr (Kind == Term::magnitude) return static_cast<Vec<T>>(sum + abs<T>(x));
   if constexpr (Kind == Term::square) return fma(x, x, sum);
   if constexpr (Kind == Term::product) return fma(x, y, sum);

@@ -20,6 +20,11 @@ struct TileOperand {
   }
 };
 
+template <class T>
+TileOperand tile_operand(const T* data, Index row_stride, Index col_stride) {
+  return {reinterpret_cast<std::byte*>(const_cast<T*>(data)), row_stride, col_stride};
+}
+
 /// The same `rows` × `cols` positions of several tensors. The first operand is the output.
 struct OperandTile {
   static constexpr int max_operands = 4;
@@ -27,6 +32,14 @@ struct OperandTile {
   Index rows;
   Index cols;
   TileOperand operands[max_operands];
+
+  /// For operands in which each row starts where the last one ended.
+  [[nodiscard]] OperandTile as_one_row() const {
+    OperandTile joined = *this;
+    joined.rows = 1;
+    joined.cols = rows * cols;
+    return joined;
+  }
 };
 
 }  // namespace llas::detail

@@ -54,7 +54,7 @@ bool overlap(const Tensor<T>& a, const Tensor<T>& b) {
 /// Whether writing `out` in place could spoil what is still to be read of `x`.
 template <Element T>
 bool overlap_partly(const Tensor<T>& x, const Tensor<T>& out) {
-  return overlap(x, out) && !same_elements(loop_operand(x), loop_operand(out));
+  return overlap_partly(loop_operand(out), loop_operand(x));
 }
 
 /// Calls `write(data, row_stride)` on `out`'s own rows, or on dense ones that are then copied to
@@ -63,7 +63,7 @@ template <Element T>
 void write_rows(const char* layer, Tensor<T>& out, const Shape& shape,
                 const std::invocable<T*, Index> auto& write) {
   check_shape(layer, "the output", out.shape(), shape);
-  check_writable(layer, *loop_operand(out).layout);
+  check_writable(layer, loop_operand(out));
   if (const auto stride = row_stride_of(out)) return write(out.data(), *stride);
   Tensor<T> dense = empty<T>(shape);
   write(dense.data(), shape[-1]);

@@ -1,5 +1,5 @@
 /// @file
-/// Joining, cutting, picking from, padding and repeating tensors.
+/// Joining and cutting tensors.
 #pragma once
 
 #include <vector>
@@ -73,6 +73,17 @@ std::vector<Tensor<T>> split(const Tensor<T>& x, const std::vector<Index>& cuts,
   return pieces;
 }
 
+/// Views of `count` pieces, of which the first are longer by one if they must be.
+template <Element T>
+std::vector<Tensor<T>> array_split(const Tensor<T>& x, Index count, Index axis = 0) {
+  const Index extent = x.shape(detail::checked_axis("array_split", axis, x.rank()));
+  if (count < 1) detail::fail("array_split: the number of pieces is ", count);
+  std::vector<Index> cuts;
+  for (Index i = 1; i < count; ++i)
+    cuts.push_back(extent / count * i + detail::at_most(i, extent % count));
+  return split(x, cuts, axis);
+}
+
 /// Views of `count` equal pieces, as NumPy's split with a number.
 template <Element T, Integer Count>
 std::vector<Tensor<T>> split(const Tensor<T>& x, Count count, Index axis = 0) {
@@ -82,100 +93,60 @@ std::vector<Tensor<T>> split(const Tensor<T>& x, Count count, Index axis = 0) {
     detail::fail("split: axis ", axis, " of shape ", x.shape(), " has no ", pieces,
                  " equal pieces");
   }
-  std::vector<Index> cuts;
-  for (Index i = 1; i < pieces; ++i) cuts.push_back(extent / pieces * i);
-  return split(x, cuts, axis);
+  return array_split(x, pieces, axis);
 }
 
-/// The slices at `indices` along `axis`, which the indices' own axes replace. Negative indices
-/// count from the end.
-template <Element T, Integer Position = Index>
-Tensor<T> take(const Tensor<T>& x, const Tensor<Position>& indices, Index axis) {
-  const int picked = detail::checked_axis("take", axis, x.rank());
-  Shape shape = x.shape();
-  shape.erase(picked);
-  Shape flat = shape;
-  flat.insert(picked, indices.size());
-  for (int i = 0; i < indices.rank(); ++i) shape.insert(picked + i, indices.shape(i));
-  Tensor<T> result = empty<T>(flat);
-  Index next = 0;
-  for (const Position position : indices) {
-    if (!std::in_range<Index>(position)) detail::fail("take: index ", position, " is out of range");
-    const Index index =
-        detail::checked_index("take", static_cast<Index>(position), picked, x.shape());
-    if (x.rank() == 1) {
-      result(next++) = x(index);
-    } else {
-      result.select(picked, next++).copy_(x.select(picked, index));
-    }
-  }
-  return result.reshape(shape);
-}
-
-/// The elements of the flattened tensor at `indices`.
-template <Element T, Integer Position = Index>
-Tensor<T> take(const Tensor<T>& x, const Tensor<Position>& indices) {
-  return take(x.flatten(), indices, 0);
-}
-
-/// The elements that pad() adds at the two ends of an axis.
-struct Padding {
-  Index before;  ///< At the start.
-  Index after;   ///< At the end.
-};
-
-/// Surrounds `x` with `value`: `pad(x, {{0, 0}, {1, 2}})`. A single pair serves every axis.
-template <Element T, Element Value = int>
-Tensor<T> pad(const Tensor<T>& x, const std::vector<Padding>& widths, Value value = 0) {
-  if (widths.size() != 1 && std::ssize(widths) != x.rank()) {
-    detail::fail("pad: ", widths.size(), " pairs of widths given for shape ", x.shape());
-  }
-  const auto width_of = [&](int axis) { return widths[widths.size() == 1 ? 0 : axis]; };
-  Shape shape = x.shape();
-  for (int axis = 0; axis < x.rank(); ++axis) {
-    for (const Index width : {width_of(axis).before, width_of(axis).after}) {
-      if (width < 0 || __builtin_add_overflow(shape[axis], width, &shape[axis])) {
-        detail::fail("pad: the width ", width, " is out of range");
-      }
-    }
-  }
-  const Tensor<T> result = full(shape, detail::checked_element<T>("pad", value));
-  Tensor<T> inside = result;
-  for (int axis = 0; axis < x.rank(); ++axis) {
-    inside = inside.slice(axis, width_of(axis).before, width_of(axis).before + x.shape(axis));
-  }
-  inside.copy_(x);
-  return result;
-}
-
-/// Repeats `x` along each axis. The shorter of its shape and `repeats` gains leading ones.
+/// Views of the slices along `axis`: the inverse of stack().
 template <Element T>
-Tensor<T> tile(const Tensor<T>& x, const Shape& repeats) {
-  Tensor<T> source = x;
-  while (source.rank() < repeats.rank()) source = source.unsqueeze(0);
-  Shape shape = source.shape();
-  for (int axis = -repeats.rank(); axis < 0; ++axis) {
-    shape[axis] = Shape{shape[axis], repeats[axis]}.numel();
+std::vector<Tensor<T>> unstack(const Tensor<T>& x, Index axis = 0) {
+  std::vector<Tensor<T>> slices(x.shape(detail::checked_axis("unstack", axis, x.rank())));
+  for (Index i = 0; i < std::ssize(slices); ++i) slices[i] = x.select(axis, i);
+  return slices;
+}
+
+/// Joins along the first axis, and takes a vector as a row.
+template <Element T>
+Tensor<T> vstack(std::vector<Tensor<T>> parts) {
+  for (Tensor<T>& part : parts) {
+    if (part.rank() < 2) part = part.reshape({1, part.size()});
   }
-  const Tensor<T> result = empty<T>(shape);
-  if (result.empty()) return result;
-  // Fills a corner, and then doubles it along one axis after another.
-  Shape filled = source.shape();
-  const auto corner = [&] {
-    Tensor<T> view = result;
-    for (int axis = 0; axis < shape.rank(); ++axis) view = view.slice(axis, 0, filled[axis]);
-    return view;
-  };
-  corner().copy_(source);
-  for (int axis = shape.rank() - 1; axis >= 0; --axis) {
-    while (filled[axis] < shape[axis]) {
-      const Index done = filled[axis];
-      filled[axis] = detail::at_most(2 * done, shape[axis]);
-      const Tensor<T> view = corner();
-      view.slice(axis, done).copy_(view.slice(axis, 0, filled[axis] - done));
-    }
+  return concat(parts, 0);
+}
+
+/// `vstack({a, b})`.
+template <Element T>
+Tensor<T> vstack(std::initializer_list<Tensor<T>> parts) {
+  return vstack(std::vector<Tensor<T>>(parts));
+}
+
+/// Joins along the second axis, or vectors end to end.
+template <Element T>
+Tensor<T> hstack(std::vector<Tensor<T>> parts) {
+  for (Tensor<T>& part : parts) {
+    if (part.rank() < 1) part = part.flatten();
   }
-  return result;
+  return concat(parts, !parts.empty() && parts[0].rank() > 1 ? 1 : 0);
+}
+
+/// `hstack({a, b})`.
+template <Element T>
+Tensor<T> hstack(std::initializer_list<Tensor<T>> parts) {
+  return hstack(std::vector<Tensor<T>>(parts));
+}
+
+/// Joins along the second axis, and takes a vector as a column.
+template <Element T>
+Tensor<T> column_stack(std::vector<Tensor<T>> parts) {
+  for (Tensor<T>& part : parts) {
+    if (part.rank() < 2) part = part.reshape({part.size(), 1});
+  }
+  return concat(parts, 1);
+}
+
+/// `column_stack({a, b})`.
+template <Element T>
+Tensor<T> column_stack(std::initializer_list<Tensor<T>> parts) {
+  return column_stack(std::vector<Tensor<T>>(parts));
 }
 
 }  // namespace llas

@@ -1,5 +1,5 @@
 /// @file
-/// Comparisons to masks, logic on masks, and selection by them.
+/// Comparisons to masks, and selection by a mask.
 #pragma once
 
 #include "llas/ops/elementwise/map.hpp"
@@ -41,9 +41,25 @@ Tensor<bool> compared(const char* operation, const A& a, const B& b, Test test) 
   using Pair = Comparison<A, B>;
   using First = typename Pair::First;
   using Second = typename Pair::Second;
-  return map_inputs(
-      operation, true, [=](First x, Second y) { return test(Pair::less(x, y), Pair::equal(x, y)); },
-      Input<First>(operation, a), Input<Second>(operation, b));
+  // A single integer is taken in the tensor's type, as narrow lanes are faster. One that the type
+  // cannot hold compares with every element as it does with 0.
+  if constexpr (Pair::whole && !std::same_as<First, Second> && !(AnyTensor<A> && AnyTensor<B>)) {
+    if constexpr (AnyTensor<A>) {
+      if (std::cmp_equal(+static_cast<First>(b), +b))
+        return compared(operation, a, static_cast<First>(b), test);
+      return empty<bool>(a.shape()).fill_(test(Pair::less({}, b), false));
+    } else {
+      if (std::cmp_equal(+static_cast<Second>(a), +a))
+        return compared(operation, static_cast<Second>(a), b, test);
+      return empty<bool>(b.shape()).fill_(test(Pair::less(a, {}), false));
+    }
+  } else {
+    Tensor<bool> mask = empty<bool>(broadcast_shape_of(operation, a, b));
+    map_vectors_into(
+        mask, [test](First x, Second y) { return test(Pair::less(x, y), Pair::equal(x, y)); },
+        Input<First>(operation, a), Input<Second>(operation, b));
+    return mask;
+  }
 }
 
 }  // namespace detail
@@ -73,7 +89,8 @@ Tensor<bool> operator<(const A& a, const B& b) {
 template <class A, class B>
   requires RealOperands<A, B>
 Tensor<bool> operator<=(const A& a, const B& b) {
-  return detail::compared("compare", a, b, [](bool less, bool equal) { return less || equal; });
+  return detail::compared("compare", a, b,
+                          [](bool less, bool equal) { return (less | equal) != 0; });
 }
 
 /// A mask of where a > b.
@@ -90,78 +107,16 @@ Tensor<bool> operator>=(const A& a, const B& b) {
   return b <= a;
 }
 
-/// A mask of the elements that are NaN.
-template <Element T>
-Tensor<bool> isnan(const Tensor<T>& x) {
-  return x != x;
-}
-
-/// True where both are non-zero.
-template <Element A, Element B>
-Tensor<bool> logical_and(const Tensor<A>& a, const Tensor<B>& b) {
-  return detail::map_as<bool>("logical_and", [](bool x, bool y) { return x && y; }, a, b);
-}
-
-/// True where either is non-zero.
-template <Element A, Element B>
-Tensor<bool> logical_or(const Tensor<A>& a, const Tensor<B>& b) {
-  return detail::map_as<bool>("logical_or", [](bool x, bool y) { return x || y; }, a, b);
-}
-
-/// True where exactly one is non-zero.
-template <Element A, Element B>
-Tensor<bool> logical_xor(const Tensor<A>& a, const Tensor<B>& b) {
-  return detail::map_as<bool>("logical_xor", [](bool x, bool y) { return x != y; }, a, b);
-}
-
-/// True where `x` is zero.
-template <Element T>
-Tensor<bool> logical_not(const Tensor<T>& x) {
-  return detail::map_as<bool>("logical_not", [](bool value) { return !value; }, x);
-}
-
-/// A Tensor<bool>.
-template <class T>
-concept Mask = std::same_as<T, Tensor<bool>>;
-
-/// logical_and()
-template <Mask M>
-M operator&(const M& a, const M& b) {
-  return logical_and(a, b);
-}
-
-/// logical_or()
-template <Mask M>
-M operator|(const M& a, const M& b) {
-  return logical_or(a, b);
-}
-
-/// logical_xor()
-template <Mask M>
-M operator^(const M& a, const M& b) {
-  return logical_xor(a, b);
-}
-
-/// logical_not()
-template <Mask M>
-M operator~(const M& mask) {
-  return logical_not(mask);
-}
-
-/// logical_not()
-template <Mask M>
-M operator!(const M& mask) {
-  return logical_not(mask);
-}
-
 /// `a` where the mask is true and `b` elsewhere. All three broadcast.
 template <Operand A, Operand B>
-auto where(const Tensor<bool>& mask, const A& a, const B& b) {
+auto where(const Tensor<bool>& mask, A&& a, B&& b) {
   using T = detail::Promoted<A, B>;
-  return detail::map_inputs(
-      "where", true, [](bool first, T x, T y) { return first ? x : y; },
-      detail::Input<bool>("where", mask), detail::Input<T>("where", a),
-      detail::Input<T>("where", b));
+  const auto fill = [&](const Tensor<T>& out) {
+    detail::map_vectors_into(
+        out, [](bool first, T x, T y) { return first ? x : y; }, detail::Input<bool>("where", mask),
+        detail::Input<T>("where", a), detail::Input<T>("where", b));
+  };
+  return detail::elementwise_result<T>("where", fill, mask, std::forward<A>(a), std::forward<B>(b));
 }
 
 }  // namespace llas

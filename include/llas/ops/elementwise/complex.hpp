@@ -29,17 +29,13 @@ Tensor<RealOf<T>> imag(const Tensor<T>& x) {
 /// The complex conjugates, in a new tensor.
 template <Element T>
 Tensor<T> conj(const Tensor<T>& x) {
-  return detail::map_as<T>("conj", [](T z) { return detail::conjugate(z); }, x);
+  return detail::map_vectors<T>("conj", [](T z) { return detail::conjugate(z); }, x);
 }
 
 /// The angles from the positive real axis, from -π to π.
 template <Element T>
 Tensor<RealOf<detail::Fractional<T>>> angle(const Tensor<T>& x) {
-  using Result = RealOf<detail::Fractional<T>>;
-  const auto angle_of = [](detail::Fractional<T> z) {
-    return static_cast<Result>(__builtin_atan2(detail::imaginary_part(z), detail::real_part(z)));
-  };
-  return detail::map_as<detail::Fractional<T>>("angle", angle_of, x);
+  return detail::mapped<detail::BinaryFunction::atan2>("angle", imag(x), real(x));
 }
 
 }  // namespace llas

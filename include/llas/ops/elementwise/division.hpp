@@ -46,38 +46,61 @@ Division<T> divide_down(const char* /*operation*/, T a, T b) {
 /// a / b rounded down, in the operands' type. Integers throw for a zero divisor.
 template <class A, class B>
   requires RealOperands<A, B>
-Tensor<detail::Promoted<A, B>> floor_divide(const A& a, const B& b) {
+Tensor<detail::Promoted<A, B>> floor_divide(A&& a, B&& b) {
   using T = detail::Promoted<A, B>;
   const auto quotient = [](T x, T y) { return detail::divide_down("floor_divide", x, y).quotient; };
-  return detail::map_as<T>("floor_divide", quotient, a, b);
+  return detail::map_scalars<T>("floor_divide", quotient, std::forward<A>(a), std::forward<B>(b));
 }
 
 /// a / b rounded toward zero, as C++ and ONNX divide integers. Throws for a zero divisor.
 template <class A, class B>
   requires Operands<A, B> && Integer<detail::Promoted<A, B>>
-Tensor<detail::Promoted<A, B>> trunc_divide(const A& a, const B& b) {
+Tensor<detail::Promoted<A, B>> trunc_divide(A&& a, B&& b) {
   using T = detail::Promoted<A, B>;
   const auto quotient = [](T x, T y) {
     const auto [down, rest] = detail::divide_down("trunc_divide", x, y);
     return static_cast<T>(rest != 0 && std::cmp_less(+down, 0) ? down + 1 : down);
   };
-  return detail::map_as<T>("trunc_divide", quotient, a, b);
+  return detail::map_scalars<T>("trunc_divide", quotient, std::forward<A>(a), std::forward<B>(b));
 }
 
 /// a - floor_divide(a, b)·b, which has the sign of b, as in NumPy and unlike C++.
 template <class A, class B>
   requires RealOperands<A, B>
-Tensor<detail::Promoted<A, B>> remainder(const A& a, const B& b) {
+Tensor<detail::Promoted<A, B>> remainder(A&& a, B&& b) {
   using T = detail::Promoted<A, B>;
   const auto rest = [](T x, T y) { return detail::divide_down("remainder", x, y).remainder; };
-  return detail::map_as<T>("remainder", rest, a, b);
+  return detail::map_scalars<T>("remainder", rest, std::forward<A>(a), std::forward<B>(b));
 }
 
 /// remainder()
 template <class A, class B>
   requires RealOperands<A, B>
-Tensor<detail::Promoted<A, B>> operator%(const A& a, const B& b) {
-  return llas::remainder(a, b);
+Tensor<detail::Promoted<A, B>> operator%(A&& a, B&& b) {
+  return llas::remainder(std::forward<A>(a), std::forward<B>(b));
+}
+
+/// `x = x % other`, in place.
+template <WritableTensor X, OperandFor<detail::ElementOf<X>> Other>
+auto operator%=(X&& x, const Other& other) {
+  return x.copy_(x % other);
+}
+
+/// The remainder that has the sign of `a`, as in C++.
+template <class A, class B>
+  requires RealOperands<A, B>
+auto fmod(A&& a, B&& b) {
+  using T = detail::Promoted<A, B>;
+  const auto rest = [](T x, T y) {
+    if constexpr (Real<T>) {
+      return static_cast<T>(__builtin_fmod(x, y));
+    } else {
+      const T down = detail::divide_down("fmod", x, y).remainder;
+      return static_cast<T>(down != 0 && std::cmp_less(+x, 0) != std::cmp_less(+y, 0) ? down - y
+                                                                                      : down);
+    }
+  };
+  return detail::map_scalars<T>("fmod", rest, std::forward<A>(a), std::forward<B>(b));
 }
 
 }  // namespace llas

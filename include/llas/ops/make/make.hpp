@@ -63,7 +63,7 @@ Tensor<T> eye(Index rows, std::optional<Index> cols = {}) {
 /// A copy of a dense row-major array. To share it instead, use wrap().
 template <Element T>
 Tensor<T> from_data(const T* data, const Shape& shape) {
-  return wrap(const_cast<T*>(data), shape).clone();
+  return wrap(data, shape).clone();
 }
 
 /// A copy of a container's values, as a vector or in the given shape, where one extent may be -1.

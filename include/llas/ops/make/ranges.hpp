@@ -102,4 +102,14 @@ Tensor<T> linspace(double first, double last, Index count) {
   return result;
 }
 
+/// `base` to the powers that linspace() gives.
+template <Real T = float>
+Tensor<T> logspace(double first, double last, Index count, double base = 10) {
+  Tensor<T> result = empty<T>({count});
+  T* next = result.data();
+  for (const double power : linspace<detail::WithParts<T, double>>(first, last, count))
+    *next++ = static_cast<T>(__builtin_pow(base, power));
+  return result;
+}
+
 }  // namespace llas

@@ -1,70 +1,22 @@
 /// @file
-/// Einstein summation of two tensors, as one batched matrix product.
+/// Einstein summation, as one batched matrix product after another.
 #pragma once
 
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "llas/ops/detail/einsum_plan.hpp"
 #include "llas/ops/products/matmul.hpp"
 #include "llas/ops/reduce/reduce.hpp"
 
 namespace llas {
 namespace detail {
 
-/// One letter for each axis of the operands and the result. The axes under "..." get digits,
-/// counted from the right so that they broadcast.
-struct Subscripts {
-  std::string a;
-  std::string b;
-  std::string result;
-};
-
-inline bool has_label(std::string_view labels, char label) {
-  return labels.find(label) != labels.npos;
-}
-
-inline Subscripts parse_subscripts(std::string equation, const Shape& a, const Shape& b) {
-  const auto refuse = [&, original = equation](const char* reason) {
-    fail("einsum: \"", original, "\" with shapes ", a, " and ", b, ": ", reason);
-  };
-  std::erase(equation, ' ');
-  const std::size_t arrow = equation.find("->");
-  const std::string inputs = equation.substr(0, arrow);
-  const std::size_t comma = inputs.find(',');
-  if (comma == inputs.npos) refuse("two operands are needed");
-
-  const std::string digits = "76543210";
-  std::size_t most_unnamed = 0;
-  const auto expand = [&](std::string labels, std::optional<std::size_t> rank) {
-    const std::size_t dots = labels.find("...");
-    if (dots != labels.npos) labels.erase(dots, 3);
-    for (const char c : labels) {
-      if ((c < 'a' || c > 'z') && (c < 'A' || c > 'Z')) refuse("a subscript is not a letter");
-    }
-    if (rank && (dots == labels.npos ? labels.size() != *rank : labels.size() > *rank)) {
-      refuse("the subscripts do not match the ranks");
-    }
-    const std::size_t unnamed = rank ? *rank - labels.size() : most_unnamed;
-    if (unnamed > most_unnamed) most_unnamed = unnamed;
-    return dots == labels.npos ? labels : labels.insert(dots, digits, digits.size() - unnamed);
-  };
-  Subscripts parsed{expand(inputs.substr(0, comma), a.rank()),
-                    expand(inputs.substr(comma + 1), b.rank()), ""};
-
-  const std::string used = parsed.a + parsed.b;
-  if (arrow == equation.npos) {  // the letters that occur once, in order
-    parsed.result = expand("...", {});
-    for (char c = 'A'; c <= 'z'; ++c) {
-      if (has_label(used, c) && used.find(c) == used.rfind(c)) parsed.result += c;
-    }
-    return parsed;
-  }
-  parsed.result = expand(equation.substr(arrow + 2), {});
-  for (const char c : parsed.result) {
-    if (!has_label(used, c)) refuse("a result subscript is in neither operand");
-    if (parsed.result.find(c) != parsed.result.rfind(c)) refuse("a result subscript is repeated");
-  }
-  return parsed;
+inline Axes positions_of(std::string_view wanted, std::string_view labels) {
+  Axes axes;
+  for (const char label : wanted) axes.push_back(static_cast<Index>(labels.find(label)));
+  return axes;
 }
 
 /// A tensor whose axes have distinct labels.
@@ -73,29 +25,30 @@ struct Labelled {
   Tensor<T> tensor;
   std::string labels;
 
-  /// Takes the diagonal of axes that share a label, and sums those that are not `needed`.
-  Labelled(const Tensor<T>& x, std::string_view subscripts, std::string_view needed) {
+  /// Takes the diagonal of axes that share a label.
+  Labelled(const Tensor<T>& x, std::string_view subscripts) {
     Layout layout;
     for (int axis = 0; axis < x.rank(); ++axis) {
-      const auto first = static_cast<Index>(labels.find(subscripts[axis]));
-      if (first < 0) {
+      if (has_label(labels, subscripts[axis])) {
+        layout.strides[static_cast<Index>(labels.find(subscripts[axis]))] += x.stride(axis);
+      } else {
         labels += subscripts[axis];
         layout.push_back(x.shape(axis), x.stride(axis));
-      } else if (layout.shape[first] == x.shape(axis)) {
-        layout.strides[first] += x.stride(axis);
-      } else {
-        fail("einsum: a repeated subscript names unequal extents of shape ", x.shape());
       }
     }
-    tensor = wrap(const_cast<T*>(x.data()), layout.shape, layout.strides);
+    tensor = TensorAccess::view(x, {layout});
+  }
+
+  void sum_all_but(std::string_view needed) {
     Axes summed;
     for (int axis = 0; axis < tensor.rank(); ++axis) {
       if (!has_label(needed, labels[axis])) summed.push_back(axis);
     }
+    if (summed.empty()) return;
     if constexpr (Vectorized<T>) {
-      if (!summed.empty()) tensor = floating_sums<T>("einsum", tensor, summed, false);
+      tensor = floating_sums<T>("einsum", tensor, summed, false);
     } else {
-      if (!summed.empty()) tensor = reduce<SumReducer<T>>("einsum", tensor, summed, false);
+      tensor = as_type<T>(reduce<SumReducer<SumOf<T>, T>>("einsum", tensor, summed, false));
     }
     std::erase_if(labels, [&](char label) { return !has_label(needed, label); });
   }
@@ -106,35 +59,23 @@ struct Labelled {
   }
 };
 
-inline Axes positions_of(std::string_view wanted, std::string_view labels) {
-  Axes axes;
-  for (const char label : wanted) axes.push_back(static_cast<Index>(labels.find(label)));
-  return axes;
-}
-
+/// The product of two operands, summed over the labels that are not `needed`.
 template <Element T>
-Tensor<T> contract(const Subscripts& subscripts, const Tensor<T>& first, const Tensor<T>& second) {
-  const Labelled<T> a(first, subscripts.a, subscripts.b + subscripts.result);
-  const Labelled<T> b(second, subscripts.b, subscripts.a + subscripts.result);
+Labelled<T> contract(Labelled<T> a, Labelled<T> b, const std::string& needed) {
+  a.sum_all_but(needed + b.labels);
+  b.sum_all_but(needed + a.labels);
   std::string batch;
   std::string rows;
-  std::string cols;
-  for (const char label : subscripts.result) {
-    (!has_label(a.labels, label) ? cols : has_label(b.labels, label) ? batch : rows) += label;
-  }
-  std::string depth = a.labels;
-  std::erase_if(depth, [&](char label) { return has_label(subscripts.result, label); });
+  std::string depth;
+  for (const char label : a.labels)
+    (!has_label(needed, label) ? depth : has_label(b.labels, label) ? batch : rows) += label;
+  std::string cols = b.labels;
+  std::erase_if(cols, [&](char label) { return has_label(a.labels, label); });
 
   const auto extents = [&](const std::string& labels) {
     Shape shape;
-    for (const char label : labels) {
-      const Index in_a = a.extent(label);
-      const Index in_b = b.extent(label);
-      if (in_a != in_b && in_a != 1 && in_b != 1) {
-        fail("einsum: shapes ", first.shape(), " and ", second.shape(), " do not align");
-      }
-      shape.push_back(in_a == 1 ? in_b : in_a);
-    }
+    for (const char label : labels)
+      shape.push_back(a.extent(label) == 1 ? b.extent(label) : a.extent(label));
     return shape;
   };
   const auto matrices = [&](const Labelled<T>& x, const std::string& down,
@@ -145,20 +86,45 @@ Tensor<T> contract(const Subscripts& subscripts, const Tensor<T>& first, const T
         .reshape({extents(batch).numel(), extents(down).numel(), extents(across).numel()});
   };
   const std::string order = batch + rows + cols;
-  return matmul(matrices(a, rows, depth), matrices(b, depth, cols))
-      .reshape(extents(order))
-      .permute(positions_of(subscripts.result, order));
+  const Tensor<T> left = matrices(a, rows, depth);
+  const Tensor<T> right = matrices(b, depth, cols);
+  return {(left.shape(2) == 1 ? left * right : matmul(left, right)).reshape(extents(order)), order};
 }
 
 }  // namespace detail
 
-/// NumPy's einsum for two operands: `einsum("bqd,bkd->bqk", q, k)`. It takes "...", repeated
-/// subscripts and an implicit result. The result may be a permuted view.
-template <Element A, Element B>
-auto einsum(std::string_view equation, const Tensor<A>& a, const Tensor<B>& b) {
-  using T = detail::Promoted<Tensor<A>, Tensor<B>>;
-  return detail::contract<T>(detail::parse_subscripts(std::string(equation), a.shape(), b.shape()),
-                             detail::as_type<T>(a), detail::as_type<T>(b));
+/// NumPy's einsum, with "...", repeated subscripts and an implicit result. It multiplies the
+/// operands in the order that takes the least work. The result may be a view, as that of `"ii->i"`
+/// is.
+template <Element T>
+Tensor<T> einsum(std::string_view equation, const std::vector<Tensor<T>>& operands) {
+  std::vector<Shape> shapes(operands.size());
+  for (std::size_t i = 0; i < operands.size(); ++i) shapes[i] = operands[i].shape();
+  const detail::Equation parsed(equation, shapes);
+  std::vector<detail::Labelled<T>> factors;
+  factors.reserve(operands.size());
+  for (std::size_t i = 0; i < operands.size(); ++i)
+    factors.emplace_back(operands[i], parsed.operands[i]);
+  const detail::ContractionOrder order(parsed);
+  for (const auto& [first, second] : order.pairs) {
+    detail::Labelled<T> a = std::move(factors[first]);
+    detail::Labelled<T> b = std::move(factors[second]);
+    factors[first].labels = factors[second].labels = "";
+    std::string needed = parsed.result;
+    for (const detail::Labelled<T>& factor : factors) needed += factor.labels;
+    factors[first] = detail::contract(std::move(a), std::move(b), needed);
+  }
+  factors[0].sum_all_but(parsed.result);
+  return factors[0].tensor.permute(detail::positions_of(parsed.result, factors[0].labels));
+}
+
+/// `einsum("bqd,bkd->bqk", q, k)`, in the operands' promoted type.
+template <Element First, Element... Others>
+auto einsum(std::string_view equation, const Tensor<First>& first,
+            const Tensor<Others>&... others) {
+  using T = detail::PromotedAll<First, Others...>;
+  return einsum(equation,
+                std::vector<Tensor<T>>{detail::as_type<T>(first), detail::as_type<T>(others)...});
 }
 
 }  // namespace llas

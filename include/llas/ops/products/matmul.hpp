@@ -183,7 +183,7 @@ Tensor<T> gemm(const Tensor<T>& a, const Tensor<T>& b, const Tensor<T>& c,
   const Index m = left.layout.shape[0];
   const Index n = right.layout.shape[1];
   Tensor<T> result = empty<T>({m, n});
-  detail::check_assignable("gemm", *detail::loop_operand(result).layout, c.shape());
+  detail::check_assignable("gemm", detail::loop_operand(result), c.shape());
   if (options.beta != 0) result.copy_(c);
   gemm(left.form.trans, right.form.trans, m, n, left.layout.shape[1],
        static_cast<RealOf<T>>(options.alpha), left.data, left.form.ld, right.data, right.form.ld,
@@ -204,7 +204,7 @@ template <Scalar T, Element Factor>
 Tensor<T> axpy(Factor alpha, const Tensor<T>& x, Tensor<T> y) {
   const T factor = detail::checked_element<T>("axpy", alpha);
   const detail::LoopOperand target = detail::loop_operand(y);
-  detail::check_assignable("axpy", *target.layout, x.shape());
+  detail::check_assignable("axpy", target, x.shape());
   if (x.shape() == y.shape() && x.is_contiguous() && y.is_contiguous() &&
       !detail::may_overlap(detail::loop_operand(x), target)) {
     axpy(x.size(), static_cast<detail::Wrapping<T>>(factor), detail::wrapping(x.data()), 1,

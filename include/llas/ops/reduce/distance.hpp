@@ -38,15 +38,18 @@ auto mean_distance(const char* operation, const Tensor<A>& a, const Tensor<B>& b
   return result;
 }
 
-/// A single value as a tensor with no axes.
-template <Operand A>
-Tensor<ElementOf<A>> as_tensor(const A& operand) {
-  if constexpr (AnyTensor<A>) {
-    return operand;
-  } else {
-    return empty<A>({}).fill_(operand);
+template <class T>
+struct Closeness {
+  double rtol;
+  double atol;
+  bool equal_nan;
+
+  bool operator()(T x, T y) const {
+    const auto size = [](T z) { return Complex<T> ? modulus(z) : taxicab_size(z); };
+    const bool is_near = (size(y) < infinity<double>)&(size(x - y) <= atol + rtol * size(y));
+    return (x == y) | is_near | (equal_nan & (x != x) & (y != y));
   }
-}
+};
 
 using AllTrue = Fold<BinaryOp::minimum, bool>;
 
@@ -64,18 +67,24 @@ auto mse(const Tensor<A>& a, const Tensor<B>& b) {
   return detail::mean_distance<true>("mse", a, b);
 }
 
-/// Whether |a - b| ≤ atol + rtol·|b| everywhere. An infinity is close only to itself, and NaN to
-/// nothing.
+/// A mask of where |a - b| ≤ atol + rtol·|b|. An infinity is close only to itself, and NaN to
+/// nothing unless `equal_nan` is set.
 template <class A, class B>
   requires Operands<A, B>
-bool allclose(const A& a, const B& b, double rtol = 1e-5, double atol = 1e-8) {
+Tensor<bool> isclose(const A& a, const B& b, double rtol = 1e-5, double atol = 1e-8,
+                     bool equal_nan = false) {
   using T = detail::WithParts<detail::Promoted<A, B>, double>;
-  const auto size = [](T z) { return Complex<T> ? detail::modulus(z) : detail::taxicab_size(z); };
-  const auto close = [=](T x, T y) {
-    return x == y || (__builtin_isfinite(size(y)) && size(x - y) <= atol + rtol * size(y));
-  };
-  return detail::reduce_pairs<T, T>("allclose", detail::as_tensor(a), detail::as_tensor(b), close,
-                                    detail::AllTrue{});
+  return detail::map_vectors<T>("isclose", detail::Closeness<T>{rtol, atol, equal_nan}, a, b);
+}
+
+/// Whether isclose() holds everywhere.
+template <class A, class B>
+  requires Operands<A, B>
+bool allclose(const A& a, const B& b, double rtol = 1e-5, double atol = 1e-8,
+              bool equal_nan = false) {
+  using T = detail::WithParts<detail::Promoted<A, B>, double>;
+  return detail::reduce_pairs<T, T>("allclose", detail::as_tensor(a), detail::as_tensor(b),
+                                    detail::Closeness<T>{rtol, atol, equal_nan}, detail::AllTrue{});
 }
 
 /// Whether the shapes and all elements are equal.

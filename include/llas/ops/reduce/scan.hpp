@@ -1,33 +1,121 @@
 /// @file
-/// Cumulative sums.
+/// Running sums, products and extremes, and differences.
 #pragma once
 
-#include "llas/ops/detail/runs.hpp"
-#include "llas/ops/reduce/reduce.hpp"
+#include "llas/ops/elementwise/arithmetic.hpp"
+#include "llas/ops/elementwise/compare.hpp"
 
 namespace llas {
+namespace detail {
+
+/// Scans down `width` neighbouring columns, whose rows lie `stride` apart. `to` may be `from`.
+template <BinaryOp Op, Element T>
+void scan_columns(Index length, Index width, Index stride, const T* from, T* to) {
+  using Carry = std::conditional_t<Op == BinaryOp::add || Op == BinaryOp::multiply, Carried<T>, T>;
+  const auto step = [](Carry& carry, T value) {
+    if constexpr (Op == BinaryOp::multiply) {
+      return static_cast<T>(carry = times(carry, static_cast<Carry>(value)));
+    } else {
+      return static_cast<T>(carry = portable::combine<Op>(carry, static_cast<Carry>(value)));
+    }
+  };
+  if (width == 1) {  // the carry stays in a register
+    auto carry = static_cast<Carry>(*to = *from);
+    for (Index i = stride; i < length * stride; i += stride) to[i] = step(carry, from[i]);
+    return;
+  }
+  const Scratch<Carry> carries(width);
+  for (Index j = 0; j < width; ++j) carries.data()[j] = static_cast<Carry>(to[j] = from[j]);
+  for (Index i = stride; i < length * stride; i += stride) {
+    for (Index j = 0; j < width; ++j) to[i + j] = step(carries.data()[j], from[i + j]);
+  }
+}
+
+template <BinaryOp Op, Element T, Element From>
+Tensor<T> scan(const char* operation, const Tensor<From>& x, Index axis) {
+  constexpr Index most_columns = 2048;
+  const Index length = x.shape(checked_axis(operation, axis, x.rank()));
+  Tensor<T> result = empty<T>(x.shape());
+  if (x.empty()) return result;
+  const bool is_ready = std::same_as<T, From> && x.is_contiguous();
+  const T* from = is_ready ? reinterpret_cast<const T*>(x.data()) : result.copy_(x).data();
+  const Index inner = result.stride(axis);
+  const Index strips = ceil_div(inner, most_columns);
+  parallel_for(x.size() / (length * inner) * strips, threads_for(x.size(), Threading::math),
+               [&](Index task) {
+                 const Range columns = split_range(inner, 16, strips, task % strips);
+                 const Index first = task / strips * length * inner + columns.begin;
+                 scan_columns<Op>(length, columns.size(), inner, from + first,
+                                  result.data() + first);
+               });
+  return result;
+}
+
+}  // namespace detail
 
 /// The running sums along `axis`. Floats are carried in double, and integers in 64 bits.
 template <Element T>
 Tensor<detail::SumOf<T>> cumsum(const Tensor<T>& x, Index axis) {
-  using Sum = detail::SumOf<T>;
-  using Carry =
-      std::conditional_t<!std::integral<Sum>, detail::WithParts<Sum, double>, std::uint64_t>;
-  Tensor<Sum> runs = detail::with_axis_last<Sum>("cumsum", x, axis);
-  const Index length = runs.shape(-1);
-  detail::for_each_run(runs, [&](Index row) {
-    Carry total = 0;
-    for (Sum& value : std::span(runs.data() + row * length, length)) {
-      value = static_cast<Sum>(total += static_cast<Carry>(value));
-    }
-  });
-  return runs.transpose(axis, -1).contiguous();
+  return detail::scan<detail::BinaryOp::add, detail::SumOf<T>>("cumsum", x, axis);
 }
 
-/// The running sums of the flattened tensor.
+/// The same of the flattened tensor.
 template <Element T>
 Tensor<detail::SumOf<T>> cumsum(const Tensor<T>& x) {
   return cumsum(x.flatten(), 0);
+}
+
+/// The running products along `axis`, carried in the same way.
+template <Element T>
+Tensor<detail::SumOf<T>> cumprod(const Tensor<T>& x, Index axis) {
+  return detail::scan<detail::BinaryOp::multiply, detail::SumOf<T>>("cumprod", x, axis);
+}
+
+/// The same of the flattened tensor.
+template <Element T>
+Tensor<detail::SumOf<T>> cumprod(const Tensor<T>& x) {
+  return cumprod(x.flatten(), 0);
+}
+
+/// The smallest elements so far along `axis`: `np.minimum.accumulate`.
+template <RealElement T>
+Tensor<detail::Widened<T>> cummin(const Tensor<T>& x, Index axis) {
+  return detail::scan<detail::BinaryOp::minimum, detail::Widened<T>>("cummin", x, axis);
+}
+
+/// The same of the flattened tensor.
+template <RealElement T>
+Tensor<detail::Widened<T>> cummin(const Tensor<T>& x) {
+  return cummin(x.flatten(), 0);
+}
+
+/// The largest elements so far along `axis`.
+template <RealElement T>
+Tensor<detail::Widened<T>> cummax(const Tensor<T>& x, Index axis) {
+  return detail::scan<detail::BinaryOp::maximum, detail::Widened<T>>("cummax", x, axis);
+}
+
+/// The same of the flattened tensor.
+template <RealElement T>
+Tensor<detail::Widened<T>> cummax(const Tensor<T>& x) {
+  return cummax(x.flatten(), 0);
+}
+
+/// The differences of neighbours along `axis`, taken `order` times. Of a mask, where they differ.
+template <Element T>
+Tensor<detail::Widened<T>> diff(const Tensor<T>& x, Index order = 1, Index axis = -1) {
+  detail::checked_axis("diff", axis, x.rank());
+  if (order < 0) detail::fail("diff: the order is negative (", order, ")");
+  if (order == 0) return x.template astype<detail::Widened<T>>();
+  Tensor<detail::Widened<T>> result = detail::as_type<detail::Widened<T>>(x);
+  for (Index i = 0; i < order && result.shape(axis) > 0; ++i) {
+    if constexpr (std::same_as<T, bool>) {
+      result = result.slice(axis, 1) != result.slice(axis, 0, -1);
+    } else {
+      result = result.slice(axis, 1) - result.slice(axis, 0, -1);
+    }
+  }
+  return result;
 }
 
 }  // namespace llas

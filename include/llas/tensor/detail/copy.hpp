@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "llas/kernels/vector/map.hpp"
 #include "llas/kernels/vector/transpose.hpp"
 #include "llas/tensor/detail/strided_loop.hpp"
 #include "llas/tensor/element.hpp"
@@ -27,8 +28,33 @@ void fill_run(T* to, Index count, T value) {
   }
 }
 
+/// Converts the whole chunks of dense rows in vectors, and returns the columns that are left.
+inline OperandTile convert_chunks(OperandTile tile, ChunkKernel kernel, const void* convert,
+                                  Index to_bytes, Index from_bytes) {
+  TileOperand& to = tile.operands[0];
+  TileOperand& from = tile.operands[1];
+  const Index chunks = tile.cols / chunk_elements;
+  if (to.col_stride != 1 || from.col_stride != 1 || chunks == 0) return tile;
+  for (Index i = 0; i < tile.rows; ++i) {
+    kernel({chunks,
+            {to.data + i * to.row_stride * to_bytes, from.data + i * from.row_stride * from_bytes},
+            {chunk_elements * to_bytes, chunk_elements * from_bytes}},
+           convert);
+  }
+  to.data += chunks * chunk_elements * to_bytes;
+  from.data += chunks * chunk_elements * from_bytes;
+  tile.cols %= chunk_elements;
+  return tile;
+}
+
 template <class To, class From>
 void copy_tile(const OperandTile& tile) {
+  const auto convert = [](From value) { return convert_element<To>(value); };
+  if constexpr (!std::same_as<To, From> && Chunked<To> && Chunked<From>) {
+    const ChunkKernel kernel = LLAS_DISPATCH(map_chunks<decltype(convert), To, From>);
+    return transform_tile<To, From>(
+        convert_chunks(tile, kernel, &convert, sizeof(To), sizeof(From)), convert);
+  }
   if constexpr (std::same_as<To, From>) {
     constexpr Index least_run = 8;  // shorter rows do not repay a call
     const TileOperand& to = tile.operands[0];
@@ -52,7 +78,7 @@ void copy_tile(const OperandTile& tile) {
       }
     }
   }
-  transform_tile<To, From>(tile, [](From value) { return convert_element<To>(value); });
+  transform_tile<To, From>(tile, convert);
 }
 
 /// `from` must broadcast to `to` and not overlap it.

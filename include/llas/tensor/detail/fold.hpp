@@ -136,25 +136,37 @@ typename R::Out reduce_pairs(const char* operation, const Tensor<FromA>& a, cons
   return reduce(plan, source, reducer).item();
 }
 
-/// A minimum, a maximum, or a sum of integers.
+/// What Op leaves any other operand as.
 template <BinaryOp Op, class T>
+consteval T identity_of() {
+  using Limits = std::numeric_limits<T>;
+  if constexpr (Op == BinaryOp::add) {
+    return T{0};
+  } else if constexpr (Op == BinaryOp::multiply) {
+    return T{1};
+  } else if constexpr (!Real<T>) {
+    return Op == BinaryOp::minimum || Op == BinaryOp::fmin ? Limits::max() : Limits::lowest();
+  } else {
+    return Op == BinaryOp::minimum   ? Limits::infinity()
+           : Op == BinaryOp::maximum ? -Limits::infinity()
+                                     : Limits::quiet_NaN();
+  }
+}
+
+/// A minimum, a maximum, or a sum of integers, which may be wider than its terms.
+template <BinaryOp Op, class T, class Term = T>
 struct Fold {
-  using In = T;
+  using In = Term;
   using State = T;
   using Out = T;
-  using Limits = std::numeric_limits<T>;
   static constexpr auto order = ReductionPlan::Order::any;
-  static constexpr T start = Op == BinaryOp::add ? T{0}
-                             : Op == BinaryOp::minimum
-                                 ? (Real<T> ? Limits::infinity() : Limits::max())
-                             : Real<T> ? static_cast<T>(-Limits::infinity())
-                                       : Limits::lowest();
+  static constexpr T start = identity_of<Op, T>();
 
-  static void add_rows(const Block<T>& x, Index /*position*/, T* states) {
-    LLAS_DISPATCH_FOR(T, fold_rows<Op, T>)(x.rows, x.cols, x.data, x.ld, states);
+  static void add_rows(const Block<In>& x, Index /*position*/, T* states) {
+    LLAS_DISPATCH(fold_rows<Op, T, In>)(x.rows, x.cols, x.data, x.ld, states);
   }
-  static void add_columns(const Block<T>& x, T* states) {
-    LLAS_DISPATCH_FOR(T, fold_columns<Op, T>)(x.rows, x.cols, x.data, x.ld, states);
+  static void add_columns(const Block<In>& x, T* states) {
+    LLAS_DISPATCH(fold_columns<Op, T, In>)(x.rows, x.cols, x.data, x.ld, states);
   }
   static T merge(T a, T b) { return portable::combine<Op>(a, b); }
   [[nodiscard]] T finish(T state) const { return state; }
@@ -185,16 +197,16 @@ struct FloatingSum {
   }
 };
 
-template <class T>
+template <class T, class In>
 struct SumReducerOf {
-  using Type = Fold<BinaryOp::add, T>;
+  using Type = Fold<BinaryOp::add, T, In>;
 };
-template <Vectorized T>
-struct SumReducerOf<T> {
+template <Vectorized T, class In>
+struct SumReducerOf<T, In> {
   using Type = FloatingSum<T>;
 };
-/// The sum in type T.
-template <class T>
-using SumReducer = typename SumReducerOf<T>::Type;
+/// The sum in type T of elements of type In.
+template <class T, class In = T>
+using SumReducer = typename SumReducerOf<T, In>::Type;
 
 }  // namespace llas::detail

@@ -52,10 +52,20 @@ class AxisSet {
 
 inline constexpr Layout no_axes{};
 
-inline Axes all_axes(int rank) {
+/// The axes from `first` up to `end`.
+inline Axes axes_between(int first, int end) {
   Axes axes;
-  for (int axis = 0; axis < rank; ++axis) axes.push_back(axis);
+  for (int axis = first; axis < end; ++axis) axes.push_back(axis);
   return axes;
+}
+
+inline Axes all_axes(int rank) { return axes_between(0, rank); }
+
+/// The extents of those axes.
+inline Shape extents_between(const Shape& shape, int first, int end) {
+  Shape extents;
+  for (int axis = first; axis < end; ++axis) extents.push_back(shape[axis]);
+  return extents;
 }
 
 /// Whether the elements, of which there must be some, are dense and in row-major order.

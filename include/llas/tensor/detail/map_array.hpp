@@ -2,9 +2,9 @@
 /// Running a vector kernel of one argument over a tensor, into a new one or in place.
 #pragma once
 
-#include "llas/kernels/math/math.hpp"
-#include "llas/tensor/detail/overlap.hpp"
-#include "llas/tensor/detail/promotion.hpp"
+#include "llas/kernels/math/functions.hpp"
+#include "llas/tensor/detail/complex_math.hpp"
+#include "llas/tensor/detail/result.hpp"
 
 namespace llas::detail {
 
@@ -13,24 +13,22 @@ template <class T>
 using ArrayKernel = void (*)(Index n, const T* x, T* y);
 
 template <class T>
-void run_array_kernel(ArrayKernel<T> kernel, Index n, const T* x, T* y) {
-  parallel_ranges(n, 1024, threads_for(static_cast<double>(n), tuning().grain.math_elements),
-                  [&](Range part) { kernel(part.size(), x + part.begin, y + part.begin); });
+void map_array_into(const Tensor<T>& out, ArrayKernel<T> kernel, const Input<T>& x) {
+  const auto map_rows = [&](const OperandTile& tile) {
+    for (Index row = 0; row < tile.rows; ++row) {
+      T* const to = tile.operands[0].row<T>(row);
+      const bool repeats = tile.operands[1].col_stride == 0;
+      kernel(repeats ? 1 : tile.cols, tile.operands[1].row<T>(row), to);
+      if (repeats) fill_run(to, tile.cols, *to);
+    }
+  };
+  for_each_staged_tile({Input<T>("", out), x}, Takes::long_runs, Threading::math, map_rows);
 }
 
-/// The standard library's functions, which are found through their argument.
-template <MathFunction Function, class T>
-void map_complex(Index n, const T* x, T* y) {
-  static_assert(Function != MathFunction::abs && Function != MathFunction::erf);
-  for (Index i = 0; i < n; ++i) {
-    if constexpr (Function == MathFunction::negate) y[i] = -x[i];
-    if constexpr (Function == MathFunction::sqrt) y[i] = sqrt(x[i]);
-    if constexpr (Function == MathFunction::exp) y[i] = exp(x[i]);
-    if constexpr (Function == MathFunction::log) y[i] = log(x[i]);
-    if constexpr (Function == MathFunction::tanh) y[i] = tanh(x[i]);
-    if constexpr (Function == MathFunction::sin) y[i] = sin(x[i]);
-    if constexpr (Function == MathFunction::cos) y[i] = cos(x[i]);
-  }
+template <Vectorized T, Element From>
+Tensor<T> map_array(ArrayKernel<T> kernel, Tensor<From>&& x) {
+  const auto fill = [&](const Tensor<T>& out) { map_array_into(out, kernel, Input<T>("", x)); };
+  return elementwise_result<T>("", fill, std::move(x));
 }
 
 template <MathFunction Function, Vectorized T>
@@ -42,33 +40,15 @@ ArrayKernel<T> math_kernel() {
   }
 }
 
-template <Vectorized T, class From>
-Tensor<T> map_array(ArrayKernel<T> kernel, const Tensor<From>& x) {
-  Tensor<T> result = empty<T>(x.shape());
-  if constexpr (std::same_as<T, From>) {
-    if (x.is_contiguous()) {
-      run_array_kernel(kernel, x.size(), x.data(), result.data());
-      return result;
-    }
-  }
-  result.copy_(x);
-  run_array_kernel(kernel, x.size(), result.data(), result.data());
-  return result;
-}
-
 template <MathFunction Function, class T>
-Tensor<Fractional<T>> mapped(const Tensor<T>& x) {
-  return map_array<Fractional<T>>(math_kernel<Function, Fractional<T>>(), x);
+Tensor<Fractional<T>> mapped(Tensor<T>&& x) {
+  return map_array<Fractional<T>>(math_kernel<Function, Fractional<T>>(), std::move(x));
 }
 
 template <MathFunction Function, class T>
 void map_in_place(const char* operation, Tensor<T>& x) {
-  check_writable(operation, *loop_operand(x).layout);
-  if (x.is_contiguous()) {
-    run_array_kernel<T>(math_kernel<Function, T>(), x.size(), x.data(), x.data());
-  } else {
-    x.copy_(mapped<Function>(x));
-  }
+  check_writable(operation, loop_operand(x));
+  map_array_into(x, math_kernel<Function, T>(), Input<T>(operation, x));
 }
 
 }  // namespace llas::detail

@@ -4,8 +4,10 @@
 #pragma once
 
 #include <concepts>
+#include <optional>
 
 #include "llas/core/shape.hpp"
+#include "llas/tensor/detail/storage.hpp"
 #include "llas/tensor/detail/strided_loop.hpp"
 #include "llas/tensor/element.hpp"
 
@@ -24,6 +26,12 @@ struct TensorAccess;
 template <Element T>
 LoopOperand loop_operand(const Tensor<T>& x);
 
+template <Element T>
+Storage storage_of(const Tensor<T>& x);
+
+template <Element To, Element From>
+std::optional<Tensor<To>> storage_if_sole(const Tensor<From>& x);
+
 template <class T>
 struct ElementOfOperand {};
 template <Element T>
@@ -37,11 +45,11 @@ struct ElementOfOperand<Tensor<T>> {
 
 /// The element type of a tensor, or the type of a single value.
 template <class T>
-using ElementOf = typename ElementOfOperand<T>::Type;
+using ElementOf = typename ElementOfOperand<std::remove_cvref_t<T>>::Type;
 
 }  // namespace detail
 
-/// A tensor or a single value.
+/// A tensor or a single value, or a reference to one.
 template <class T>
 concept Operand = requires { typename detail::ElementOf<T>; };
 
@@ -54,7 +62,11 @@ concept OperandFor =
 
 /// Any Tensor.
 template <class T>
-concept AnyTensor = Operand<T> && !Element<T>;
+concept AnyTensor = Operand<T> && !Element<std::remove_cvref_t<T>>;
+
+/// What a forwarding reference binds to if it may write to the tensor, as it may not to `x[mask]`.
+template <class T>
+concept WritableTensor = AnyTensor<T> && !std::is_const_v<std::remove_reference_t<T>>;
 
 /// Two operands of which at least one is a tensor.
 template <class A, class B>

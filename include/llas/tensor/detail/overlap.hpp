@@ -33,9 +33,18 @@ inline bool same_elements(const LoopOperand& a, const LoopOperand& b) {
          a.layout->shape == b.layout->shape && a.layout->strides == b.layout->strides;
 }
 
-/// Throws if elements may coincide, as after `expand` or in overlapping windows: writes to them
-/// would collide. Each axis must step over all that the finer ones span.
-inline void check_writable(const char* operation, const Layout& layout) {
+/// Whether an element-wise loop that writes `target` could spoil what it has yet to read.
+inline bool overlap_partly(const LoopOperand& target, const LoopOperand& input) {
+  return may_overlap(target, input) && !same_elements(target, input);
+}
+
+/// Throws if the memory is constant, or if elements may coincide, as after `expand` or in
+/// overlapping windows: writes to them would collide. Each axis must step over all that the finer
+/// ones span.
+inline void check_writable(const char* operation, const LoopOperand& target) {
+  if (target.read_only)
+    fail(operation, ": cannot write to a view of constant memory; clone it first");
+  const Layout& layout = *target.layout;
   const auto& [shape, strides] = layout;
   for (int axis = 0; axis < layout.rank(); ++axis) {
     if (shape[axis] <= 1) continue;
@@ -53,9 +62,10 @@ inline void check_writable(const char* operation, const Layout& layout) {
 }
 
 /// Throws unless `source` can be written over `target`.
-inline void check_assignable(const char* operation, const Layout& target, const Shape& source) {
-  if (!broadcasts_to(source, target.shape)) {
-    fail(operation, ": shape ", source, " does not broadcast to ", target.shape);
+inline void check_assignable(const char* operation, const LoopOperand& target,
+                             const Shape& source) {
+  if (!broadcasts_to(source, target.layout->shape)) {
+    fail(operation, ": shape ", source, " does not broadcast to ", target.layout->shape);
   }
   check_writable(operation, target);
 }

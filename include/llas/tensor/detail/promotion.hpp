@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <utility>
 
 #include "llas/tensor/detail/operand.hpp"
@@ -23,6 +22,10 @@ template <Element T>
 using SumOf = std::conditional_t<
     !std::integral<T>, Widened<T>,
     std::conditional_t<std::unsigned_integral<T> && Integer<T>, std::uint64_t, std::int64_t>>;
+
+/// The type in which a long sum or product of T is carried.
+template <Element T>
+using Carried = std::conditional_t<std::integral<T>, std::uint64_t, WithParts<T, double>>;
 
 /// A floating-point type beats any integer; otherwise the least type that holds both wins.
 template <class A, class B>
@@ -68,7 +71,20 @@ consteval auto promoted_element() {
 }
 
 template <Operand A, Operand B>
-using Promoted = decltype(promoted_element<A, B>());
+using Promoted = decltype(promoted_element<std::remove_cvref_t<A>, std::remove_cvref_t<B>>());
+
+template <Element First, Element... Others>
+consteval auto common_of_all() {
+  if constexpr (sizeof...(Others) == 0) {
+    return Widened<First>{};
+  } else {
+    return common_element<Widened<First>, decltype(common_of_all<Others...>())>();
+  }
+}
+
+/// The type in which tensors of these elements are combined.
+template <Element... T>
+using PromotedAll = decltype(common_of_all<T...>());
 
 /// `x` itself if it already has that type.
 template <Element To, Element From>
@@ -80,31 +96,14 @@ decltype(auto) as_type(const Tensor<From>& x) {
   }
 }
 
-/// An operand as T, converted only if it must be. It refers to the tensor that it was made from.
-template <Element T>
-class Input {
- public:
-  Input(const char* /*operation*/, const Tensor<T>& x) : operand_(loop_operand(x)) {}
-
-  template <Element From>
-  Input(const char* /*operation*/, const Tensor<From>& x)
-      : converted_(x.template astype<T>()), operand_(loop_operand(*converted_)) {}
-
-  template <Element From>
-  Input(const char* operation, From value)
-      : value_(checked_element<T>(operation, value)), operand_{&value_, &no_axes, sizeof(T)} {}
-
-  Input(const Input&) = delete;
-  Input& operator=(const Input&) = delete;
-  ~Input() = default;
-
-  [[nodiscard]] const LoopOperand& operand() const { return operand_; }
-  [[nodiscard]] const Shape& shape() const { return operand_.layout->shape; }
-
- private:
-  std::optional<Tensor<T>> converted_;
-  T value_{};
-  LoopOperand operand_;
-};
+/// A single value as a tensor with no axes.
+template <Operand A>
+Tensor<ElementOf<A>> as_tensor(const A& operand) {
+  if constexpr (AnyTensor<A>) {
+    return operand;
+  } else {
+    return empty<A>({}).fill_(operand);
+  }
+}
 
 }  // namespace llas::detail

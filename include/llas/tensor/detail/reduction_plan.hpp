@@ -3,6 +3,7 @@
 #pragma once
 
 #include "llas/tensor/detail/copy.hpp"
+#include "llas/tensor/detail/merged_axes.hpp"
 #include "llas/tensor/detail/operand.hpp"
 
 namespace llas::detail {
@@ -76,47 +77,6 @@ struct ReductionPlan {
     }
     return sorted;
   }
-};
-
-/// Some of an operand's axes, counted through as one.
-class MergedAxes {
- public:
-  [[gnu::noinline]] MergedAxes(const Layout& layout, const Axes& axes) {
-    layout_.push_back(1, 1);
-    for (const Index axis : axes) {
-      const Index extent = layout.shape[axis];
-      if (extent == 1) continue;
-      if (layout_.shape[-1] == 1 || layout_.strides[-1] == extent * layout.strides[axis]) {
-        layout_.shape[-1] *= extent;
-        layout_.strides[-1] = layout.strides[axis];
-      } else {
-        layout_.push_back(extent, layout.strides[axis]);
-      }
-    }
-  }
-
-  /// Evenly spaced positions.
-  struct Run {
-    Index offset;
-    Index count;
-    Index stride;
-  };
-
-  /// The longest run with which `range` starts.
-  [[nodiscard]] Run first_run(Range range) const {
-    const Index stride = layout_.strides[-1];
-    if (layout_.rank() == 1) return {range.begin * stride, range.size(), stride};
-    const Index extent = layout_.shape[-1];
-    Run run{0, at_most(range.size(), extent - range.begin % extent), stride};
-    for (Index axis = layout_.rank() - 1, rest = range.begin; axis >= 0; --axis) {
-      run.offset += rest % layout_.shape[axis] * layout_.strides[axis];
-      rest /= layout_.shape[axis];
-    }
-    return run;
-  }
-
- private:
-  Layout layout_;
 };
 
 /// Rows of `cols` contiguous elements.

@@ -6,38 +6,34 @@
 #include <cstdint>
 #include <memory>
 
-#include "llas/core/detail/memory.hpp"
 #include "llas/core/shape.hpp"
+#include "llas/tensor/detail/free_blocks.hpp"
 
 namespace llas::detail {
 
-struct Storage {
-  void* data = nullptr;
-  std::shared_ptr<const void> owner;
-};
-
 /// Where this thread's large tensors come from while a TensorPool is in use.
-struct StorageSource {
-  virtual Storage take(Index bytes) = 0;
-  virtual ~StorageSource() = default;
-};
-inline thread_local StorageSource* active_pool = nullptr;
-inline constexpr Index least_pooled_bytes = Index{1} << 15;
+inline thread_local FreeBlocks* active_pool = nullptr;
+
+/// Where they come from otherwise. The system's allocator would hand their pages back to the
+/// kernel, and faulting those in again takes longer than most operations do.
+inline FreeBlocks& default_pool() {
+  constexpr Retention bounded{.most_bytes = 128 << 20, .spare_bytes = 8 << 20, .oversize = 1.125};
+  // It is never destroyed, as the destructor of a static object may still make tensors.
+  static const auto* const pool = new std::shared_ptr(std::make_shared<FreeBlocks>(bounded));
+  return **pool;
+}
 
 /// Uninitialised memory that starts on a cache line.
 [[gnu::noinline]] inline Storage allocate_storage(const Shape& shape, Index element_bytes) {
   constexpr Index address_space_bytes = Index{1} << 47;
-  constexpr Index small_bytes = Index{1} << 20;
+  constexpr Index least_pooled_bytes = Index{1} << 15;
   const Index count = shape.numel();
   Index bytes = 0;
   if (__builtin_mul_overflow(count, element_bytes, &bytes) || bytes >= address_space_bytes) {
     fail("shape ", shape, " is too large for memory");
   }
-  if (active_pool != nullptr && bytes >= least_pooled_bytes) return active_pool->take(bytes);
-  if (bytes > small_bytes) {
-    AlignedPtr<std::byte> memory = allocate_aligned<std::byte>(bytes);
-    void* data = memory.get();
-    return {data, std::move(memory)};
+  if (bytes >= least_pooled_bytes) {
+    return (active_pool != nullptr ? *active_pool : default_pool()).take(bytes);
   }
   // One plain allocation holds the reference count too, and is far quicker than an aligned one.
   auto space = static_cast<std::size_t>(bytes + cache_line_bytes);

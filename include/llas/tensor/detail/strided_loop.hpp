@@ -18,7 +18,20 @@ struct LoopOperand {
   const void* data;
   const Layout* layout;
   Index element_bytes;
+  bool read_only = false;
 };
+
+/// The work for each element, which decides how many of them repay a thread.
+enum class Threading { never, cheap, math, scalar };
+
+inline int threads_for(Index elements, Threading threading) {
+  if (threading == Threading::never) return 1;
+  const Grains& grain = tuning().grain;
+  return threads_for(static_cast<double>(elements),
+                     threading == Threading::cheap  ? grain.cheap_elements
+                     : threading == Threading::math ? grain.math_elements
+                                                    : grain.scalar_elements);
+}
 
 /// Visits every position of the first operand, to whose shape the others must broadcast.
 class StridedLoop {
@@ -45,7 +58,8 @@ class StridedLoop {
   }
 
   /// Calls `body` on tiles of at most `tile_elements`, which do not depend on the thread count.
-  [[gnu::noinline]] void run(FunctionRef<void(const OperandTile&)> body, bool threaded) const {
+  [[gnu::noinline]] void run(FunctionRef<void(const OperandTile&)> body,
+                             Threading threading) const {
     if (size_ == 0) return;
     if (size_ == tile_rows_ * tile_cols_) {
       body(tile_at(0));
@@ -54,9 +68,7 @@ class StridedLoop {
     const Index tiles = ceil_div(axes_[0].extent, tile_cols_) *
                         ceil_div(axes_[1].extent, tile_rows_) *
                         (size_ / axes_[0].extent / axes_[1].extent);
-    const int threads =
-        threaded ? threads_for(static_cast<double>(size_), tuning().grain.cheap_elements) : 1;
-    parallel_for(tiles, threads, [&](Index index) { body(tile_at(index)); });
+    parallel_for(tiles, threads_for(size_, threading), [&](Index index) { body(tile_at(index)); });
   }
 
  private:
@@ -152,8 +164,9 @@ class StridedLoop {
 
 /// Calls `body`, maybe on several threads, on tiles that cover the first operand once.
 inline void for_each_tile(std::initializer_list<LoopOperand> operands,
-                          FunctionRef<void(const OperandTile&)> body, bool threaded = true) {
-  StridedLoop(operands.begin(), operands.size()).run(body, threaded);
+                          FunctionRef<void(const OperandTile&)> body,
+                          Threading threading = Threading::cheap) {
+  StridedLoop(operands.begin(), operands.size()).run(body, threading);
 }
 
 /// Sets each element of the tile's output to `function` of the elements of its inputs.

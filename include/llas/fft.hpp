@@ -1,0 +1,7 @@
+/// @file
+/// Discrete Fourier transforms of any length, in namespace llas::fft. Nothing needs to be linked.
+#pragma once
+
+#include "llas/fft/frequencies.hpp"
+#include "llas/fft/transforms.hpp"
+#include "llas/ops/all.hpp"
