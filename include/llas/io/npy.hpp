@@ -2,14 +2,12 @@
 /// NumPy's npy files. Nothing needs to be linked.
 #pragma once
 
-#include <algorithm>
-#include <concepts>
 #include <cstddef>
-#include <memory>
 #include <span>
 #include <string>
 
 #include "llas/io/atomic_file.hpp"
+#include "llas/io/detail/npy_data.hpp"
 #include "llas/io/detail/npy_header.hpp"
 #include "llas/io/input_file.hpp"
 #include "llas/io/stored_tensor.hpp"
@@ -21,37 +19,29 @@ namespace llas {
 /// nearest T; a conversion to or from integers that would change a value is an error.
 template <Element T = float>
 Tensor<T> load_npy(const std::string& path) {
-  const auto file = std::make_shared<const InputFile>(path);
+  const InputFile file(path);
+  std::size_t position = 0;
+  const detail::ReadNext read_next = [&](std::span<std::byte> to) {
+    file.read_into(position, to);
+    position += to.size();
+  };
   detail::NpyHeader header;
-  StoredTensor& array = header.array;
   try {
-    header = detail::parse_npy_header(*file);
-    const std::size_t held = file->size() - array.offset;
-    if (held < static_cast<std::size_t>(array.bytes())) {
-      detail::fail("it is cut short: shape ", array.shape, " needs ", array.bytes(),
-                   " bytes of data and has ", held);
-    }
+    header = detail::parse_npy_header(file.size(), read_next);
+    detail::require_loadable(header, file.size());
   } catch (const Error& error) {
-    file->reject("an npy file", error);
+    file.reject("an npy file", error);
   }
-  array.file = file;
-  if (header.column_major) std::reverse(array.shape.begin(), array.shape.end());
-  auto x = array.read<T>(detail::quote(path));
-  return header.column_major ? x.transpose().contiguous() : x;
+  return detail::read_npy_elements<T>(header, detail::quote(path), read_next);
 }
 
 /// Saves `x`, atomically, under exactly this name. BFloat16, which NumPy lacks, becomes float32.
 template <Element T>
 void save_npy(const std::string& path, const Tensor<T>& x) {
-  if constexpr (std::same_as<T, BFloat16>) {
-    save_npy(path, x.template astype<float>());
-  } else {
-    AtomicFile file(path);
-    file.write(detail::format_npy_header(dtype_of<T>, x.shape()));
-    const Tensor<T> dense = x.contiguous();
-    file.write(std::as_bytes(dense.span()));
-    file.commit();
-  }
+  detail::NpyBytes bytes(x);
+  AtomicFile file(path);
+  for (auto piece = bytes.next(); !piece.empty(); piece = bytes.next()) file.write(piece);
+  file.commit();
 }
 
 }  // namespace llas

@@ -5,12 +5,11 @@
 #include <cstddef>
 #include <memory>
 #include <span>
-#include <string>
 #include <string_view>
 
 #include "llas/core/dtype.hpp"
 #include "llas/core/error.hpp"
-#include "llas/io/detail/convert.hpp"
+#include "llas/io/detail/element_stream.hpp"
 #include "llas/io/input_file.hpp"
 #include "llas/tensor/tensor.hpp"
 
@@ -53,30 +52,12 @@ struct StoredTensor {
   /// the tensor in an error. Quantised blocks are for read_into() and dequantize().
   template <Element T = float>
   [[nodiscard]] Tensor<T> read(std::string_view source = "a tensor") const {
-    if (type == DType::unknown || is_quantized(type)) {
-      detail::fail<ErrorKind::unsupported>("cannot load ", source, ": its element type is ", type);
-    }
-    if (is_complex(type) && !Complex<T>) {
-      detail::fail("cannot load ", source, " as ", numpy_name(dtype_of<T>), ": it holds ",
-                   numpy_name(type), " numbers, whose imaginary parts would be lost");
-    }
-    Tensor<T> result = empty<T>(shape);
-    const detail::Encoding encoding{type, big_endian};
-    if (detail::is_native<T>(encoding)) {
-      read_into(std::as_writable_bytes(result.span()));
-      return result;
-    }
-    // Piece by piece, so that the elements are never in memory twice.
-    constexpr Index piece_elements = Index{1} << 15;
-    std::string stored;
-    for (const detail::Range piece : detail::blocks({0, result.size()}, piece_elements)) {
-      stored.resize(row_bytes(type, piece.size()));
-      const std::span<std::byte> from = std::as_writable_bytes(std::span(stored));
-      checked_file().read_into(offset + row_bytes(type, piece.begin), from);
-      detail::convert_stored(from.data(), encoding, piece.size(), result.data() + piece.begin,
-                             source);
-    }
-    return result;
+    std::size_t position = offset;
+    return detail::read_elements<T>({type, big_endian}, shape, detail::ElementOrder::rows, source,
+                                    [&](std::span<std::byte> to) {
+                                      checked_file().read_into(position, to);
+                                      position += to.size();
+                                    });
   }
 
  private:

@@ -2,6 +2,7 @@
 /// The preamble of an npy file: a magic string, a version and a Python dictionary.
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
@@ -15,17 +16,20 @@
 #include "llas/core/shape.hpp"
 #include "llas/io/detail/convert.hpp"
 #include "llas/io/detail/dtype_names.hpp"
-#include "llas/io/input_file.hpp"
+#include "llas/io/detail/element_stream.hpp"
 #include "llas/io/stored_tensor.hpp"
 #include "llas/io/text.hpp"
 
 namespace llas::detail {
 
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
+/// A few compressed bytes could otherwise claim a header of 4 GB.
+inline constexpr std::size_t npy_header_limit = std::size_t{1} << 20;
 
 struct NpyHeader {
   StoredTensor array;  ///< Without its file.
-  bool column_major = false;
+  ElementOrder order = ElementOrder::rows;
+  std::string why_unsupported;  ///< Set if the array's type is DType::unknown.
 };
 
 /// Reads the dictionary, as in `{'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }`.
@@ -55,7 +59,8 @@ class NpyDictionary {
       fail("its header lacks one of 'descr', 'fortran_order' and 'shape'");
     }
     return {{.type = encoding->type, .shape = *shape, .big_endian = encoding->big_endian},
-            *column_major};
+            *column_major ? ElementOrder::columns : ElementOrder::rows,
+            why_unsupported_};
   }
 
  private:
@@ -112,48 +117,81 @@ class NpyDictionary {
     return shape;
   }
 
+  /// Passes over the rest of a list, which may hold lists and strings.
+  void skip_list() {
+    for (Index depth = 1; depth > 0;) {
+      text_.remove_prefix(std::min(text_.find_first_of("[]'\""), text_.size()));
+      if (accept("[")) {
+        ++depth;
+      } else if (accept("]")) {
+        --depth;
+      } else {
+        string();
+      }
+    }
+  }
+
   Encoding descriptor() {
-    if (accept("["))
-      fail<ErrorKind::unsupported>(
-          "it holds records with named fields; save each field as an array");
+    if (accept("[")) {
+      skip_list();
+      why_unsupported_ = "it holds records with named fields; save each field as an array";
+      return {DType::unknown};
+    }
     const std::string_view text = string();
     const std::string_view code = text.substr(text.find_first_of("<>|=") == 0 ? 1 : 0);
-    if (code.starts_with('O'))
-      fail<ErrorKind::unsupported>("it holds pickled Python objects, not numbers");
     const DType type = find_named(npy_name, code);
-    if (type == DType::unknown)
-      fail<ErrorKind::unsupported>("its element type ", quote_start(text), " is not supported");
+    if (code.starts_with('O')) {
+      why_unsupported_ = "it holds pickled Python objects, not numbers";
+    } else if (type == DType::unknown) {
+      why_unsupported_ = "its element type " + quote_start(text) + " is not supported";
+      if (code.find_first_of("US") == 0) why_unsupported_ += ": it holds strings, not numbers";
+    }
     return {type, text.starts_with('>')};
   }
 
   std::string_view text_;
+  std::string why_unsupported_;
 };
 
-/// An error's message names no file.
-inline NpyHeader parse_npy_header(const InputFile& file) {
-  const std::string text = file.read(0, npy_magic.size() + 6);
-  const std::span<const std::byte> bytes = std::as_bytes(std::span(text));
-  if (text.starts_with("PK")) fail("it is a ZIP archive, such as an npz file; unzip it first");
-  if (!npy_magic.starts_with(text.substr(0, npy_magic.size()))) {
-    fail("it does not start with NumPy's magic string");
-  }
-  const auto require = [&](std::size_t size) {
-    if (file.size() < size) fail("it is cut short inside its header");
+/// Reads up to the first element of an npy file of `size` bytes. An error's message names no file.
+inline NpyHeader parse_npy_header(std::size_t size, const ReadNext& read_next) {
+  std::size_t position = 0;
+  const auto take = [&](std::size_t count) {
+    if (count > size - position) fail("it is cut short inside its header");
+    std::string text(count, '\0');
+    read_next(std::as_writable_bytes(std::span(text)));
+    position += count;
+    return text;
   };
-  constexpr std::size_t length_offset = npy_magic.size() + 2;
-  require(length_offset);
-  const auto major = std::to_integer<int>(bytes[npy_magic.size()]);
+  const std::string magic = take(std::min(size, npy_magic.size()));
+  if (magic.starts_with("PK")) {
+    fail("it is a ZIP archive, such as an npz file; unzip it first, or open it with NpzFile");
+  }
+  if (!npy_magic.starts_with(magic)) fail("it does not start with NumPy's magic string");
+  const int major = static_cast<unsigned char>(take(2).front());
   if (major < 1 || major > 3)
     fail<ErrorKind::unsupported>("its format version, ", major, ", is not 1, 2 or 3");
 
-  const std::size_t start = length_offset + (major == 1 ? 2 : 4);
-  require(start);
-  const std::size_t length = major == 1 ? read_unaligned<std::uint16_t>(&bytes[length_offset])
-                                        : read_unaligned<std::uint32_t>(&bytes[length_offset]);
-  require(start + length);
-  NpyHeader header = NpyDictionary(file.read(start, length)).parse();
-  header.array.offset = start + length;
+  std::string length_bytes = take(major == 1 ? 2 : 4);
+  length_bytes.resize(sizeof(std::uint32_t));
+  const auto length = read_unaligned<std::uint32_t>(std::as_bytes(std::span(length_bytes)).data());
+  if (length > npy_header_limit && length <= size - position) {
+    fail<ErrorKind::limit>("its header takes ", length, " bytes; the limit is ", npy_header_limit);
+  }
+  NpyHeader header = NpyDictionary(take(length)).parse();
+  header.array.offset = position;
   return header;
+}
+
+/// Throws unless the elements are numbers, and an npy file of `size` bytes holds them all.
+inline void require_loadable(const NpyHeader& header, std::size_t size) {
+  const StoredTensor& array = header.array;
+  if (array.type == DType::unknown) fail<ErrorKind::unsupported>(header.why_unsupported);
+  const std::size_t held = size - array.offset;
+  if (held < static_cast<std::size_t>(array.bytes())) {
+    fail("it is cut short: shape ", array.shape, " needs ", array.bytes(),
+         " bytes of data and has ", held);
+  }
 }
 
 /// A version 1.0 preamble for row-major little-endian data, padded so that the data is aligned.
