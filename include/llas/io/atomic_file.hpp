@@ -60,6 +60,17 @@ class AtomicFile {
   /// Appends bytes.
   void write(std::span<const std::byte> bytes) { write(detail::as_text(bytes)); }
 
+  /// Whether the destination is written directly, and so only in order.
+  [[nodiscard]] bool is_direct() const { return direct_; }
+
+  /// Writes from `offset` on, without moving the place where write() goes on. Throws if
+  /// is_direct().
+  void write_at(std::size_t offset, std::string_view text) {
+    if (direct_)
+      detail::fail("cannot save ", detail::quote(path_), ": it can only be written in order");
+    check(file_.write_at(offset, text));
+  }
+
   /// Flushes the data to the disk and puts it in the old file's place.
   void commit() {
     if (!file_) detail::fail("cannot save ", detail::quote(path_), ": it is already closed");

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <cwchar>
 #include <locale>
 #include <span>
@@ -33,6 +35,10 @@ inline bool starts_with_any_case(std::string_view text, std::string_view lower_c
       [](char c, char lower) { return (c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c) == lower; });
 }
 
+inline bool equals_any_case(std::string_view text, std::string_view lower_case) {
+  return text.size() == lower_case.size() && starts_with_any_case(text, lower_case);
+}
+
 /// The length of the UTF-8 character that starts `text`, or 0 if it is malformed.
 inline std::size_t utf8_length(std::string_view text) {
   using Utf8 = std::codecvt<char32_t, char8_t, std::mbstate_t>;
@@ -44,9 +50,18 @@ inline std::size_t utf8_length(std::string_view text) {
   return surrogate ? 0 : static_cast<std::size_t>(length);
 }
 
+/// Whether the first eight bytes are ASCII, which spares a large file a call for each character.
+inline bool starts_with_ascii_word(std::string_view text) {
+  std::uint64_t word = 0;
+  if (text.size() < sizeof word) return false;
+  std::memcpy(&word, text.data(), sizeof word);
+  return (word & 0x8080808080808080) == 0;
+}
+
 inline bool is_utf8(std::string_view text) {
   while (!text.empty()) {
-    const std::size_t length = utf8_length(text);
+    const std::size_t length =
+        starts_with_ascii_word(text) ? sizeof(std::uint64_t) : utf8_length(text);
     if (length == 0) return false;
     text.remove_prefix(length);
   }
@@ -82,6 +97,16 @@ inline std::string quote(std::string_view text) { return '\'' + printable(text) 
 inline std::string quote_start(std::string_view text) {
   constexpr std::size_t most = 200;
   return quote(text.substr(0, most)) + (text.size() > most ? "..." : "");
+}
+
+/// The first of a file's names, quoted, for a message about a name that is not among them.
+inline std::string quote_list(std::span<const std::string> names) {
+  constexpr std::size_t most = 12;
+  std::string list = names.empty() ? "none" : "";
+  for (const std::string& name : names.first(std::min(names.size(), most))) {
+    list.append(list.empty() ? "" : ", ").append(quote_start(name));
+  }
+  return names.size() > most ? list + ", ..." : list;
 }
 
 }  // namespace detail

@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstddef>
 #include <string_view>
 #include <system_error>
 #include <utility>
@@ -51,6 +52,19 @@ class Descriptor {
     pthread_sigmask(SIG_SETMASK, &usual, nullptr);
     errno = code;
     return count;
+  }
+
+  /// Writes all of `bytes` from `offset` on. False on failure.
+  [[nodiscard]] bool write_at(std::size_t offset, std::string_view bytes) const {
+    while (!bytes.empty()) {
+      const ssize_t count =
+          ::pwrite(number_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+      if (count < 0 && errno == EINTR) continue;
+      if (count <= 0) return false;
+      offset += static_cast<std::size_t>(count);
+      bytes.remove_prefix(static_cast<std::size_t>(count));
+    }
+    return true;
   }
 
   /// False on failure. A network file system may report a full disk only here.
