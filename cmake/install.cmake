@@ -21,7 +21,7 @@ install(FILES cmake/llas-config.cmake cmake/llas-dependencies.cmake
 cmake_path(ABSOLUTE_PATH pkgconfig_dir BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX}
            OUTPUT_VARIABLE full_pkgconfig_dir)
 file(RELATIVE_PATH pkgconfig_to_include ${full_pkgconfig_dir} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-foreach(module llas llas-io)
+foreach(module llas llas-io llas-npz)
   configure_file(cmake/${module}.pc.in ${module}.pc @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/${module}.pc DESTINATION ${pkgconfig_dir})
 endforeach()

@@ -1,4 +1,5 @@
 # find_package(llas) defines llas::llas; with COMPONENTS io also llas::io, which needs jsoncpp.
+# llas::npz is defined wherever libzip is found, and COMPONENTS npz insists on it.
 
 cmake_policy(VERSION 3.21)
 include("${CMAKE_CURRENT_LIST_DIR}/llas-dependencies.cmake")
@@ -16,12 +17,18 @@ if("io" IN_LIST llas_FIND_COMPONENTS)
   endif()
 endif()
 
+llas_find_libzip()
+if(TARGET llas::libzip AND NOT TARGET llas::npz)
+  add_library(llas::npz INTERFACE IMPORTED)
+  target_link_libraries(llas::npz INTERFACE llas::llas llas::libzip)
+endif()
+
 foreach(llas_component IN LISTS llas_FIND_COMPONENTS)
   if(TARGET llas::${llas_component})
     set(llas_${llas_component}_FOUND TRUE)
   elseif(llas_FIND_REQUIRED_${llas_component})
     set(llas_FOUND FALSE)
     set(llas_NOT_FOUND_MESSAGE
-        "No component '${llas_component}'. There is one component, io, and it needs jsoncpp.")
+        "No component '${llas_component}'. There are io, which needs jsoncpp, and npz, which needs libzip.")
   endif()
 endforeach()

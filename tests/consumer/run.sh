@@ -56,5 +56,7 @@ by_cmake() {
   [[ $(find build -name '*.cpp.o' | wc -l) == 2 ]]
 }
 by_cmake -DCMAKE_PREFIX_PATH="$work/prefix"
-by_cmake -DLLAS_FOLDER="$root"
+cmake --build build --target archive >/dev/null
+build/archive
+by_cmake -DLLAS_FOLDER="$root" -DLLAS_LIBZIP_LIBRARY=OFF
 by_cmake -DLLAS_GIT_URL="file://$root" -DLLAS_GIT_TAG="$(git -C "$root" rev-parse HEAD)"

@@ -13,3 +13,8 @@ endif()
 
 add_executable(consumer main.cpp product.cpp)
 target_link_libraries(consumer PRIVATE llas::llas)
+
+if(TARGET llas::npz)
+  add_executable(archive EXCLUDE_FROM_ALL archive.cpp)
+  target_link_libraries(archive PRIVATE llas::npz)
+endif()
