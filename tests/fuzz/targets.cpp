@@ -1,9 +1,13 @@
 #include "fuzz/targets.hpp"
 
+#include <sys/mman.h>
+
 #include <filesystem>
 #include <fstream>
+#include <llas/io/csv.hpp>
 #include <llas/io/json.hpp>
 #include <llas/io/npy.hpp>
+#include <llas/io/npz.hpp>
 #include <llas/io/safetensors.hpp>
 
 #include "image/file.hpp"
@@ -52,6 +56,53 @@ void npy(std::string_view input) {
   llas::load_npy<float>(Pipe(input).path());
   llas::load_npy<std::int16_t>(Pipe(input).path());
   llas::load_npy<bool>(Pipe(input).path());
+}
+
+/// Runs a step whose refusal should not keep the input from the next.
+void attempt(const std::invocable auto& step) {
+  try {
+    step();
+  } catch (const llas::Error&) {
+    return;
+  }
+}
+
+void npz(std::string_view input) {
+  const llas::NpzFile file(Pipe(input).path());
+  for (const std::string& name : file.names()) {
+    attempt([&] { static_cast<void>(file.shape(name)); });
+    attempt([&] { static_cast<void>(file.load<float>(name)); });
+    attempt([&] { static_cast<void>(file.load<std::int16_t>(name)); });
+  }
+}
+
+/// Whatever loads must come back from a save with the same names and numbers.
+void csv(std::string_view input) {
+  attempt([&] { llas::load_csv<std::int16_t>(Pipe(input).path(), {.columns = {1}}); });
+  attempt([&] { llas::load_csv<float>(Pipe(input).path(), {.columns = {"a"}, .footer_rows = 1}); });
+  attempt([&] { llas::load_csv<float>(Pipe(input).path(), {.skip_lines = 1, .header_rows = 1}); });
+  const auto table = llas::load_csv_table<double>(Pipe(input).path());
+  const int memory = memfd_create("table", 0);
+  const std::string path = "/dev/fd/" + std::to_string(memory);
+  std::string saved;
+  attempt([&] {
+    llas::save_csv(path, table.values, {.header = table.names});
+    saved = (std::ostringstream() << std::ifstream(path).rdbuf()).str();
+  });
+  close(memory);
+  if (saved.empty()) return;
+  try {
+    const auto again = llas::load_csv_table<double>(Pipe(saved).path());
+    const auto is_same = [](double a, double b) {
+      return a == b || (std::isnan(a) && std::isnan(b));
+    };
+    if (again.names != table.names || again.values.shape() != table.values.shape() ||
+        !std::equal(again.values.begin(), again.values.end(), table.values.begin(), is_same)) {
+      std::abort();
+    }
+  } catch (const llas::Error&) {
+    std::abort();
+  }
 }
 
 void safetensors(std::string_view input) {
@@ -129,10 +180,11 @@ void picture(std::string_view input) {
 }  // namespace
 
 const std::map<std::string, Target>& targets() {
-  static const std::map<std::string, Target> all{{"npy", npy},        {"safetensors", safetensors},
-                                                 {"json", json},      {"ggml", ggml},
-                                                 {"config", config},  {"onnx", onnx},
-                                                 {"picture", picture}};
+  static const std::map<std::string, Target> all{{"npy", npy},         {"safetensors", safetensors},
+                                                 {"json", json},       {"ggml", ggml},
+                                                 {"config", config},   {"onnx", onnx},
+                                                 {"picture", picture}, {"npz", npz},
+                                                 {"csv", csv}};
   return all;
 }
 
