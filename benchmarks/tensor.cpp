@@ -1,4 +1,4 @@
-// llas-bench tensor. peers/tensor.py times the same expressions in NumPy and PyTorch.
+// llas-bench tensor. peers/expressions.py compares these and many more with NumPy and PyTorch.
 #include <cmath>
 
 #include "blas/workload.hpp"

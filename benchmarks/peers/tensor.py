@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Times `llas-bench tensor` against NumPy and PyTorch and `llas-bench conv` against PyTorch's
-oneDNN, on one thread in alternating rounds, and the compiling of a matmul against Eigen's."""
+"""Times `llas-bench conv` against PyTorch's oneDNN, on one thread in alternating rounds, a loop over
+x(i, j) against one over a pointer, and the compiling of a matmul against Eigen's."""
 
 import argparse
 import csv
@@ -10,38 +10,18 @@ import time
 import timeit
 from collections import defaultdict
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import median
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-import numpy as np
 import torch
 
 ROOT = Path(__file__).resolve().parents[2]
-# The expressions of ../tensor.cpp, for NumPy and for PyTorch.
-EXPRESSIONS = {
-    "broadcast add": ("x + row", "x + row"),
-    "exp": ("np.exp(x)", "x.exp()"),
-    "sum axis 0": ("x.sum(0)", "x.sum(0)"),
-    "sum axis 1": ("x.sum(1)", "x.sum(1)"),
-    "softmax": ("e = np.exp(x - x.max(-1, keepdims=True)); e /= e.sum(-1, keepdims=True)", "x.softmax(-1)"),
-    "transposed copy": ("x.T.copy()", "x.T.contiguous()"),
-    "strided multiply": ("wide[:, ::2] * wide[:, 1::2]", "wide[:, ::2] * wide[:, 1::2]"),
-    "batched matmul": ("stack @ stack", "stack @ stack"),
-}
 PROGRAMS = {
     "llas": "#include <llas/llas.hpp>\n"
             "llas::Tensor<float> square(const llas::Tensor<float>& a) { return llas::matmul(a, a); }",
     "eigen": "#include <Eigen/Dense>\nEigen::MatrixXf square(const Eigen::MatrixXf& a) { return a * a; }",
 }
-
-
-def operands(elements):
-    rows = round((0.625 * elements) ** 0.5)
-    cols = elements // rows
-    side = 10 if elements < 10000 else 100
-    shapes = dict(x=(rows, cols), row=cols, wide=(rows, 2 * cols), stack=(elements // side**2, side, side))
-    return {name: np.random.default_rng(1).random(shape, "f4") for name, shape in shapes.items()}
 
 
 def python_seconds(statement, names):
@@ -78,19 +58,11 @@ def compare_convolutions(program, rounds):
         print(f"{shape:24}", *(f"{median(values):8.2f}" for values in zip(*pairs)), flush=True)
 
 
-def compare_expressions(program, elements, rounds):
-    arrays = operands(elements)
-    scopes = [arrays | dict(np=np), {name: torch.from_numpy(array) for name, array in arrays.items()}]
-    ratios = defaultdict(list)
-    for _ in range(rounds):
-        ours = {row["routine"]: float(row["median_seconds"])
-                for row in llas_bench(program, "tensor", "-s", str(elements))}
-        for name, statements in EXPRESSIONS.items():
-            ratios[name].append(min(map(python_seconds, statements, scopes)) / ours[name])
-        ratios["x(i, j) over a pointer"].append(ours["index loop"] / ours["pointer loop"])
-    for name, values in ratios.items():
-        print(f"{name:24}{elements:10} {median(values):6.2f}", flush=True)
-    return [median(ratios[name]) for name in EXPRESSIONS]
+def compare_loops(program, elements, rounds):
+    runs = [{row["routine"]: float(row["median_seconds"]) for row in llas_bench(program, "tensor", "-s", str(elements))}
+            for _ in range(rounds)]
+    share = median(ours["index loop"] / ours["pointer loop"] for ours in runs)
+    print(f"time of x(i, j) over that of a pointer, for {elements} elements: {share:.2f}", flush=True)
 
 
 def compile_seconds(name, flags):
@@ -106,10 +78,8 @@ def main():
     parser.add_argument("--prefix", type=Path, default=ROOT / "build/peers", help="where compare.py put Eigen")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
-    print("Speed over that of the faster of NumPy and PyTorch:")
-    ratios = [ratio for elements in (10**3, 10**7)
-              for ratio in compare_expressions(arguments.program, elements, arguments.rounds)]
-    print(f"geometric mean {geometric_mean(ratios):.2f}, lowest {min(ratios):.2f}", flush=True)
+    for elements in (10**3, 10**7):
+        compare_loops(arguments.program, elements, arguments.rounds)
     compare_convolutions(arguments.program, arguments.rounds)
     for eigen in (Path("/usr/include/eigen3"), arguments.prefix / "include/eigen3"):
         if not eigen.exists():

@@ -101,6 +101,9 @@ TEST_CASE_TEMPLATE("the functions are within their stated errors", T, float, dou
   UNARY(acosh, 3);
   UNARY(atanh, 3);
   BINARY(pow, 2);
+  check_errors<T>(
+      "pow", llas::pow(llas::abs(x), llas::fmod(y, 300)), 2,
+      [](long double a, long double b) { return std::pow(std::abs(a), std::fmod(b, 300)); });
   BINARY(hypot, 2);
   BINARY(atan2, 3);
   check_errors<T>("sigmoid", llas::sigmoid(x), 3,

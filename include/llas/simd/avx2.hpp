@@ -15,6 +15,7 @@ namespace llas::detail::avx2 {
 
 inline constexpr Index vector_bytes = 32;
 inline constexpr bool has_fma = true;
+inline constexpr bool has_rounding = true;
 inline constexpr int register_count = 16;
 
 #include "llas/simd/vector.inl"

@@ -14,6 +14,7 @@ namespace llas::detail::neon {
 
 inline constexpr Index vector_bytes = 16;
 inline constexpr bool has_fma = true;
+inline constexpr bool has_rounding = true;
 inline constexpr int register_count = 32;
 
 #include "llas/simd/vector.inl"

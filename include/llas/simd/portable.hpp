@@ -12,6 +12,7 @@ namespace llas::detail::portable {
 
 inline constexpr Index vector_bytes = 16;
 inline constexpr bool has_fma = false;
+inline constexpr bool has_rounding = false;
 inline constexpr int register_count = 16;
 
 #include "llas/simd/vector.inl"

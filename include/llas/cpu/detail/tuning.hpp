@@ -13,7 +13,7 @@ inline constexpr Index megabyte = 1024 * kilobyte;
 struct Grains {
   double streamed_bytes = 1 << 17;   ///< Read or written once, as by level-1 BLAS.
   double product_bytes = 1 << 19;    ///< Multiply-adds times the size of an element.
-  double cheap_elements = 1 << 16;   ///< With an addition or a copy for each.
+  double cheap_elements = 1 << 15;   ///< With an addition or a copy for each.
   double math_elements = 1 << 15;    ///< With a polynomial, or a few passes, for each.
   double costly_elements = 1 << 14;  ///< With both, as in softmax.
   double scalar_elements = 1 << 13;  ///< Taken one at a time, without vectors.

@@ -61,12 +61,12 @@ struct LogParts {
   Vec<T> f;
 };
 
-template <Real T>
+template <Real T, bool MayBeSubnormal = true>
 LLAS_INLINE LogParts<T> log_parts(Vec<T> x) {
   using Words = UnsignedBits<T>;
   constexpr int shift = fraction_bits<T>;
   constexpr T unit = T{1} * (Index{1} << shift);  // from here up, the last bit counts ones
-  const Bits<T> subnormal = x < smallest_normal<T>;
+  const Bits<T> subnormal = MayBeSubnormal ? x < smallest_normal<T> : Bits<T>{};
   const auto bits = bit_cast<Words>(subnormal ? x * unit : x);
   const auto one = bit_cast<Words>(broadcast(T{1}));
   const auto root_half = bit_cast<Words>(broadcast(static_cast<T>(0.7071067811865476)));

@@ -2,9 +2,8 @@
 
 /// log(x) with as many bits beyond T's as y·log(x) may have before the point in a finite power.
 template <Real T>
-LLAS_INLINE DoubleWord<T> precise_log(Vec<T> x) {
+LLAS_INLINE DoubleWord<T> precise_log(LogParts<T> parts) {
   using Tables = MathTables<T>;
-  const LogParts<T> parts = log_parts<T>(x);
 
   // log(1 + f) = 2s + 2s³/3 + ..., where s = f / (2 + f).
   const Vec<T> reciprocal = 1 / (2 + parts.f);
@@ -30,28 +29,36 @@ LLAS_INLINE DoubleWord<T> precise_log(Vec<T> x) {
                       fma(s3.high, fma(s2.high, tail, broadcast(Tables::two_thirds[1])), low));
 }
 
-/// e^x, whose only error of note is its last rounding.
+template <Real T>
+LLAS_INLINE DoubleWord<T> times_log(Vec<T> y, LogParts<T> x) {
+  const DoubleWord<T> logarithm = precise_log<T>(x);
+  const DoubleWord<T> product = exact_product<T>(y, logarithm.high);
+  return {product.high, fma(y, logarithm.low, product.low)};
+}
+
+/// e^x, whose only error of note is its last rounding. The low word must be small.
 template <Real T>
 LLAS_INLINE Vec<T> precise_exp(DoubleWord<T> x) {
   using Tables = MathTables<T>;
   const Vec<T> high = max(broadcast(-exp_limit<T>), min(broadcast(exp_limit<T>), x.high));
-  const Vec<T> low = high == x.high ? x.low : Vec<T>{};
   const Vec<T> n = round_nearest(high * log2_e<T>);
-  const DoubleWord<T> r = exact_sum<T>(as_rounded(fma(n, broadcast(-Tables::ln2[0]), high)),
-                                       fma(n, broadcast(-Tables::ln2[1]), low));
-  const DoubleWord<T> linear = exact_sum<T>(broadcast(T{1}), r.high);
-  const Vec<T> rest = fma(r.high * r.high, polynomial<T>(r.high, Tables::expm1),
-                          fma(r.low, linear.high, linear.low));
-  return scale_any(linear.high + as_rounded(rest), n);
+  const Vec<T> r_high = as_rounded(fma(n, broadcast(-Tables::ln2[0]), high));
+  const Vec<T> r_low = fma(n, broadcast(-Tables::ln2[1]), x.low);
+  const Vec<T> r = r_high + r_low;
+  const DoubleWord<T> linear = exact_sum<T>(broadcast(T{1}), r_high);
+  return scale_any(
+      linear.high + as_rounded(fma(r * r, polynomial<T>(r, Tables::expm1), r_low + linear.low)), n);
 }
 
-/// x^y with C's results for zeros, infinities and negative bases, given `exponent` = y·log |x|.
+/// With C's results for zeros, infinities and negative bases.
 template <Real T>
-LLAS_INLINE Vec<T> any_power(Vec<T> x, Vec<T> y, DoubleWord<T> exponent) {
+LLAS_INLINE Vec<T> pow(Vec<T> x, Vec<T> y) {
   const Vec<T> a = abs<T>(x);
+  DoubleWord<T> exponent = times_log<T>(y, log_parts<T>(a));
   const Vec<T> limit = y * with_log_limits<T>(a, Vec<T>{});
   exponent.high = a > 0 ? (a < infinity<T> ? exponent.high : limit) : limit;
-  exponent.high = abs<T>(y) < infinity<T> ? exponent.high : y * (a - 1);
+  exponent.high = abs<T>(y) < std::numeric_limits<T>::max() / 1024 ? exponent.high : y * (a - 1);
+  exponent.low = abs<T>(exponent.high) < exp_limit<T> ? exponent.low : Vec<T>{};
   const Vec<T> size = y == 0 ? broadcast(T{1}) : precise_exp<T>(exponent);
   const Vec<T> of_one = y == y ? broadcast(T{1}) : x == 1 ? x : y;
   const Vec<T> positive = a == 1 ? of_one : size;
@@ -62,31 +69,29 @@ LLAS_INLINE Vec<T> any_power(Vec<T> x, Vec<T> y, DoubleWord<T> exponent) {
   return round<T>(y) == y ? if_whole : if_fraction;
 }
 
-/// The powers of a chunk. Two short loops overlap their steps better than one long one does.
+/// The powers of a chunk. Positive normal bases with moderate exponents need none of pow's cases.
 template <Real T>
 LLAS_INLINE void pow_chunk(const T* x, const T* y, T* out) {
-  constexpr Index vectors = chunk_elements / lanes<T>;
-  DoubleWord<T> exponents[vectors];
-  UnsignedBits<T> worst{};  // of the bases less the least one, and the exponents' sizes
-  for (Index i = 0; i < vectors; ++i) {
-    const Vec<T> base = load(x + i * lanes<T>);
-    const Vec<T> power = load(y + i * lanes<T>);
-    const DoubleWord<T> logarithm = precise_log<T>(abs<T>(base));
-    exponents[i] = exact_product<T>(power, logarithm.high);
-    exponents[i].low = fma(power, logarithm.low, exponents[i].low);
-    worst = max(worst,
-                max(bit_cast<UnsignedBits<T>>(base) - 1, bit_cast<UnsignedBits<T>>(abs<T>(power))));
-  }
   using Word = std::make_unsigned_t<BitsOf<T>>;
-  if (max_lane<Word>(worst) <
-      bit_cast<Word>(infinity<T>) - 1) {  // all finite, and the bases positive
-    for (Index i = 0; i < vectors; ++i) store(out + i * lanes<T>, precise_exp<T>(exponents[i]));
+  constexpr Index vectors = chunk_elements / lanes<T>;
+  constexpr auto least = __builtin_bit_cast(Word, smallest_normal<T>);
+  constexpr Word span = __builtin_bit_cast(Word, infinity<T>) - least;
+  constexpr Word lift = span - __builtin_bit_cast(Word, T{1 << 14});
+  UnsignedBits<T> worst{};
+  for (Index i = 0; i < chunk_elements; i += lanes<T>) {
+    worst = max(worst, max(bit_cast<UnsignedBits<T>>(load(x + i)) - least,
+                           bit_cast<UnsignedBits<T>>(abs<T>(load(y + i))) + lift));
+  }
+  if (max_lane<Word>(worst) >= span) {
+    for (Index i = 0; i < chunk_elements; i += lanes<T>)
+      store(out + i, pow<T>(load(x + i), load(y + i)));
     return;
   }
-  for (Index i = 0; i < vectors; ++i) {
-    store(out + i * lanes<T>,
-          any_power<T>(load(x + i * lanes<T>), load(y + i * lanes<T>), exponents[i]));
-  }
+  DoubleWord<T> exponents[vectors];  // two short loops overlap their steps better than a long one
+  for (Index i = 0; i < vectors; ++i)
+    exponents[i] =
+        times_log<T>(load(y + i * lanes<T>), log_parts<T, false>(load(x + i * lanes<T>)));
+  for (Index i = 0; i < vectors; ++i) store(out + i * lanes<T>, precise_exp<T>(exponents[i]));
 }
 
 template <Real T>

@@ -73,7 +73,8 @@ LLAS_INLINE Vec<T> unless_near_tie(DoubleWord<T> x, T margin) {
 template <std::same_as<double> T>
 void box_muller_factors(Index n, const T* u, const T* v, T* logs, T* cosines) {
   for (Index i = 0; i < n; i += lanes<T>)
-    store(logs + i, unless_near_tie<T>(precise_log<T>(1 - load(u + i)), 0x1p-5));
+    store(logs + i,
+          unless_near_tie<T>(precise_log<T>(log_parts<T, false>(1 - load(u + i))), 0x1p-5));
   for (Index i = 0; i < n; i += lanes<T>) {
     store(cosines + i,
           unless_near_tie<T>(precise_cos<T>(in_register<T>(full_turn * load(v + i))), 0x1p-4));

@@ -3,6 +3,7 @@
 /// Halves go to even.
 template <Real T>
 LLAS_INLINE Vec<T> round(Vec<T> x) {
+  if constexpr (has_rounding) return round_nearest(x);
   constexpr T all_whole = T{1} * (Index{1} << fraction_bits<T>);
   const Vec<T> a = abs<T>(x);
   return a < all_whole ? with_sign_of<T>(x, as_rounded(a + all_whole) - all_whole) : x;

@@ -20,6 +20,13 @@ using PartialFold = std::conditional_t<
                        std::conditional_t<sizeof(In) == 2, std::int32_t, std::uint64_t>>>;
 inline constexpr Index integer_fold_run = 256;
 
+/// How far ahead a reduction asks for memory. Its pauses would stall the processor's own
+/// prefetcher.
+inline constexpr Index prefetch_bytes = 8 << 10;
+
+/// The widest row that total_columns takes. Its partial sums stay in the first-level cache.
+inline constexpr Index most_columns_bytes = 16 << 10;
+
 }  // namespace llas::detail
 
 #define LLAS_KERNEL_SOURCE "llas/kernels/vector/binary.inl"

@@ -86,16 +86,21 @@ LLAS_INLINE T extreme_of(Index n, const T* x) {
   constexpr Index chains = 4;
   Vec<T> best[chains];
   LLAS_UNROLL
-  for (Vec<T>& chain : best) chain = load(x + n - lanes<T>);
+  for (Vec<T>& chain : best) chain = load(x);
   Index i = 0;
   for (; i + chains * lanes<T> <= n; i += chains * lanes<T>) {
+    LLAS_UNROLL
+    for (Index line = 0; line < chains * vector_bytes; line += cache_line_bytes) {
+      __builtin_prefetch(x + i +
+                         (prefetch_bytes + line) / bytes_of<T>);  // which goes on between calls
+    }
     LLAS_UNROLL
     for (Index j = 0; j < chains; ++j)
       best[j] = combine<Op>(in_register<T>(load(x + i + j * lanes<T>)), best[j]);
   }
   if (i > 0) best[0] = combine<Op>(combine<Op>(best[0], best[1]), combine<Op>(best[2], best[3]));
   for (; i + lanes<T> < n; i += lanes<T>) best[0] = combine<Op>(load(x + i), best[0]);
-  return fold_lanes<Op, T>(best[0]);
+  return fold_lanes<Op, T>(combine<Op>(load(x + n - lanes<T>), best[0]));
 }
 
 /// Folds each row of a matrix into its element of `out`. Sums of reals go to total_rows instead.
@@ -203,14 +208,9 @@ void total_rows(Index rows, Index cols, const T* x, Index ldx, WithParts<T, doub
   }
 }
 
-template <Term Kind, Real T>
-LLAS_INLINE void total_vector(Index rows, Index count, const T* x, Index ldx, double* totals) {
-  Vec<T> sum{};
-  for (Index row = 0; row < rows; ++row) {
-    __builtin_prefetch(x + (row + rows_folded_at_once) * ldx);
-    const Vec<T> value = count == lanes<T> ? load(x + row * ldx) : load_first(x + row * ldx, count);
-    sum = add_term<Kind, T>(sum, value, value);
-  }
+/// Adds the first `count` lanes of `sum` to their totals.
+template <Real T>
+LLAS_INLINE void add_to_totals(Vec<T> sum, Index count, double* totals) {
   if (count < lanes<T>) {
     for (Index lane = 0; lane < count; ++lane) totals[lane] += sum[lane];
   } else if constexpr (std::same_as<T, double>) {
@@ -224,15 +224,34 @@ LLAS_INLINE void total_vector(Index rows, Index count, const T* x, Index ldx, do
   }
 }
 
-/// Adds the terms of each column to its total.
+/// Adds the terms of each column to its total. A row has at most `most_columns_bytes`. It reads one
+/// row after another, as memory delivers a single stream twice as fast as several that lie close
+/// together.
 template <Term Kind, Real T>
 void total_columns(Index rows, Index cols, const T* x, Index ldx, double* totals) {
-  for (Index first = 0; first < rows; first += rows_folded_at_once) {
-    const Index height = at_most(rows - first, rows_folded_at_once);
-    const T* from = x + first * ldx;
-    Index col = 0;
-    for (; col + lanes<T> <= cols; col += lanes<T>)
-      total_vector<Kind>(height, lanes<T>, from + col, ldx, totals + col);
-    if (col < cols) total_vector<Kind>(height, cols - col, from + col, ldx, totals + col);
+  constexpr Index rows_summed_as_t = 16;
+  const Index whole = cols / lanes<T>;
+  const Index rest = cols % lanes<T>;
+  Vec<T> sums[most_columns_bytes / vector_bytes];
+  for (Index v = 0; v < whole; ++v) sums[v] = Vec<T>{};
+  for (Index first = 0; first < rows; first += rows_summed_as_t) {
+    Vec<T> last{};
+    for (Index row = first; row < at_most(first + rows_summed_as_t, rows); ++row) {
+      const T* const run = x + row * ldx;
+#pragma GCC unroll 4
+      for (Index v = 0; v < whole; ++v) {
+        __builtin_prefetch(run + v * lanes<T> + prefetch_bytes / bytes_of<T>);
+        const Vec<T> value = load(run + v * lanes<T>);
+        sums[v] = add_term<Kind, T>(sums[v], value, value);
+      }
+      if (rest == 0) continue;
+      const Vec<T> value = load_first(run + cols - rest, rest);
+      last = add_term<Kind, T>(last, value, value);
+    }
+    for (Index v = 0; v < whole; ++v) {
+      add_to_totals<T>(sums[v], lanes<T>, totals + v * lanes<T>);
+      sums[v] = Vec<T>{};
+    }
+    add_to_totals<T>(last, rest, totals + cols - rest);
   }
 }

@@ -128,9 +128,14 @@ LLAS_INLINE void place_unread(Partition<T>& state, Bits<T> pivot) {
     const BitsOf<T>* from = from_low != 0 ? state.unread : state.unread_end - step;
     state.unread += from_low;
     state.unread_end -= step - from_low;
+    const Index ahead = (from_low != 0 ? 4096 : -4096) / bytes_of<T>;
     Bits<T> keys[Count];
     LLAS_UNROLL
-    for (int i = 0; i < Count; ++i) keys[i] = load_keys<T>(from + Index{i} * lanes<T>);
+    for (int i = 0; i < Count; ++i) {
+      keys[i] = load_keys<T>(from + Index{i} * lanes<T>);
+      if (i * vector_bytes % cache_line_bytes == 0)
+        __builtin_prefetch(from + Index{i} * lanes<T> + ahead);
+    }
     LLAS_UNROLL
     for (int i = 0; i < Count; ++i) place_keys<T>(state, keys[i], pivot);
   }

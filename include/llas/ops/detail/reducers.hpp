@@ -33,11 +33,20 @@ struct ExtremePosition {
   }
   static void add_rows(const Block<T>& x, Index position, State* states) {
     for (Index row = 0; row < x.rows; ++row) {
+      constexpr Index piece = 4096 / bytes_of<T>;  // only the best one is read again
       const T* run = x.row(row);
-      T extreme = start.value;
-      Fold<Op, T>::add_rows({run, 1, x.cols, x.ld}, position, &extreme);
-      if (!beats(extreme, states[row].value)) continue;
-      states[row] = {extreme, position + LLAS_DISPATCH(find_value_or_nan<T>)(x.cols, run, extreme)};
+      Range best;
+      for (const Range part : blocks({0, x.cols}, piece)) {
+        T extreme = start.value;
+        Fold<Op, T>::add_rows({run + part.begin, 1, part.size(), x.ld}, position, &extreme);
+        if (!beats(extreme, states[row].value)) continue;
+        states[row].value = extreme;
+        best = part;
+      }
+      if (best.size() == 0) continue;
+      states[row].position =
+          position + best.begin +
+          LLAS_DISPATCH(find_value_or_nan<T>)(best.size(), run + best.begin, states[row].value);
     }
   }
   static State merge(State a, State b) { return beats(b.value, a.value) ? b : a; }

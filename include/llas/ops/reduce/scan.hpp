@@ -8,26 +8,47 @@
 namespace llas {
 namespace detail {
 
-/// Scans down `width` neighbouring columns, whose rows lie `stride` apart. `to` may be `from`.
 template <BinaryOp Op, Element T>
-void scan_columns(Index length, Index width, Index stride, const T* from, T* to) {
+struct RunningValue {
   using Carry = std::conditional_t<Op == BinaryOp::add || Op == BinaryOp::multiply, Carried<T>, T>;
-  const auto step = [](Carry& carry, T value) {
+  Carry carry;
+
+  T start(T value) {
+    carry = static_cast<Carry>(value);
+    return value;
+  }
+  T next(T value) {
     if constexpr (Op == BinaryOp::multiply) {
       return static_cast<T>(carry = times(carry, static_cast<Carry>(value)));
     } else {
       return static_cast<T>(carry = portable::combine<Op>(carry, static_cast<Carry>(value)));
     }
-  };
-  if (width == 1) {  // the carry stays in a register
-    auto carry = static_cast<Carry>(*to = *from);
-    for (Index i = stride; i < length * stride; i += stride) to[i] = step(carry, from[i]);
-    return;
   }
-  const Scratch<Carry> carries(width);
-  for (Index j = 0; j < width; ++j) carries.data()[j] = static_cast<Carry>(to[j] = from[j]);
+};
+
+/// Scans `Count` dense rows together, so that none waits for its last step. `to` may be `from`.
+template <BinaryOp Op, int Count, Element T>
+void scan_rows(Index length, const T* from, T* to) {
+  RunningValue<Op, T> running[Count];
+  LLAS_UNROLL
+  for (Index j = 0; j < Count; ++j) to[j * length] = running[j].start(from[j * length]);
+  for (Index i = 1; i < length; ++i) {
+    T values[Count];
+    LLAS_UNROLL
+    for (Index j = 0; j < Count; ++j) values[j] = running[j].next(from[j * length + i]);
+    LLAS_UNROLL
+    for (Index j = 0; j < Count; ++j) to[j * length + i] = values[j];
+  }
+}
+
+/// Scans down `width` neighbouring columns, whose rows lie `stride` apart.
+template <BinaryOp Op, Element T>
+void scan_columns(Index length, Index width, Index stride, const T* from, T* to) {
+  const Scratch<RunningValue<Op, T>> scratch(width);
+  RunningValue<Op, T>* const running = scratch.data();
+  for (Index j = 0; j < width; ++j) to[j] = running[j].start(from[j]);
   for (Index i = stride; i < length * stride; i += stride) {
-    for (Index j = 0; j < width; ++j) to[i + j] = step(carries.data()[j], from[i + j]);
+    for (Index j = 0; j < width; ++j) to[i + j] = running[j].next(from[i + j]);
   }
 }
 
@@ -40,6 +61,16 @@ Tensor<T> scan(const char* operation, const Tensor<From>& x, Index axis) {
   const bool is_ready = std::same_as<T, From> && x.is_contiguous();
   const T* from = is_ready ? reinterpret_cast<const T*>(x.data()) : result.copy_(x).data();
   const Index inner = result.stride(axis);
+  if (inner == 1) {
+    parallel_ranges(x.size() / length, 1, threads_for(x.size(), Threading::math), [&](Range rows) {
+      for (const Range pair : blocks(rows, 2)) {
+        const Index first = pair.begin * length;
+        (pair.size() == 2 ? scan_rows<Op, 2, T> : scan_rows<Op, 1, T>)(length, from + first,
+                                                                       result.data() + first);
+      }
+    });
+    return result;
+  }
   const Index strips = ceil_div(inner, most_columns);
   parallel_for(x.size() / (length * inner) * strips, threads_for(x.size(), Threading::math),
                [&](Index task) {

@@ -22,12 +22,27 @@ Index bins_needed(const Tensor<T>& x, Index minlength) {
   check_vector("bincount", "x", x.shape());
   if (minlength < 0) fail("bincount: minlength is negative (", minlength, ")");
   if (x.empty()) return minlength;
+  // As an unsigned number, a negative one is the largest.
+  using Unsigned = std::make_unsigned_t<BoolAsByte<T>>;
+  const std::uint64_t most =
+      max(wrap(reinterpret_cast<const Unsigned*>(x.data()), x.shape(), x.strides()));
   if constexpr (std::is_signed_v<T>) {
-    if (const T least = min(x); least < 0) fail("bincount: an element is negative (", least, ")");
+    if (static_cast<T>(most) < 0)
+      fail("bincount: an element is negative (", static_cast<T>(most), ")");
   }
-  const auto most = static_cast<std::uint64_t>(max(x));
   if (most >> 47 != 0) fail("bincount: an element is too large for memory (", most, ")");
   return at_least(static_cast<Index>(most) + 1, minlength);
+}
+
+/// The counts that `tally(part, counts)` makes of `n` elements. Each thread has counts of its own.
+template <std::same_as<Index> Count>
+Tensor<Count> tallied(Count n, Index bins, const std::invocable<Range, Count*> auto& tally) {
+  const int threads = bins < n / 16 ? threads_for(n, Threading::math) : 1;
+  Tensor<Count> counts(threads, bins + (threads > 1 ? 2 * cache_line_bytes / bytes_of<Index> : 0));
+  parallel_for(threads, threads, [&](Index part) {
+    tally(split_range(n, 1, threads, part), counts.data() + part * counts.stride(0));
+  });
+  return threads > 1 ? sum(counts.slice(1, 0, bins), 0) : counts[0];
 }
 
 /// The bin of each element, or the number of bins for one that lies in none.
@@ -49,28 +64,26 @@ Tensor<Index> bins_of(const Tensor<T>& x, const Tensor<Edge>& edges) {
 template <RealElement T, Real Edge>
 Tensor<Index> count_in_even_bins(const Tensor<T>& x, const Tensor<Edge>& edges) {
   const Index bins = edges.size() - 1;
-  const Edge* const edge = edges.data();
-  Tensor<Index> counts(bins);
-  const auto count_tile = [&, first = edge[0], last = edge[bins],
-                           count = counts.data()](const OperandTile& tile) {
+  const Tensor<T> flat = x.flatten();
+  return tallied(flat.size(), bins, [&](Range part, Index* counts) {
+    const T* const values = flat.data();
+    const Edge* const edge = edges.data();
+    const Index stride = flat.stride(0);
     const Index top = bins - 1;
+    const Edge first = edge[0];
+    const Edge last = edge[bins];
     const double start = first / 2.0;  // halves, whose differences cannot overflow
     const double scale = static_cast<double>(bins) / (last / 2.0 - start);
-    const TileOperand values = tile.operands[0];
-    for (Index row = 0; row < tile.rows; ++row) {
-      for (Index col = 0, cols = tile.cols; col < cols; ++col) {
-        const auto value = convert_element<Edge>(values.row<T>(row)[col * values.col_stride]);
-        if (!(value >= first && value <= last)) continue;
-        const double guess = (value / 2.0 - start) * scale;
-        Index bin = guess < static_cast<double>(top) ? static_cast<Index>(guess) : top;
-        while (value < edge[bin]) --bin;
-        while (value >= edge[bin + 1] && bin < top) ++bin;
-        ++count[bin];
-      }
+    for (Index i = part.begin; i < part.end; ++i) {
+      const auto value = convert_element<Edge>(values[i * stride]);
+      if (!(value >= first && value <= last)) continue;
+      const double guess = (value / 2.0 - start) * scale;
+      Index bin = guess < static_cast<double>(top) ? static_cast<Index>(guess) : top;
+      while (value < edge[bin]) --bin;
+      while (value >= edge[bin + 1] && bin < top) ++bin;
+      ++counts[bin];
     }
-  };
-  for_each_tile({loop_operand(x)}, count_tile, Threading::never);
-  return counts;
+  });
 }
 
 /// The edges are worked out as `Precision`, as NumPy's are.
@@ -98,11 +111,14 @@ Histogram<Index, Fractional<T>> even_histogram(const Tensor<T>& x, Index bins, P
 /// elements.
 template <std::integral T>
 Tensor<Index> bincount(const Tensor<T>& x, Index minlength = 0) {
-  Tensor<Index> counts(detail::bins_needed(x, minlength));
-  Index* const count = counts.data();
-  const T* const values = x.data();
-  for (Index i = 0, n = x.size(), stride = x.stride(0); i < n; ++i) ++count[values[i * stride]];
-  return counts;
+  return detail::tallied(x.size(), detail::bins_needed(x, minlength),
+                         [&](detail::Range part, Index* counts) {
+                           const T* const values = x.data();
+                           const Index stride = x.stride(0);
+#pragma GCC unroll 4
+                           for (Index i = part.begin; i < part.end; ++i)
+                             ++counts[values[i * stride]];
+                         });
 }
 
 /// For each number, the sum of the weights at the places where it occurs, carried in double.

@@ -26,7 +26,6 @@ concept Reducer = requires(const R reducer, Block<typename R::In> block, typenam
 /// A plan cut into tasks: groups of neighbouring results, and segments of the reduced length.
 struct ReductionTasks {
   static constexpr Index block_elements = Index{1} << 15;
-  static constexpr Index most_results = 2048;
 
   Index results;        ///< In a group.
   Index step;           ///< The reduced elements in a block.
@@ -34,17 +33,21 @@ struct ReductionTasks {
   Index groups;
   Index segments;
 
-  explicit ReductionTasks(const ReductionPlan& plan) {
+  ReductionTasks(const ReductionPlan& plan, Index element_bytes) {
+    const Index most_results = most_columns_bytes / at_least(element_bytes, 4);
     constexpr Index least_rows = 16;  // so that a transposed operand is read in whole cache lines
     constexpr Index enough_tasks = 64;
     const Index fitting = block_elements / at_most(plan.length + 1, block_elements / least_rows);
     results = at_most(plan.inner == 1 ? at_most(plan.outer, fitting) : plan.inner, most_results);
-    step = block_elements / results;
+    step = at_least(block_elements / results, least_rows);
     groups_across = ceil_div(plan.inner, results);
     groups = plan.inner == 1 ? ceil_div(plan.outer, results) : plan.outer * groups_across;
+    // Merging the segments of a result must cost little beside reducing them.
+    const Index least_length = at_least(4 * step, 256);
     segments = plan.length <= 4 * step
                    ? 1
-                   : at_most(plan.length / (4 * step), ceil_div(enough_tasks, groups));
+                   : at_most(round_up(ceil_div(plan.length, 2 * least_length), 2),
+                             ceil_div(enough_tasks, groups));
   }
 };
 
@@ -54,7 +57,7 @@ Tensor<typename R::Out> reduce(const ReductionPlan& plan, BlockSource<typename R
   using State = typename R::State;
   Tensor<typename R::Out> stored = empty<typename R::Out>(plan.result.shape);
   if (stored.empty()) return stored;
-  const ReductionTasks tasks(plan);
+  const ReductionTasks tasks(plan, bytes_of<typename R::In>);
   const Index size = stored.size();
   // Only few results are cut into segments, so their partial states take bounded room.
   const Scratch<State> partial(tasks.segments > 1 ? tasks.segments * size : 0);
@@ -88,13 +91,12 @@ Tensor<typename R::Out> reduce(const ReductionPlan& plan, BlockSource<typename R
         stored.data()[offset + i] = reducer.finish(states.data()[i]);
     }
   });
-  for (Index i = 0; tasks.segments > 1 && i < size; ++i) {
-    State state = R::start;
-    for (Index segment = 0; segment < tasks.segments; ++segment) {
-      state = R::merge(state, partial.data()[segment * size + i]);
-    }
-    stored.data()[i] = reducer.finish(state);
+  State* const merged = partial.data();
+  for (Index segment = 1; segment < tasks.segments; ++segment) {
+    for (Index i = 0; i < size; ++i) merged[i] = R::merge(merged[i], merged[segment * size + i]);
   }
+  for (Index i = 0; tasks.segments > 1 && i < size; ++i)
+    stored.data()[i] = reducer.finish(merged[i]);
   if (is_row_major(plan.result)) return stored;
   using Out = typename R::Out;
   Tensor<Out> ordered = empty<Out>(plan.result.shape);

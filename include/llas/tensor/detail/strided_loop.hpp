@@ -53,8 +53,8 @@ class StridedLoop {
       return;
     }
     const Index least_rows = crosswise ? at_most(axes_[1].extent, square_side) : 1;
-    tile_cols_ = at_most(axes_[0].extent, tile_elements / least_rows);
-    tile_rows_ = at_most(axes_[1].extent, tile_elements / tile_cols_);
+    tile_cols_ = tile_side(axes_[0].extent, tile_elements / least_rows, 64);
+    tile_rows_ = tile_side(axes_[1].extent, tile_elements / tile_cols_, crosswise ? 16 : 1);
   }
 
   /// Calls `body` on tiles of at most `tile_elements`, which do not depend on the thread count.
@@ -76,6 +76,12 @@ class StridedLoop {
     Index extent;
     Index strides[OperandTile::max_operands];
   };
+
+  /// Cuts an axis into an even number of near-equal parts, which two threads share fairly.
+  static Index tile_side(Index extent, Index most, Index step) {
+    if (extent <= most) return extent;
+    return at_most(round_up(ceil_div(extent, round_up(ceil_div(extent, most), 2)), step), most);
+  }
 
   /// Lists the axes longer than 1, innermost first by the output's strides.
   void collect_axes() {
