@@ -31,7 +31,8 @@ class TensorPool {
   };
 
  private:
-  std::shared_ptr<detail::FreeBlocks> blocks_ = std::make_shared<detail::FreeBlocks>();
+  std::shared_ptr<detail::FreeBlocks> blocks_ =
+      std::make_shared<detail::FreeBlocks>(detail::Retention{});
 };
 
 }  // namespace llas

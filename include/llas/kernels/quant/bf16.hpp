@@ -20,9 +20,9 @@ namespace llas::detail {
 template <std::same_as<float> T>
 inline constexpr Ranked<Bf16Kernel> bf16_kernels[] = {
 #if defined(__x86_64__)
-    {"avx512-bf16", &Features::avx512_bf16, &avx512::bf16_kernel<avx512::Bf16Dot>},
+    {"avx512-bf16", &Features::avx512_bf16, &avx512::bf16_kernel<avx512::Bf16Dot, T>},
 #elif defined(__aarch64__)
-    {"neon-bf16", &Features::neon_bf16, &neon::bf16_kernel<neon::Bf16Dot>},
+    {"neon-bf16", &Features::neon_bf16, &neon::bf16_kernel<neon::Bf16Dot, T>},
 #else
     {"none", &Features::neon_bf16, nullptr},
 #endif

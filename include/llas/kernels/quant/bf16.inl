@@ -52,7 +52,7 @@ void round_panels(const MatrixRef<const float>& b, std::byte* to) {
   }
 }
 
-template <class Dot>
+template <class Dot, std::same_as<float> T>
 inline constexpr Bf16Kernel bf16_kernel{{.mr = tile_rows,
                                          .nr = tile_cols<float>,
                                          .col_step = lanes<float>,

@@ -99,12 +99,13 @@ class ContractionOrder {
     for (const std::string& labels : equation.operands) {
       left_.push_back({static_cast<int>(left_.size()), set_of(labels, equation)});
     }
-    while (left_.size() > 10) multiply_cheapest_pair();
+    while (left_.size() > most_searched) multiply_cheapest_pair();
     search_all_orders();
   }
 
  private:
   using Labels = std::uint64_t;
+  static constexpr std::size_t most_searched = 10;
 
   struct Factor {
     int place;
@@ -164,13 +165,15 @@ class ContractionOrder {
   /// Finds the best product of each subset of the factors from those of its parts.
   void search_all_orders() {
     const unsigned all = (1U << left_.size()) - 1;
-    std::vector<Labels> labels(all + 1);
+    Labels labels[1 << most_searched];
+    labels[0] = 0;
     for (unsigned set = 1; set <= all; ++set)
       labels[set] = labels[set & (set - 1)] | left_[__builtin_ctz(set)].labels;
     const auto kept = [&](unsigned set) { return labels[set] & (labels[all ^ set] | result_); };
-    std::vector<double> costs(all + 1);
-    std::vector<unsigned> splits(all + 1);
+    double costs[1 << most_searched];
+    unsigned splits[1 << most_searched];
     for (unsigned set = 1; set <= all; ++set) {
+      costs[set] = splits[set] = 0;
       const unsigned later = set & (set - 1);
       for (unsigned part = later; part != 0; part = (part - 1) & later) {
         const double cost =
@@ -184,7 +187,7 @@ class ContractionOrder {
   }
 
   /// Returns the place of the subset's product.
-  int list_pairs(unsigned set, const std::vector<unsigned>& splits) {
+  int list_pairs(unsigned set, const unsigned* splits) {
     if (splits[set] == 0) return left_[__builtin_ctz(set)].place;
     const int first = list_pairs(set ^ splits[set], splits);
     const int second = list_pairs(splits[set], splits);

@@ -4,8 +4,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <tuple>
-#include <vector>
+#include <utility>
 
 #include "llas/cpu/threads.hpp"
 #include "llas/kernels/vector/sort.hpp"
@@ -29,15 +28,18 @@ class Quicksort {
 
   void sort(Index n, int threads = 1) const {
     if (threads == 1) return select({0, n}, {0, n});
-    std::vector<Range> parts{{0, n}};
-    while (std::ssize(parts) < threads) {
-      const Index count = std::ssize(parts);
-      parts.resize(2 * count);
+    constexpr int most_parts = 64;
+    Range parts[most_parts]{{0, n}};
+    Index count = 1;
+    for (; count < at_most(threads, most_parts); count *= 2) {
       parallel_for(count, threads, [&](Index i) {
-        if (parts[i].size() > few_) std::tie(parts[i], parts[count + i]) = split(parts[i]);
+        if (parts[i].size() <= few_) return;
+        const auto [low, high] = split(parts[i]);
+        parts[i] = low;
+        parts[count + i] = high;
       });
     }
-    parallel_for(std::ssize(parts), threads, [&](Index i) { select(parts[i], parts[i]); });
+    parallel_for(count, threads, [&](Index i) { select(parts[i], parts[i]); });
   }
 
  private:

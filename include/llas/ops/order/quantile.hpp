@@ -28,17 +28,15 @@ Index set_nan_aside(KeyOf<T>* keys, Index n) {
   return n;
 }
 
-/// `q` is dense.
-template <RealElement T>
-Tensor<Fractional<T>> quantiles(const char* operation, const Tensor<T>& x, const Tensor<double>& q,
+template <RealElement T, Real Share>
+Tensor<Fractional<T>> quantiles(const char* operation, const Tensor<T>& x, const Tensor<Share>& q,
                                 const Axes& axes, bool keepdims, bool skips_nan) {
-  std::vector<std::pair<double, Index>> ascending;
-  for (const double share : q) {
+  const Tensor<Share> shares = q.flatten();
+  for (const double share : shares) {
     if (!(share >= 0 && share <= 1))
       fail(operation, ": q is ", share, ", which is not between 0 and 1");
-    ascending.emplace_back(share, std::ssize(ascending));
   }
-  std::sort(ascending.begin(), ascending.end());
+  const auto ascending = q.size() == 1 ? Tensor<Index>(q.size()) : argsort(shares);
   const AxisSet reduced(operation, axes, x.rank());
   Shape shape = q.shape();
   Axes order;
@@ -58,10 +56,10 @@ Tensor<Fractional<T>> quantiles(const char* operation, const Tensor<T>& x, const
     KeyOf<T>* const run = keys.data() + row * length;
     const Index n = set_nan_aside<T>(run, length);
     Index settled = 0;  // the keys before it are no larger than the rest, and the last two in place
-    for (const auto& [share, place] : ascending) {
+    for (const Index place : ascending) {
       double value = not_a_number<double>;
       if (n > 0 && (skips_nan || n == length)) {
-        const double rank = share * static_cast<double>(n - 1);
+        const double rank = shares(place) * static_cast<double>(n - 1);
         const auto below = static_cast<Index>(rank);
         const Index above = at_most(below + 1, n - 1);
         Quicksort(run).select({settled, n}, {below, above + 1});
@@ -90,7 +88,7 @@ Tensor<detail::Fractional<T>> quantile(const Tensor<T>& x, double q, const Axes&
 template <RealElement T, Real Q = double>
 Tensor<detail::Fractional<T>> quantile(const Tensor<T>& x, const Tensor<Q>& q, const Axes& axes,
                                        bool keepdims = false) {
-  return detail::quantiles("quantile", x, q.template astype<double>(), axes, keepdims, false);
+  return detail::quantiles("quantile", x, q, axes, keepdims, false);
 }
 
 /// A quantile of all elements.
@@ -128,7 +126,7 @@ Tensor<detail::Fractional<T>> nanquantile(const Tensor<T>& x, double q, const Ax
 template <RealElement T, Real Q = double>
 Tensor<detail::Fractional<T>> nanquantile(const Tensor<T>& x, const Tensor<Q>& q, const Axes& axes,
                                           bool keepdims = false) {
-  return detail::quantiles("nanquantile", x, q.template astype<double>(), axes, keepdims, true);
+  return detail::quantiles("nanquantile", x, q, axes, keepdims, true);
 }
 
 /// A quantile of all elements.

@@ -64,7 +64,7 @@ detail::SumOf<T> nanprod(const Tensor<T>& x) {
 template <RealElement T>
 Tensor<detail::Fractional<T>> nanmean(const Tensor<T>& x, const Axes& axes, bool keepdims = false) {
   using Result = detail::Fractional<T>;
-  const Tensor<Index> counts = detail::count_numbers(x, axes, keepdims);
+  const auto counts = detail::count_numbers(x, axes, keepdims);
   const Tensor<Result> sums =
       detail::floating_sums<Result, detail::Term::number>("nanmean", x, axes, keepdims);
   if (std::same_as<Result, double> || all(isfinite(sums))) return sums / counts;
@@ -86,7 +86,7 @@ Tensor<detail::Fractional<T>> nanvar(const Tensor<T>& x, const Axes& axes, bool 
   using Result = detail::Fractional<T>;
   // With the mean in place of each NaN, the squared deviations have the same sum.
   const Tensor<Result> spread = var(where(isnan(x), nanmean(x, axes, true), x), axes, keepdims);
-  const Tensor<Index> divisors = detail::count_numbers(x, axes, keepdims) - ddof;
+  const auto divisors = detail::count_numbers(x, axes, keepdims) - ddof;
   const Index length = x.size() / detail::at_least(spread.size(), 1);
   return where(divisors > 0, spread * (length / divisors).template astype<Result>(),
                detail::not_a_number<Result>);

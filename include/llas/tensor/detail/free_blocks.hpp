@@ -29,7 +29,7 @@ struct Retention {
 /// child, which may inherit it locked, does the same.
 class FreeBlocks : public std::enable_shared_from_this<FreeBlocks> {
  public:
-  explicit FreeBlocks(Retention retention = {}) : retention_(retention) {}
+  explicit FreeBlocks(Retention retention) : retention_(retention) {}
 
   Storage take(Index bytes) {
     Block block = take_free(bytes);

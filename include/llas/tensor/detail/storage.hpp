@@ -19,7 +19,8 @@ inline thread_local FreeBlocks* active_pool = nullptr;
 inline FreeBlocks& default_pool() {
   constexpr Retention bounded{.most_bytes = 128 << 20, .spare_bytes = 8 << 20, .oversize = 1.125};
   // It is never destroyed, as the destructor of a static object may still make tensors.
-  static const auto* const pool = new std::shared_ptr(std::make_shared<FreeBlocks>(bounded));
+  static const auto* const pool =
+      new std::shared_ptr(std::make_shared<FreeBlocks>(Retention{bounded}));
   return **pool;
 }
 
