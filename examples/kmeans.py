@@ -20,7 +20,7 @@ n, k = len(x), 10
 lengths = np.vecdot(x, x)
 
 
-def distances(centres: NDArray[np.float32]) -> NDArray[np.float32]:
+def distances(centres: NDArray[np.floating]) -> NDArray[np.floating]:
     return np.asarray(np.maximum(lengths[:, None] - 2 * (x @ centres.T) + np.vecdot(centres, centres), 0))
 
 

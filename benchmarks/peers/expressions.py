@@ -132,8 +132,8 @@ def main() -> None:
     program = arguments.program or ROOT / "build/expression_worker"
     if not arguments.program:
         program.parent.mkdir(exist_ok=True)
-        subprocess.run([os.environ.get("CXX", "g++"), "-std=c++20", "-O2", "-fopenmp", f"-I{ROOT}/include", "-o", program,
-                        Path(__file__).with_name("expression_worker.cpp")], check=True)
+        subprocess.run([os.environ.get("CXX", "g++"), "-std=c++20", "-O2", "-fopenmp", f"-I{ROOT}/include",
+                        "-o", program, Path(__file__).with_name("expression_worker.cpp")], check=True)
     torch.set_num_threads(arguments.threads)
     with threadpool_limits(arguments.threads):
         columns = [compare(program.resolve(), n, arguments) for n in arguments.sizes]

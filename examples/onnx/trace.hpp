@@ -144,7 +144,8 @@ Value record(const char* names, const char* text, const auto& expression, const 
   const auto attempt = [&]<class Element>(Element /*tag*/) {
     constexpr DType wanted = std::same_as<Element, float> ? DType::f32 : DType::f64;
     if (llas::Real<Element> ? recording.type() != wanted : is_real(recording.type())) return;
-    constexpr bool gives_mask = llas::Mask<decltype(evaluate<Element>(expression, arguments, {}))>;
+    constexpr bool gives_mask =
+        std::same_as<decltype(evaluate<Element>(expression, arguments, {})), llas::Tensor<bool>>;
     result = recording.finish(names, text, gives_mask, [expression, arguments](Sources sources) {
       return as_stored(evaluate<Element>(expression, arguments, sources));
     });

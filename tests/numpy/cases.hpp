@@ -61,7 +61,7 @@ template <class T>
 [[gnu::noinline]] Tensor<T> any_tensor(const Shape& shape, Random& random, Values kind) {
   Tensor<T> x = testing::any_view<T>(shape, random);
   if constexpr (!Complex<T>) {
-    const double rare[] = {NAN, -NAN, INFINITY, -INFINITY, -0.0};
+    const float rare[] = {NAN, -NAN, INFINITY, -INFINITY, -0.F};
     for (T& value : x) {
       if (kind != Values::plain)
         value = static_cast<T>(random.between(std::is_signed_v<T> ? -3 : 0, 4));

@@ -13,7 +13,7 @@ void any_einsum(Random& random) {
   std::vector<Tensor<T>> operands;
   std::string equation;
   std::string names;
-  for (Index count = random.pick<Index>({1, 2, 2, 3, 3, 4, 6, 12}); count > 0; --count) {
+  for (auto count = random.pick<Index>({1, 2, 2, 3, 3, 4, 6, 12}); count > 0; --count) {
     const bool has_batch = random.between(0, 3) == 0;
     Shape shape = has_batch ? Shape{random.coin() ? batch : 1} : Shape();
     equation += has_batch ? "..." : "";

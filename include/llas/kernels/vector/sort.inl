@@ -165,6 +165,6 @@ Index partition_keys(Index n, BitsOf<T>* keys, BitsOf<T> pivot) {
     state.high -= 1 - below;
   }
   LLAS_UNROLL
-  for (int i = 0; i < 2 * held; ++i) place_keys<T>(state, ends[i], pivots);
+  for (const Bits<T>& end : ends) place_keys<T>(state, end, pivots);
   return state.low - keys;
 }

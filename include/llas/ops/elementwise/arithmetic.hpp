@@ -147,7 +147,7 @@ Tensor<detail::Fractional<T>> reciprocal(Tensor<T> x) {
 template <Element T>
 Tensor<RealOf<detail::Widened<T>>> abs(Tensor<T> x) {
   if constexpr (Complex<T>) {
-    return detail::map_scalars<T>("abs", [](T z) { return detail::modulus(z); }, x);
+    return detail::map_scalars<T>("abs", [](T z) { return detail::modulus(z); }, std::move(x));
   } else if constexpr (std::unsigned_integral<T>) {
     return x.clone();
   } else if constexpr (std::integral<T>) {

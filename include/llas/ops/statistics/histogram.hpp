@@ -112,7 +112,7 @@ Histogram<Index, Fractional<T>> even_histogram(const Tensor<T>& x, Index bins, P
 template <std::integral T>
 Tensor<Index> bincount(const Tensor<T>& x, Index minlength = 0) {
   return detail::tallied(x.size(), detail::bins_needed(x, minlength),
-                         [&](detail::Range part, Index* counts) {
+                         [&](detail::Range part, auto* counts) {
                            const T* const values = x.data();
                            const Index stride = x.stride(0);
 #pragma GCC unroll 4

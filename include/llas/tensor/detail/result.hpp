@@ -48,13 +48,13 @@ Tensor<Out> elementwise_result(const char* operation,
                                Arguments&&... arguments) {
   const Shape shape = broadcast_shape_of(operation, arguments...);
   std::optional<Tensor<Out>> result;
-  const auto offer = [&]<class A>(A&& argument) {
+  const auto offer = [&]<class A>(std::type_identity<A> /*forwarded*/, const auto& argument) {
     if constexpr (Dying<A> && sizeof(ElementOf<A>) == sizeof(Out)) {
       if (result || argument.shape() != shape) return;
       if (!(... || is_read_through(argument, arguments))) result = storage_if_sole<Out>(argument);
     }
   };
-  (offer(std::forward<Arguments>(arguments)), ...);
+  (offer(std::type_identity<Arguments>{}, arguments), ...);
   if (!result) result = empty<Out>(shape);
   fill(*result);
   const auto release = []<class A>(A&& argument) {
