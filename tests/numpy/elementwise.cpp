@@ -82,6 +82,12 @@ void integers(Random& random) {
   SAME("abs(x)", abs(x));
   SAME("np.sign(x)", sign(x));
   SAME("np.fmod(x, y | 1)", fmod(x, y | 1));
+  const auto z = let("z", x * Tensor<Index>{random.coin() ? 1001 : Index{1} << 58} + y);
+  const Index d = let("d", random.pick<Index>({1, -1, 2, 7, -7, 1001}));
+  SAME("z // d", floor_divide(z, d));
+  SAME("z % d", z % d);
+  SAME("np.fmod(z, d)", fmod(z, d));
+  SAME("x // (k + 1)", floor_divide(x, k + 1));
   SAME("np.round(x * 7, -1)", round(x * 7, -1));
   SAME("x / np.float64(3)", x / 3.0);
 }

@@ -77,6 +77,30 @@ void samples(Random& random) {
   CLOSE("np.correlate(wide(u), v, 'valid')", correlate(u, v, ConvolveMode::valid));
 }
 
+void narrow_and_extreme(Random& random) {
+  const auto p = let("p", any_tensor<std::uint8_t>({random.between(3, 200)}, random) * 50);
+  const auto q = let("q", any_tensor<double>({random.between(50, 100)}, random, Values::plain));
+  const auto u = let("u", any_tensor<float>(p.shape(), random, Values::plain));
+  const auto t = let("t", cumsum(p + 1).astype<Index>() + 1'700'000'000);
+  CLOSE("np.convolve(p, [1.0, 2, 1])", convolve(p, {1, 2, 1}));
+  CLOSE("np.convolve(p, q, 'same')", convolve(p, q, ConvolveMode::same));
+  CLOSE("np.correlate(p, q, 'valid') / 1000", correlate(p, q) / 1000);
+  SAME("np.isin(p, [306, 100])", isin(p, {306, 100}));
+  CLOSE("np.cov(t, u)", cov(t, u));
+  CLOSE("np.cov(wide(u) * 1e19)", cov(u * 1e19));
+  CLOSE("np.corrcoef(t, u)", corrcoef(t, u * 1e-24));
+  CLOSE("np.corrcoef(p + u, u)", corrcoef((p + u) * 1e20, u));
+  CLOSE("np.trapezoid(wide(u), t + 2**60) / t.size",
+        trapezoid(u.astype<double>(), t + (Index{1} << 60)) / t.size());
+  SAME("np.pad(p, 2, 'mean')",
+       pad(p, {{2}}, [](const auto& part, Index axis) { return mean(part, axis); }));
+  SAME("np.searchsorted(t[::2], t[1])", searchsorted(t[Slice{.step = 2}], t(1)));
+  SAME("np.linspace(0, 1, p.size, endpoint=False)", linspace<double>(0, 1, p.size(), false));
+  SAME("(p > 0)[None] @ (u > 0.9)", matmul((p > 0).unsqueeze(0), u > 0.9));
+  SAME("np.clip(u, -u * u, u * u)", clamp(u, -u * u, u * u));
+  CLOSE("np.interp(0.5, [0, 1], u[:2])", interp(0.5, {0, 1}, u[Slice{0, 2}]));
+}
+
 }  // namespace
 
 void statistics(Random& random) {
@@ -85,6 +109,7 @@ void statistics(Random& random) {
   reductions<std::uint8_t>(random);
   reductions<std::int32_t>(random);
   samples<float>(random);
+  narrow_and_extreme(random);
 }
 
 }  // namespace numpy_cases

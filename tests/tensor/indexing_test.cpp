@@ -40,10 +40,12 @@ TEST_CASE("standard containers serve as shapes, axes and indices") {
   require_values(x[std::vector{1, -2}], {{3, 4, 5}, {0, 1, 2}});
   require_values(x[{1}], {{3, 4, 5}});
   require_values(x[std::vector{false, true}], {{3, 4, 5}});
+  require_values(x[{false, true}], {{3, 4, 5}});
+  require_values(llas::drop(x, {true, false, true}, 1), {{1}, {4}});
   require_values(llas::take(x, std::array{2}, 1), {{2}, {5}});
   const auto [down, across] = llas::nonzero<2>(x > 3);
   require_values(x.index(down, across), {4, 5});
-  CHECK(llas::unravel_index(llas::argmax(x), x.shape())[1] == 2);
+  CHECK(x.at(llas::unravel_index(llas::argmax(x), x.shape())) == 5);
 }
 
 TEST_CASE("constant memory can be wrapped, and is not written to") {

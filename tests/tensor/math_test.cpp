@@ -80,6 +80,7 @@ TEST_CASE_TEMPLATE("the functions are within their stated errors", T, float, dou
   UNARY(ceil, 0);
   UNARY(trunc, 0);
   UNARY(sqrt, 0.51);
+  UNARY(cbrt, 2);
   UNARY(exp, 2);
   UNARY(exp2, 2);
   UNARY(expm1, 3);
@@ -131,6 +132,8 @@ TEST_CASE_TEMPLATE("results that a type can hold are exact", T, float, double) {
     if (base == 10) CHECK(llas::array_equal(llas::log10(llas::from_range(exact)), counts));
   }
   require_values(llas::hypot(Tensor<T>{3, 5}, Tensor<T>{4, 12}), {5, 13});
+  CHECK(llas::array_equal(llas::cbrt(llas::pow(llas::arange<T>(-250, 250), 3)),
+                          llas::arange<T>(-250, 250)));
   CHECK(llas::atan(Tensor<T>{1}).item() == std::atan(T{1}));
 }
 

@@ -192,6 +192,11 @@ class Tensor {
     return data_[detail::checked_offset(layout_, IndexList(indices...))];
   }
 
+  /// An element at a list of indices, such as unravel_index() gives.
+  [[nodiscard]] Dtype at(const IndexList& indices) const {
+    return data_[detail::checked_offset(layout_, indices)];
+  }
+
   /// The only element. Throws unless there is exactly one.
   [[nodiscard]] Dtype item() const {
     if (size_ != 1) detail::fail("item: shape ", shape(), " does not hold exactly one element");
@@ -243,6 +248,12 @@ class Tensor {
   template <Integer Position = Index>
   [[nodiscard]] const Tensor operator[](const Tensor<Position>& indices) const {
     return index(indices);
+  }
+
+  /// Or a mask: `x[{true, false}]`.
+  template <std::same_as<bool> Flag>
+  [[nodiscard]] const Tensor operator[](std::initializer_list<Flag> mask) const {
+    return index(std::vector<Flag>(mask));
   }
 
   /// NumPy's `x[subscripts] = values`, as in `x.put_(mask, 0.5)` and `x.put_(rows, cols, y)`. The

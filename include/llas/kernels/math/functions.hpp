@@ -16,6 +16,7 @@ enum class MathFunction {
   trunc,
   round,
   sqrt,
+  cbrt,
   exp,
   exp2,
   expm1,

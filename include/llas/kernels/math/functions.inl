@@ -17,6 +17,7 @@ LLAS_INLINE Vec<T> evaluate(Vec<T> x) {
   if constexpr (Function == MathFunction::trunc) return trunc<T>(x);
   if constexpr (Function == MathFunction::round) return round<T>(x);
   if constexpr (Function == MathFunction::sqrt) return sqrt(x);
+  if constexpr (Function == MathFunction::cbrt) return cbrt<T>(x);
   if constexpr (Function == MathFunction::exp) return exp<T>(x);
   if constexpr (Function == MathFunction::exp2) return exp2<T>(x);
   if constexpr (Function == MathFunction::expm1) return expm1<T>(x);

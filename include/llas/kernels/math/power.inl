@@ -114,3 +114,12 @@ LLAS_INLINE Vec<T> hypot(Vec<T> x, Vec<T> y) {
   const Vec<T> result = sqrt(fma(first, first, second * second)) * back;
   return a == infinity<T> ? a : b == infinity<T> ? b : result;
 }
+
+/// An estimate from the logarithm, and one step of Newton's method.
+template <Real T>
+LLAS_INLINE Vec<T> cbrt(Vec<T> x) {
+  const Vec<T> a = abs<T>(x);
+  const Vec<T> estimate = exp<T>(log<T>(a) / 3);
+  const Vec<T> root = estimate - as_rounded(estimate - a / (estimate * estimate)) / 3;
+  return a > 0 ? (a < infinity<T> ? with_sign_of<T>(x, root) : x) : x;
+}

@@ -215,12 +215,18 @@ Tensor<Index> argwhere(const Tensor<T>& x) {
   return result;
 }
 
-/// `x` without the slices at `indices` along `axis`: NumPy's `delete`.
-template <Element T, Integer Position = Index>
+/// `x` without the slices that indices or a mask select along `axis`: NumPy's `delete`.
+template <Element T, std::integral Position = Index>
 Tensor<T> drop(const Tensor<T>& x, const Tensor<Position>& indices, Index axis) {
   auto kept = full({x.shape(detail::checked_axis("drop", axis, x.rank()))}, true);
   detail::scatter<detail::Write::replace>("drop", kept, {detail::parsed(indices)}, false);
   return detail::take_slices("drop", x, detail::parsed(kept), axis);
+}
+
+/// The same with a mask in braces.
+template <Element T, std::same_as<bool> Flag>
+Tensor<T> drop(const Tensor<T>& x, std::initializer_list<Flag> mask, Index axis) {
+  return drop(x, from_range(mask), axis);
 }
 
 }  // namespace llas

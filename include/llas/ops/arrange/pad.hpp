@@ -4,14 +4,14 @@
 
 #include <vector>
 
-#include "llas/tensor/tensor.hpp"
+#include "llas/ops/elementwise/rounding.hpp"
 
 namespace llas {
 
 /// The elements that pad() adds at the two ends of an axis.
 struct Padding {
-  Index before;  ///< At the start.
-  Index after;   ///< At the end.
+  Index before;          ///< At the start.
+  Index after = before;  ///< At the end.
 };
 
 /// How pad() continues `a b c`.
@@ -123,7 +123,12 @@ Tensor<T> pad(const Tensor<T>& x, const std::vector<Padding>& widths,
               const std::invocable<const Tensor<T>&, Index> auto& statistic) {
   return detail::padded(x, widths,
                         [&](Tensor<T> border, const Tensor<T>& inside, int axis, Index /*first*/) {
-                          border.copy_(statistic(inside, axis).unsqueeze(axis));
+                          const auto values = statistic(inside, axis).unsqueeze(axis);
+                          if constexpr (std::integral<T>) {
+                            border.copy_(round(values));
+                          } else {
+                            border.copy_(values);
+                          }
                         });
 }
 

@@ -115,6 +115,12 @@ auto clamp(Tensor<T> x, const Low& low, const High& high) {
                                      detail::within_range<BinaryOp::minimum, Result>(high));
 }
 
+/// The same, as a closer match than std::clamp.
+template <RealElement T>
+auto clamp(const Tensor<T>& x, const Tensor<T>& low, const Tensor<T>& high) {
+  return clamp<T, Tensor<T>, Tensor<T>>(x, low, high);
+}
+
 /// -x.
 template <Element T>
 Tensor<detail::Widened<T>> operator-(Tensor<T> x) {

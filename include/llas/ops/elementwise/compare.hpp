@@ -107,9 +107,9 @@ Tensor<bool> operator>=(const A& a, const B& b) {
   return b <= a;
 }
 
-/// `a` where the mask is true and `b` elsewhere. All three broadcast.
-template <Operand A, Operand B>
-auto where(const Tensor<bool>& mask, A&& a, B&& b) {
+/// `a` where the mask is true or non-zero, and `b` elsewhere. All three broadcast.
+template <Operand A, Operand B, Element Flag = bool>
+auto where(const Tensor<Flag>& mask, A&& a, B&& b) {
   using T = detail::Promoted<A, B>;
   const auto fill = [&](const Tensor<T>& out) {
     detail::map_vectors_into(

@@ -45,9 +45,7 @@ auto sqrt(Tensor<T> x) {
 /// ∛x.
 template <RealElement T>
 auto cbrt(Tensor<T> x) {
-  using Result = detail::Fractional<T>;
-  const auto root = [](Result value) { return static_cast<Result>(__builtin_cbrtl(value)); };
-  return detail::map_scalars<Result>("cbrt", root, std::move(x));
+  return detail::mapped<detail::MathFunction::cbrt>(std::move(x));
 }
 
 /// `a` to the power `b`. Integers wrap around, and throw for a negative exponent.

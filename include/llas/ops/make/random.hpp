@@ -198,12 +198,20 @@ Tensor<Index> choice(Count n, const Shape& shape, Generator& generator,
   return topk(waits, count, 0, false).indices.reshape(shape);
 }
 
-/// Draws from the slices of `x` along its first axis. The options are those of the forms above.
-template <Element T, class... Options>
+/// Uniform draws from the slices of `x` along its first axis.
+template <Element T>
 Tensor<T> choice(const Tensor<T>& x, const Shape& shape, Generator& generator,
-                 const Options&... options) {
+                 Replacement replacement = Replacement::with) {
   return x[choice(x.shape(detail::checked_axis("choice", 0, x.rank())), shape, generator,
-                  options...)];
+                  replacement)];
+}
+
+/// The same with the given probabilities.
+template <Element T, RealElement W = double>
+Tensor<T> choice(const Tensor<T>& x, const Shape& shape, Generator& generator,
+                 const Tensor<W>& probabilities, Replacement replacement = Replacement::with) {
+  return x[choice(x.shape(detail::checked_axis("choice", 0, x.rank())), shape, generator,
+                  probabilities, replacement)];
 }
 
 }  // namespace llas

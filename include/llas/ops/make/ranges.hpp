@@ -89,13 +89,15 @@ Tensor<detail::RangeElement<T, Stop>> arange(Stop stop) {
   return arange<T>(0, stop);
 }
 
-/// `count` evenly spaced values from `first` to `last`, both included. Integers are rounded down.
+/// `count` evenly spaced values from `first` to `last`, which is left out unless `endpoint`.
+/// Integers are rounded down.
 template <Element T = float>
-Tensor<T> linspace(double first, double last, Index count) {
+Tensor<T> linspace(double first, double last, Index count, bool endpoint = true) {
   Tensor<T> result = empty<T>({count});
-  const double step = count > 1 ? (last - first) / static_cast<double>(count - 1) : 0;
+  const Index steps = endpoint ? count - 1 : count;
+  const double step = steps > 0 ? (last - first) / static_cast<double>(steps) : 0;
   for (Index i = 0; i < count; ++i) {
-    const double value = i > 0 && i == count - 1 ? last : detail::step_from(first, i, step);
+    const double value = i > 0 && i == steps ? last : detail::step_from(first, i, step);
     result.data()[i] =
         detail::range_element<T>("linspace", Integer<T> ? __builtin_floor(value) : value);
   }

@@ -20,16 +20,20 @@ template <class A, class B>
 using Compared =
     std::conditional_t<Comparison<A, B>::whole, Promoted<A, B>, typename Comparison<A, B>::Common>;
 
+/// Out of line, or compilers would divide even by a stride of 1.
+[[gnu::noinline]] inline Index divided(Index offset, Index stride) { return offset / stride; }
+
 /// For each of `Count` values, how many elements satisfy `precedes(element, value)`. The searches
 /// take no branch on the data, and hide each other's waits for memory.
 template <int Count, Element S, class T>
 void search_together(const Tensor<S>& sorted, const T* values, Index* counts,
                      const auto& precedes) {
+  const Index stride = sorted.strides()[0];
   const S* firsts[Count];  // of the elements among which each search goes on
   for (const S*& first : firsts) first = sorted.data();
   Index n = sorted.size();
   for (; n > 1; n -= n / 2) {
-    const Index step = n / 2;
+    const Index step = n / 2 * stride;
     LLAS_UNROLL
     for (int i = 0; i < Count; ++i) {
       const S* const middle = firsts[i] + step;
@@ -41,12 +45,13 @@ void search_together(const Tensor<S>& sorted, const T* values, Index* counts,
   }
   LLAS_UNROLL
   for (int i = 0; i < Count; ++i) {
-    counts[i] =
-        firsts[i] - sorted.data() + (n == 1 && precedes(convert_element<T>(*firsts[i]), values[i]));
+    const Index offset = firsts[i] - sorted.data();
+    counts[i] = (stride == 1 ? offset : divided(offset, stride)) +
+                (n == 1 && precedes(convert_element<T>(*firsts[i]), values[i]));
   }
 }
 
-/// `sorted` is dense. NaN counts as the largest value.
+/// The stride of `sorted` is not 0. NaN counts as the largest value.
 template <SearchSide Side, Element S, class T>
 void search_each(const Tensor<S>& sorted, const T* values, Index count, Index* places) {
   constexpr int together = 8;
@@ -69,7 +74,7 @@ void search_each(const Tensor<S>& sorted, const T* values, Index count, Index* p
 template <SearchSide Side, Element T, Element Out, Element S, Element From>
 Tensor<Out> map_places(const Tensor<S>& sorted, const Tensor<From>& x,
                        const std::invocable<T, Index> auto& function) {
-  const Tensor<S> dense = sorted.contiguous();
+  const Tensor<S> table = sorted.stride(0) == 0 ? sorted.clone() : sorted;
   Tensor<Out> result = empty<Out>(x.shape());
   const auto search_tile = [&](const OperandTile& tile) {
     const bool repeats = tile.operands[1].col_stride == 0;
@@ -78,7 +83,7 @@ Tensor<Out> map_places(const Tensor<S>& sorted, const Tensor<From>& x,
     for (Index row = 0; row < tile.rows; ++row) {
       const T* values = tile.operands[1].row<T>(row);
       Out* out = tile.operands[0].row<Out>(row);
-      search_each<Side>(dense, values, count, places.data());
+      search_each<Side>(table, values, count, places.data());
       for (Index i = 0; i < count; ++i) out[i] = function(values[i], places.data()[i]);
       if (repeats) fill_run(out, tile.cols, *out);
     }
@@ -128,6 +133,12 @@ Tensor<Index> digitize(const Tensor<T>& x, const Tensor<B>& bins, bool right = f
   if (!detail::is_ascending(bins.flip(0)))
     detail::fail("digitize: the bins neither ascend nor descend");
   return bins.size() - searchsorted(bins.flip(0), x, side);
+}
+
+/// The same for one value.
+template <RealElement T, RealElement B = double>
+Index digitize(T x, const Tensor<B>& bins, bool right = false) {
+  return digitize(detail::as_tensor(x), bins, right).item();
 }
 
 }  // namespace llas

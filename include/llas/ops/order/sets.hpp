@@ -89,7 +89,8 @@ UniqueAll<T> unique_all(const Tensor<T>& x) {
 template <RealElement T>
 UniqueAll<T> unique_all(const Tensor<T>& x, Index axis) {
   const Tensor<T> slices = moveaxis(x, detail::checked_axis("unique", axis, x.rank()), 0);
-  const Tensor<T> rows = slices.unsqueeze(1).flatten(1);
+  const Tensor<T> rows = slices.reshape(
+      {slices.shape(0), detail::extents_between(slices.shape(), 1, x.rank()).numel()});
   UniqueAll<T> result = detail::unique_in_order(slices, lexsort(rows.transpose().flip(0)));
   result.values = moveaxis(result.values, 0, axis).contiguous();
   return result;
@@ -102,7 +103,8 @@ Tensor<T> unique(const Tensor<T>& x, Index axis) {
 }
 
 /// A mask of the elements of `x` that equal one of `members`. NaN equals nothing.
-template <RealElement A, RealElement B = detail::Widened<A>>
+template <RealElement A,
+          RealElement B = std::conditional_t<std::integral<A>, Index, detail::Widened<A>>>
 Tensor<bool> isin(const Tensor<A>& x, const Tensor<B>& members) {
   using T = detail::Compared<Tensor<A>, Tensor<B>>;
   if (members.empty()) return zeros<bool>(x.shape());

@@ -162,7 +162,11 @@ Tensor<T> multiply_stacks(const Tensor<T>& a, const Tensor<T>& b) {
 template <Element A, Element B>
 Tensor<detail::Promoted<Tensor<A>, Tensor<B>>> matmul(const Tensor<A>& a, const Tensor<B>& b) {
   using T = detail::Promoted<Tensor<A>, Tensor<B>>;
-  return detail::multiply_stacks<T>(detail::as_type<T>(a), detail::as_type<T>(b));
+  if constexpr (std::same_as<T, bool>) {  // whether any pair of true elements meets
+    return matmul(a.template astype<float>(), b.template astype<float>()).template astype<bool>();
+  } else {
+    return detail::multiply_stacks<T>(detail::as_type<T>(a), detail::as_type<T>(b));
+  }
 }
 
 /// alpha·op(A)·op(B) + beta·C as a new matrix. C broadcasts, and is not read if beta is 0.

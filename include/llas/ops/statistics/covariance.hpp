@@ -4,6 +4,7 @@
 
 #include "llas/ops/arrange/diagonal.hpp"
 #include "llas/ops/arrange/join.hpp"
+#include "llas/ops/elementwise/floating.hpp"
 #include "llas/ops/products/matmul.hpp"
 
 namespace llas {
@@ -16,12 +17,55 @@ struct CovarianceOptions {
 
 namespace detail {
 
-/// A matrix with a row for each variable.
+/// A matrix with a row for each variable, less its mean. Integers are centred as doubles.
 template <Element T>
-Tensor<T> variables_of(const Tensor<T>& x, const CovarianceOptions& options) {
+Tensor<Fractional<T>> centred_variables(const Tensor<T>& x, const CovarianceOptions& options) {
   if (x.rank() > 2) fail("cov: shape ", x.shape(), " has more than two axes");
-  if (x.rank() < 2) return x.reshape({1, x.size()});
-  return options.rowvar ? x : x.transpose();
+  const Tensor<T> matrix = x.rank() < 2 ? x.reshape({1, x.size()}) : x;
+  const int across = x.rank() == 2 && !options.rowvar ? 0 : 1;
+  Tensor<Fractional<T>> centred = matrix - mean(matrix, across, true);
+  centred -= mean(centred, across, true);  // what rounding the first mean left
+  return centred.transpose(across, 1);
+}
+
+/// The variables of `x` and then those of `y`, after `prepare`.
+template <Element A, Element B>
+auto joined_variables(const Tensor<A>& x, const Tensor<B>& y, const auto& prepare) {
+  using T = Fractional<Promoted<Tensor<A>, Tensor<B>>>;
+  const Tensor<T> first = as_type<T>(prepare(x));
+  const Tensor<T> second = as_type<T>(prepare(y));
+  if (first.shape(1) != second.shape(1)) {
+    fail("cov: shapes ", x.shape(), " and ", y.shape(), " differ in their numbers of observations");
+  }
+  return concat({first, second});
+}
+
+/// The products of each pair of rows, over `divisor`. As in NumPy, one row gives a result with no
+/// axes.
+template <Vectorized T>
+Tensor<T> row_products(const Tensor<T>& rows, Index divisor) {
+  const auto adjoint = [](const Tensor<T>& x) { return (Complex<T> ? conj(x) : x).transpose(); };
+  const double scale = 0.5 / static_cast<double>(at_least(divisor, 0));
+  Tensor<T> halves = matmul(rows, adjoint(rows)) * scale;
+  if (!all(isfinite(diagonal(halves))))
+    halves = matmul(rows * scale, adjoint(rows));  // a sum overflowed
+  return (halves + adjoint(halves)).squeeze();  // a product need not round its two triangles alike
+}
+
+/// Centred variables of length 1, whose products can neither overflow nor vanish.
+template <Element T>
+Tensor<Fractional<T>> unit_variables(const Tensor<T>& x, const CovarianceOptions& options) {
+  Tensor<Fractional<T>> rows = centred_variables(x, options);
+  return rows /= norm(rows, 1, true);
+}
+
+template <Vectorized T>
+Tensor<T> correlations(const Tensor<T>& unit_rows) {
+  Tensor<T> result = row_products(unit_rows, 1);
+  real(result).copy_(clamp(real(result), -1, 1));
+  if (result.rank() == 0) return sign(result);
+  diagonal(result).copy_(sign(real(diagonal(result))));
+  return result;
 }
 
 }  // namespace detail
@@ -56,55 +100,29 @@ auto average(const Tensor<T>& x, const Tensor<W>& weights) {
 /// The covariances of variables. As in NumPy, a single variable gives a result with no axes.
 template <Element T, std::same_as<CovarianceOptions> Options = CovarianceOptions>
 Tensor<detail::Fractional<T>> cov(const Tensor<T>& x, const Options& options = {}) {
-  using Result = detail::Fractional<T>;
-  const int across = x.rank() == 2 && !options.rowvar ? 0 : -1;
-  const Tensor<T> data = x.rank() == 0 ? x.flatten() : x;
-  Tensor<Result> centred = data - mean(data, across, true);
-  centred -= mean(centred, across, true);  // what rounding the first mean left
-  const Tensor<Result> rows = detail::variables_of(centred, options);
-  const auto divisor = static_cast<double>(detail::at_least(rows.shape(1) - options.ddof, 0));
-  const Tensor<Result> products = matmul(rows, (Complex<T> ? conj(rows) : rows).transpose());
-  // A product need not round its two triangles alike.
-  return ((products + (Complex<T> ? conj(products) : products).transpose()) / (2 * divisor))
-      .squeeze();
+  const auto rows = detail::centred_variables(x, options);
+  return detail::row_products(rows, rows.shape(1) - options.ddof);
 }
 
 /// The covariances of the variables of `x` and then those of `y`.
 template <Element A, Element B>
 auto cov(const Tensor<A>& x, const Tensor<B>& y, const CovarianceOptions& options = {}) {
-  using T = detail::Promoted<Tensor<A>, Tensor<B>>;
-  const Tensor<T> first = detail::variables_of<T>(detail::as_type<T>(x), options);
-  const Tensor<T> second = detail::variables_of<T>(detail::as_type<T>(y), options);
-  if (first.shape(1) != second.shape(1)) {
-    detail::fail("cov: shapes ", x.shape(), " and ", y.shape(),
-                 " differ in their numbers of observations");
-  }
-  return cov(concat({first, second}), {.ddof = options.ddof});
+  const auto rows = detail::joined_variables(
+      x, y, [&](const auto& each) { return detail::centred_variables(each, options); });
+  return detail::row_products(rows, rows.shape(1) - options.ddof);
 }
-
-namespace detail {
-
-template <Vectorized T>
-Tensor<T> correlations(const Tensor<T>& covariances) {
-  if (covariances.rank() == 0) return covariances / covariances;
-  const Tensor<RealOf<T>> deviations = sqrt(real(diagonal(covariances)));
-  Tensor<T> result = covariances / outer(deviations, deviations);
-  real(result).copy_(clamp(real(result), -1, 1));
-  return result;
-}
-
-}  // namespace detail
 
 /// Pearson's correlation coefficients of variables; NaN for one that is constant.
 template <Element T, std::same_as<CovarianceOptions> Options = CovarianceOptions>
-auto corrcoef(const Tensor<T>& x, const Options& options = {}) {
-  return detail::correlations(cov(x, options));
+Tensor<detail::Fractional<T>> corrcoef(const Tensor<T>& x, const Options& options = {}) {
+  return detail::correlations(detail::unit_variables(x, options));
 }
 
 /// Those of the variables of `x` and then those of `y`.
 template <Element A, Element B>
 auto corrcoef(const Tensor<A>& x, const Tensor<B>& y, const CovarianceOptions& options = {}) {
-  return detail::correlations(cov(x, y, options));
+  return detail::correlations(detail::joined_variables(
+      x, y, [&](const auto& each) { return detail::unit_variables(each, options); }));
 }
 
 }  // namespace llas

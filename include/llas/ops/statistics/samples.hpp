@@ -36,10 +36,21 @@ Tensor<T> convolution(const char* operation, const Tensor<T>& a, const Tensor<T>
                    : mode == ConvolveMode::same ? n
                                                 : n - m + 1);
   constexpr Index block = 2048;  // stays in the first-level cache
+  const Tensor<T> reversed = taps.flip(0).clone();
   const int threads =
       threads_for(static_cast<double>(n) * static_cast<double>(m), tuning().grain.product_bytes);
   parallel_for(ceil_div(result.size(), block), threads, [&](Index task) {
     const Range outputs = intersection({task * block, (task + 1) * block}, {0, result.size()});
+    if (m >= 64) {  // long enough for a dot product, whose sums are more accurate too
+      for (Index i = outputs.begin; i < outputs.end; ++i) {
+        const Index first = i + skipped - (m - 1);
+        const Range part = intersection({first, first + m}, {0, n});
+        result(i) = static_cast<T>(
+            sum_vector<Term::product>(part.size(), wrapping(signal.data()) + part.begin, 1,
+                                      wrapping(reversed.data()) + part.begin - first, 1));
+      }
+      return;
+    }
     for (Index tap = 0; tap < m; ++tap) {
       const Range part = intersection(outputs, Range{0, n}.shifted(tap - skipped));
       if (part.size() == 0) continue;
@@ -59,8 +70,9 @@ Tensor<T> gaps_along(const char* operation, const Tensor<Place>& places, const S
     fail(operation, ": places of shape ", places.shape(), " do not match axis ", axis, " of shape ",
          shape);
   }
-  const Tensor<Fractional<Place>> real = as_type<Fractional<Place>>(places);
-  Tensor<T> gaps = as_type<T>(real.slice(0, 1) - real.slice(0, 0, -1));
+  const auto exact =
+      as_type<std::conditional_t<std::integral<Place>, Index, Widened<Place>>>(places);
+  Tensor<T> gaps = as_type<T>(exact.slice(0, 1) - exact.slice(0, 0, -1));
   for (int later = axis + 1; later < shape.rank(); ++later) gaps = gaps.unsqueeze(-1);
   return gaps;
 }
@@ -100,6 +112,13 @@ auto interp(const Tensor<X>& x, const Tensor<Place>& places, const Tensor<Value>
   };
   return detail::map_places<SearchSide::right, double, Result>(
       knots, x, [=](double at, Index place) { return static_cast<Result>(height_at(at, place)); });
+}
+
+/// The same at one value.
+template <RealElement Place = double, RealElement Value = double>
+double interp(double x, const Tensor<Place>& places, const Tensor<Value>& values,
+              std::optional<double> left = {}, std::optional<double> right = {}) {
+  return interp(full<detail::WithParts<Value, double>>({}, x), places, values, left, right).item();
 }
 
 /// The slopes along `axis` of samples at `places`: central differences, and one-sided at the ends.
@@ -151,14 +170,14 @@ auto trapezoid(const Tensor<T>& y, const Tensor<Place>& places, Index axis = -1)
 }
 
 /// The convolution of two vectors, which is the product of the polynomials that they list.
-template <Element A, Element B = detail::Widened<A>>
+template <Element A, Element B = detail::Fractional<A>>
 auto convolve(const Tensor<A>& a, const Tensor<B>& b, ConvolveMode mode = ConvolveMode::full) {
   using T = detail::Promoted<Tensor<A>, Tensor<B>>;
   return detail::convolution<T>("convolve", detail::as_type<T>(a), detail::as_type<T>(b), mode, 0);
 }
 
 /// For each shift k, the sum of a[i + k]·conj(b[i]).
-template <Element A, Element B = detail::Widened<A>>
+template <Element A, Element B = detail::Fractional<A>>
 auto correlate(const Tensor<A>& a, const Tensor<B>& b, ConvolveMode mode = ConvolveMode::valid) {
   using T = detail::Promoted<Tensor<A>, Tensor<B>>;
   return detail::convolution<T>("correlate", detail::as_type<T>(a),
@@ -173,6 +192,12 @@ auto polyval(const Tensor<C>& coefficients, const Tensor<X>& x) {
   Tensor<detail::Promoted<Tensor<C>, Tensor<X>>> result(x.shape());
   for (const C coefficient : coefficients) result.mul_(x).add_(coefficient);
   return result;
+}
+
+/// The same at one value.
+template <Element C = double, Element X>
+auto polyval(const Tensor<C>& coefficients, X x) {
+  return polyval(coefficients, detail::as_tensor(x)).item();
 }
 
 }  // namespace llas
