@@ -9,7 +9,7 @@ void reductions(Random& random) {
   const auto x = let("x", any_tensor<T>(shape, random));
   const Index a = let("a", any_axis(shape, random));
   const Index n = let("n", random.between(0, 3));
-  CLOSE("np.std(wide(x), a, ddof=1, keepdims=True)", llas::std(x, a, true, 1));
+  CLOSE("np.std(np.longdouble(x), a, ddof=1, keepdims=True)", llas::std(x, a, true, 1));
   SAME("np.ptp(x, a)", ptp(x, a));
   SAME("np.argmax(x, a)", argmax(x, a));
   SAME("np.argmin(x)", argmin(x));
@@ -29,7 +29,7 @@ void reductions(Random& random) {
     CLOSE("np.cumprod(wide(x[:9]), 0)", cumprod(x.slice(0, 0, 9), 0));
     CLOSE("np.nansum(wide(x), a)", nansum(x, a));
     CLOSE("np.nanmean(wide(x), a)", nanmean(x, a));
-    CLOSE("np.nanstd(wide(x), a, ddof=1)", nanstd(x, a, false, 1));
+    CLOSE("np.nanstd(np.longdouble(x), a, ddof=1)", nanstd(x, a, false, 1));
     SAME("np.nanmin(x, a)", nanmin(x, a));
     SAME("np.nanmax(x)", nanmax(x));
     SAME("np.nanargmax(np.where(x == -np.inf, -9, x), a)",

@@ -47,6 +47,11 @@ class StridedLoop {
     merge_axes();
     while (rank_ < 2) axes_[rank_++] = LoopAxis{1, {}};
     const bool crosswise = bring_crosswise_axis_second();
+    // Finding a tile costs as much as some hundred elements, so a longer axis gives it its rows.
+    if (!crosswise && rank_ > 2 && axes_[0].extent * axes_[1].extent < 1024 &&
+        axes_[2].extent > axes_[1].extent) {
+      std::swap(axes_[1], axes_[2]);
+    }
     if (size_ <= tile_elements) {
       tile_cols_ = axes_[0].extent;
       tile_rows_ = axes_[1].extent;
