@@ -57,6 +57,15 @@ class Worker:
         return float(self.lines.readline())
 
 
+def wait_for_idle_threads() -> None:
+    """OpenBLAS's threads spin for a tenth of a second after a call, and OpenMP's for a few milliseconds."""
+    for _ in range(50):
+        before = time.process_time()
+        time.sleep(0.01)
+        if time.process_time() - before < 0.002:
+            return
+
+
 def speed_over_peers(ours: Timer, peers: list[Timer], rounds: int) -> float:
     """The median over the rounds of the fastest peer's time over ours."""
     firsts = [first if (first := timer(1)) > 0.05 else timer(1) for timer in (ours, *peers)]
@@ -67,7 +76,7 @@ def speed_over_peers(ours: Timer, peers: list[Timer], rounds: int) -> float:
     for _ in range(rounds):
         seconds = []
         for timer, calls in timers:
-            time.sleep(0.01)  # until the last one's threads stop spinning
+            wait_for_idle_threads()
             if calls > 1:
                 timer(calls // 2)
             seconds.append(timer(calls) / calls)
