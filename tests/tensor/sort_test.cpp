@@ -53,6 +53,12 @@ TEST_CASE("keys that all equal the largest, and other types, are sorted") {
   require_values(llas::sort(Tensor<std::uint32_t>{4000000000U, 1}), {1, 4e9});
 }
 
+TEST_CASE("a table with any stride can be searched") {
+  CHECK(llas::searchsorted(Tensor<float>{1}.expand({1000}), 2) == 1000);
+  CHECK(llas::searchsorted(Tensor<float>{1}[0][llas::new_axis], 2) == 1);
+  CHECK(llas::searchsorted(llas::arange<float>(1000, 0, -1).flip(0), 10.5) == 10);
+}
+
 TEST_CASE("a quantile is finite wherever the true one is") {
   CHECK(llas::median(Tensor<float>{3e38, 3e38, 2e38, 3e38}) == 3e38F);
   CHECK(llas::quantile(Tensor<float>{1, 2, INFINITY}, 0.5) == 2);

@@ -20,16 +20,14 @@ template <class A, class B>
 using Compared =
     std::conditional_t<Comparison<A, B>::whole, Promoted<A, B>, typename Comparison<A, B>::Common>;
 
-/// Out of line, or compilers would divide even by a stride of 1.
-[[gnu::noinline]] inline Index divided(Index offset, Index stride) { return offset / stride; }
-
 /// For each of `Count` values, how many elements satisfy `precedes(element, value)`. The searches
 /// take no branch on the data, and hide each other's waits for memory.
-template <int Count, Element S, class T>
+template <int Count, bool IsDense, Element S, class T>
 void search_together(const Tensor<S>& sorted, const T* values, Index* counts,
                      const auto& precedes) {
-  const Index stride = sorted.strides()[0];
+  const Index stride = IsDense ? 1 : sorted.strides()[0];
   const S* firsts[Count];  // of the elements among which each search goes on
+  LLAS_UNROLL
   for (const S*& first : firsts) first = sorted.data();
   Index n = sorted.size();
   for (; n > 1; n -= n / 2) {
@@ -46,25 +44,25 @@ void search_together(const Tensor<S>& sorted, const T* values, Index* counts,
   LLAS_UNROLL
   for (int i = 0; i < Count; ++i) {
     const Index offset = firsts[i] - sorted.data();
-    counts[i] = (stride == 1 ? offset : divided(offset, stride)) +
-                (n == 1 && precedes(convert_element<T>(*firsts[i]), values[i]));
+    counts[i] = offset / stride + (n == 1 && precedes(convert_element<T>(*firsts[i]), values[i]));
   }
 }
 
 /// The stride of `sorted` is not 0. NaN counts as the largest value.
 template <SearchSide Side, Element S, class T>
 void search_each(const Tensor<S>& sorted, const T* values, Index count, Index* places) {
-  constexpr int together = 8;
+  constexpr int together = 12;
   const auto precedes = [](T element, T value) {
     return Side == SearchSide::left ? element < value : element <= value;
   };
+  const Index whole = sorted.stride(0) == 1 ? count - count % together : 0;
   Index i = 0;
-  for (; i + together <= count; i += together)
-    search_together<together>(sorted, values + i, places + i, precedes);
-  for (; i < count; ++i) search_together<1>(sorted, values + i, places + i, precedes);
+  for (; i < whole; i += together)
+    search_together<together, true>(sorted, values + i, places + i, precedes);
+  for (; i < count; ++i) search_together<1, false>(sorted, values + i, places + i, precedes);
   for (i = 0; Real<T> && i < count; ++i) {
     if (values[i] == values[i]) continue;
-    search_together<1>(sorted, values + i, places + i, [](T element, T /*nan*/) {
+    search_together<1, false>(sorted, values + i, places + i, [](T element, T /*nan*/) {
       return Side == SearchSide::right || element == element;
     });
   }
@@ -74,7 +72,8 @@ void search_each(const Tensor<S>& sorted, const T* values, Index count, Index* p
 template <SearchSide Side, Element T, Element Out, Element S, Element From>
 Tensor<Out> map_places(const Tensor<S>& sorted, const Tensor<From>& x,
                        const std::invocable<T, Index> auto& function) {
-  const Tensor<S> table = sorted.stride(0) == 0 ? sorted.clone() : sorted;
+  const bool repays_copy = x.size() > sorted.size() / 64 && sorted.stride(0) != 1;
+  const Tensor<S> table = repays_copy || sorted.stride(0) == 0 ? sorted.clone() : sorted;
   Tensor<Out> result = empty<Out>(x.shape());
   const auto search_tile = [&](const OperandTile& tile) {
     const bool repeats = tile.operands[1].col_stride == 0;
