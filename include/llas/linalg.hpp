@@ -10,3 +10,8 @@
 #include "llas/linalg/orthogonal.hpp"
 #include "llas/linalg/solve.hpp"
 #include "llas/ops/all.hpp"
+
+#define LLAS_HAS_LINALG
+#ifdef LLAS_HAS_AUTOGRAD
+#include "llas/autograd/linalg.hpp"
+#endif

@@ -19,24 +19,37 @@ inline Axes positions_of(std::string_view wanted, std::string_view labels) {
   return axes;
 }
 
-/// A tensor whose axes have distinct labels.
+/// The diagonals of the axes that share a subscript, in the order of the distinct `labels`.
 template <Element T>
+Tensor<T> labelled_diagonals(const Tensor<T>& x, std::string_view subscripts,
+                             std::string_view labels) {
+  Layout layout;
+  for (const char label : labels)
+    layout.push_back(x.shape(static_cast<Index>(subscripts.find(label))), 0);
+  for (int axis = 0; axis < x.rank(); ++axis)
+    layout.strides[static_cast<Index>(labels.find(subscripts[axis]))] += x.stride(axis);
+  return TensorAccess::view(x, {layout});
+}
+
+/// A tensor, or a Var, whose axes have distinct labels.
+template <class Array>
 struct Labelled {
-  Tensor<T> tensor;
+  Array tensor;
   std::string labels;
 
-  /// Takes the diagonal of axes that share a label.
-  Labelled(const Tensor<T>& x, std::string_view subscripts) {
-    Layout layout;
-    for (int axis = 0; axis < x.rank(); ++axis) {
-      if (has_label(labels, subscripts[axis])) {
-        layout.strides[static_cast<Index>(labels.find(subscripts[axis]))] += x.stride(axis);
-      } else {
-        labels += subscripts[axis];
-        layout.push_back(x.shape(axis), x.stride(axis));
-      }
+  Labelled(const Array& x, std::string_view subscripts) : tensor(x) {
+    for (const char label : subscripts) {
+      if (!has_label(labels, label)) labels += label;
     }
-    tensor = TensorAccess::view(x, {layout});
+    if (labels == subscripts) return;
+    const auto view = [all = std::string(subscripts), distinct = labels](const auto& values) {
+      return labelled_diagonals(values, all, distinct);
+    };
+    if constexpr (AnyTensor<Array>) {
+      tensor = view(x);
+    } else {
+      tensor = x.viewed_by(view);
+    }
   }
 
   void sum_all_but(std::string_view needed) {
@@ -45,10 +58,10 @@ struct Labelled {
       if (!has_label(needed, labels[axis])) summed.push_back(axis);
     }
     if (summed.empty()) return;
-    if constexpr (Vectorized<T>) {
-      tensor = floating_sums<T>("einsum", tensor, summed, false);
+    if constexpr (AnyTensor<Array>) {
+      tensor = as_type<typename Array::value_type>(sum(tensor, summed));
     } else {
-      tensor = as_type<T>(reduce<SumReducer<SumOf<T>, T>>("einsum", tensor, summed, false));
+      tensor = sum(tensor, summed);
     }
     std::erase_if(labels, [&](char label) { return !has_label(needed, label); });
   }
@@ -60,8 +73,8 @@ struct Labelled {
 };
 
 /// The product of two operands, summed over the labels that are not `needed`.
-template <Element T>
-Labelled<T> contract(Labelled<T> a, Labelled<T> b, const std::string& needed) {
+template <class Array>
+Labelled<Array> contract(Labelled<Array> a, Labelled<Array> b, const std::string& needed) {
   a.sum_all_but(needed + b.labels);
   b.sum_all_but(needed + a.labels);
   std::string batch;
@@ -78,7 +91,7 @@ Labelled<T> contract(Labelled<T> a, Labelled<T> b, const std::string& needed) {
       shape.push_back(a.extent(label) == 1 ? b.extent(label) : a.extent(label));
     return shape;
   };
-  const auto matrices = [&](const Labelled<T>& x, const std::string& down,
+  const auto matrices = [&](const Labelled<Array>& x, const std::string& down,
                             const std::string& across) {
     const std::string order = batch + down + across;
     return x.tensor.permute(positions_of(order, x.labels))
@@ -86,9 +99,31 @@ Labelled<T> contract(Labelled<T> a, Labelled<T> b, const std::string& needed) {
         .reshape({extents(batch).numel(), extents(down).numel(), extents(across).numel()});
   };
   const std::string order = batch + rows + cols;
-  const Tensor<T> left = matrices(a, rows, depth);
-  const Tensor<T> right = matrices(b, depth, cols);
+  const Array left = matrices(a, rows, depth);
+  const Array right = matrices(b, depth, cols);
   return {(left.shape(2) == 1 ? left * right : matmul(left, right)).reshape(extents(order)), order};
+}
+
+template <class Array>
+Array contract_all(std::string_view equation, const std::vector<Array>& operands) {
+  std::vector<Shape> shapes(operands.size());
+  for (std::size_t i = 0; i < operands.size(); ++i) shapes[i] = operands[i].shape();
+  const Equation parsed(equation, shapes);
+  std::vector<Labelled<Array>> factors;
+  factors.reserve(operands.size());
+  for (std::size_t i = 0; i < operands.size(); ++i)
+    factors.emplace_back(operands[i], parsed.operands[i]);
+  const ContractionOrder order(parsed);
+  for (const auto& [first, second] : order.pairs) {
+    Labelled<Array> a = std::move(factors[first]);
+    Labelled<Array> b = std::move(factors[second]);
+    factors[first].labels = factors[second].labels = "";
+    std::string needed = parsed.result;
+    for (const Labelled<Array>& factor : factors) needed += factor.labels;
+    factors[first] = contract(std::move(a), std::move(b), needed);
+  }
+  factors[0].sum_all_but(parsed.result);
+  return factors[0].tensor.permute(positions_of(parsed.result, factors[0].labels));
 }
 
 }  // namespace detail
@@ -98,24 +133,7 @@ Labelled<T> contract(Labelled<T> a, Labelled<T> b, const std::string& needed) {
 /// is.
 template <Element T>
 Tensor<T> einsum(std::string_view equation, const std::vector<Tensor<T>>& operands) {
-  std::vector<Shape> shapes(operands.size());
-  for (std::size_t i = 0; i < operands.size(); ++i) shapes[i] = operands[i].shape();
-  const detail::Equation parsed(equation, shapes);
-  std::vector<detail::Labelled<T>> factors;
-  factors.reserve(operands.size());
-  for (std::size_t i = 0; i < operands.size(); ++i)
-    factors.emplace_back(operands[i], parsed.operands[i]);
-  const detail::ContractionOrder order(parsed);
-  for (const auto& [first, second] : order.pairs) {
-    detail::Labelled<T> a = std::move(factors[first]);
-    detail::Labelled<T> b = std::move(factors[second]);
-    factors[first].labels = factors[second].labels = "";
-    std::string needed = parsed.result;
-    for (const detail::Labelled<T>& factor : factors) needed += factor.labels;
-    factors[first] = detail::contract(std::move(a), std::move(b), needed);
-  }
-  factors[0].sum_all_but(parsed.result);
-  return factors[0].tensor.permute(detail::positions_of(parsed.result, factors[0].labels));
+  return detail::contract_all(equation, operands);
 }
 
 /// `einsum("bqd,bkd->bqk", q, k)`, in the operands' promoted type.
