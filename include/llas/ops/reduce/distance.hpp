@@ -46,8 +46,14 @@ struct Closeness {
 
   bool operator()(T x, T y) const {
     const auto size = [](T z) { return Complex<T> ? modulus(z) : taxicab_size(z); };
-    const bool is_near = (size(y) < infinity<double>)&(size(x - y) <= atol + rtol * size(y));
-    return (x == y) | is_near | (equal_nan & (x != x) & (y != y));
+    const double bound = size(y);
+    const double distance = size(x - y);
+    const bool is_finite = bound < infinity<double>;
+    const bool is_near = is_finite & (distance <= atol + rtol * bound);
+    const bool is_equal = x == y;
+    const bool first_is_nan = x != x;
+    const bool second_is_nan = y != y;
+    return is_equal | is_near | (equal_nan & first_is_nan & second_is_nan);
   }
 };
 
