@@ -203,7 +203,8 @@ Var<T> as_var(A operand) {
     const bool is_exposed = !storage_if_sole<T>(operand);
     return VarAccess::make<T>(std::move(operand), nullptr, is_exposed);
   } else if constexpr (AnyTensor<A>) {
-    return constant(std::move(operand).template astype<T>());
+    const A source = std::move(operand);
+    return constant(source.template astype<T>());
   } else {
     return constant(empty<T>({}).fill_(operand));
   }
