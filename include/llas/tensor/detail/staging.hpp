@@ -4,7 +4,6 @@
 #pragma once
 
 #include <initializer_list>
-#include <optional>
 
 #include "llas/core/detail/memory.hpp"
 #include "llas/tensor/detail/copy.hpp"
@@ -48,36 +47,51 @@ enum class Takes {
   long_runs,   ///< Long rows, each dense or, in an input, one repeated value.
 };
 
+/// Whether a loop can take an operand in place, if each row is to be a run of its own.
+inline bool takes_in_place(Takes takes, const OperandTile& tile, const TileOperand& operand) {
+  if (takes == Takes::long_runs) return operand.col_stride == 0 || operand.col_stride == 1;
+  return takes == Takes::any_strides || !runs_down_columns(tile, operand);
+}
+
+/// Copies an input to `room`, or makes room there for the output. What repeats is copied once,
+/// unless it `expands`.
+inline TileOperand staged(const OperandTile& tile, std::size_t index, const TypedOperand& type,
+                          bool expands, std::byte* room) {
+  const TileOperand& operand = tile.operands[index];
+  const Index rows = operand.row_stride == 0 && !expands ? 1 : tile.rows;
+  const Index cols = operand.col_stride == 0 && !expands ? 1 : tile.cols;
+  if (index > 0) type.copy({rows, cols, {{room, cols, 1}, operand}});
+  return {room, rows == 1 ? 0 : cols, cols == 1 && !expands ? 0 : 1};
+}
+
 /// Runs `body` on the tile, with copies in place of the operands that it cannot take.
-[[gnu::noinline]] inline void run_staged(OperandTile tile,
+[[gnu::noinline]] inline void run_staged(const OperandTile& tile,
                                          std::initializer_list<TypedOperand> operands, Takes takes,
                                          FunctionRef<void(const OperandTile&)> body) {
   constexpr Index least_run = 256;
   const bool joins_rows = takes == Takes::long_runs && tile.rows > 1 && tile.cols < least_run;
-  const TileOperand target = tile.operands[0];
-  const Index most_bytes = round_up(tile.rows * tile.cols * 16, cache_line_bytes);
-  std::optional<Scratch<std::byte>> room;
+  bool expands[OperandTile::max_operands]{};
+  unsigned misfits = 0;
   for (std::size_t i = 0; i < operands.size(); ++i) {
-    const TypedOperand& type = operands.begin()[i];
-    TileOperand& operand = tile.operands[i];
-    const bool is_value = operand.row_stride == 0 && operand.col_stride == 0;
-    const bool expands = joins_rows && !is_value;
-    const bool fits = expands ? operand.col_stride == 1 && operand.row_stride == tile.cols
-                      : takes == Takes::long_runs
-                          ? operand.col_stride == 0 || operand.col_stride == 1
-                          : takes == Takes::any_strides || !runs_down_columns(tile, operand);
-    if (fits && !type.converts) continue;
-    if (!room) room.emplace(std::ssize(operands) * most_bytes);
-    const Index rows = operand.row_stride == 0 && !expands ? 1 : tile.rows;
-    const Index cols = operand.col_stride == 0 && !expands ? 1 : tile.cols;
-    std::byte* const copy = room->data() + static_cast<Index>(i) * most_bytes;
-    if (i > 0) type.copy({rows, cols, {{copy, cols, 1}, operand}});
-    operand = {copy, rows == 1 ? 0 : cols, cols == 1 && !expands ? 0 : 1};
+    const TileOperand& operand = tile.operands[i];
+    expands[i] = joins_rows && (operand.row_stride != 0 || operand.col_stride != 0);
+    const bool fits = expands[i] ? operand.col_stride == 1 && operand.row_stride == tile.cols
+                                 : takes_in_place(takes, tile, operand);
+    if (!fits || operands.begin()[i].converts) misfits |= 1U << i;
   }
-  body(joins_rows ? tile.as_one_row() : tile);
-  if (tile.operands[0].data != target.data) {
-    operands.begin()->copy({tile.rows, tile.cols, {target, tile.operands[0]}});
+  if (misfits == 0) return body(joins_rows ? tile.as_one_row() : tile);
+
+  constexpr Index widest_element = 16;
+  const Index bytes = round_up(tile.rows * tile.cols * widest_element, cache_line_bytes);
+  const Scratch<std::byte> room(std::ssize(operands) * bytes);
+  OperandTile ready = tile;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if ((misfits >> i & 1) != 0)
+      ready.operands[i] = staged(tile, i, operands.begin()[i], expands[i], room.data() + i * bytes);
   }
+  body(joins_rows ? ready.as_one_row() : ready);
+  if ((misfits & 1) != 0)
+    operands.begin()->copy({tile.rows, tile.cols, {tile.operands[0], ready.operands[0]}});
 }
 
 /// for_each_tile for typed operands, of which the first is the output.
