@@ -117,6 +117,7 @@ void fold_rows(Index rows, Index cols, const In* x, Index ldx, T* out) {
         using Partial = PartialFold<Op, In>;
         Partial part = Op == BinaryOp::add ? Partial{0} : static_cast<Partial>(run[i]);
         for (Index j = 0; j < integer_fold_run; ++j) {
+          // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number
           const auto next = static_cast<Partial>(run[i + j]);
           part = Op == BinaryOp::add ? static_cast<Partial>(part + next) : combine<Op>(part, next);
         }

@@ -151,6 +151,7 @@ Tensor<detail::Fractional<T>> reciprocal(Tensor<T> x) {
 
 /// |x|.
 template <Element T>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): only unsigned integers are not moved
 Tensor<RealOf<detail::Widened<T>>> abs(Tensor<T> x) {
   if constexpr (Complex<T>) {
     return detail::map_scalars<T>("abs", [](T z) { return detail::modulus(z); }, std::move(x));
