@@ -19,6 +19,16 @@ const auto& plain(const A& operand) {
   }
 }
 
+/// a + b. Images keep their channels last, or each residual connection would transpose them.
+template <Real T>
+Tensor<T> add_in_layout(Tensor<T> a, Tensor<T> b) {
+  if (!is_channels_last(a) || !is_channels_last(b) || a.shape() != b.shape())
+    return std::move(a) + std::move(b);
+  a = a.permute({0, 2, 3, 1});
+  b = b.permute({0, 2, 3, 1});
+  return (std::move(a) + std::move(b)).permute({0, 3, 1, 2});
+}
+
 /// The gradient goes to the operand that is chosen. As in PyTorch, a tie shares it.
 template <BinaryOp Op, Real T>
 Var<T> extreme_of_pair(const char* name, Var<T> a, Var<T> b) {
@@ -57,7 +67,7 @@ Var<detail::VarElement<A, B>> operator+(A first, B second) {
   detail::Operation<T> operation("add");
   operation.add(a, [](const Var<T>& g) { return g; });
   operation.add(b, [](const Var<T>& g) { return g; });
-  return operation.finish(detail::release(a) + detail::release(b));
+  return operation.finish(detail::add_in_layout(detail::release(a), detail::release(b)));
 }
 
 /// The element-wise difference.

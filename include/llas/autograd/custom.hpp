@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "llas/autograd/detail/draws.hpp"
 #include "llas/autograd/grad.hpp"
 
 namespace llas {
@@ -61,7 +62,8 @@ template <class Function, class... Arguments>
 auto checkpoint(Function function, const Arguments&... arguments) {
   using T = typename std::invoke_result_t<const Function&, const Arguments&...>::value_type;
   const std::uint64_t start = detail::node_count;
-  Var<T> result = function(arguments...);
+  detail::Draws draws;
+  Var<T> result = draws.record([&] { return function(arguments...); });
   if (!detail::Operation<T>::needs(result)) return result;
   detail::Operation<T> operation("checkpoint");
   detail::Nodes<T> inputs = detail::SortedGraph<T>(detail::VarAccess::node(result), start).nodes;
@@ -69,12 +71,14 @@ auto checkpoint(Function function, const Arguments&... arguments) {
   for (const auto& input : inputs) operation.add_input(input);
   if (inputs.empty()) return detach(result);
   operation.add_rule(
-      [=, bits = detail::fingerprint(detail::tensor_of(result))](detail::Backward<T>& pass) {
+      [=, rounds = detail::rounds_products,
+       bits = detail::fingerprint(detail::tensor_of(result))](detail::Backward<T>& pass) {
         const std::uint64_t restart = detail::node_count;
-        Var<T> again = [&] {
-          const detail::Recording recording(true);
+        Var<T> again = draws.replay([&] {
+          const detail::Setting recording(detail::is_recording, true);
+          const detail::Setting rounding(detail::rounds_products, rounds);
           return function(arguments...);
-        }();
+        });
         const bool is_same = detail::fingerprint(detail::tensor_of(again)) == bits;
         auto gradients = detail::backpropagate(std::move(again), pass.upstream, inputs, restart);
         for (std::size_t i = 0; i < inputs.size(); ++i) {

@@ -19,7 +19,7 @@ std::vector<Var<T>> gradients_of(const char* operation, Var<T> output, Var<T> up
     if (!targets[i])
       fail(operation, ": input ", i, " is a constant, as it was detached or computed under NoGrad");
   }
-  const Recording recording(is_differentiable);
+  const Setting recording(is_recording, is_differentiable);
   auto found = backpropagate(std::move(output), std::move(upstream), targets);
   std::vector<Var<T>> gradients(inputs.size());
   for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -42,10 +42,7 @@ Var<T> unit_gradient(const char* operation, const Var<T>& loss) {
 template <Real T>
 std::vector<Tensor<T>> as_own_tensors(std::vector<Var<T>> gradients) {
   std::vector<Tensor<T>> tensors(gradients.size());
-  for (std::size_t i = 0; i < gradients.size(); ++i) {
-    Tensor<T> gradient = release(gradients[i]);
-    tensors[i] = storage_if_sole<T>(gradient) ? std::move(gradient) : gradient.clone();
-  }
+  for (std::size_t i = 0; i < gradients.size(); ++i) tensors[i] = writable(release(gradients[i]));
   return tensors;
 }
 

@@ -139,6 +139,11 @@ class Var {
 
   /// index() with one subscript.
   [[nodiscard]] Var operator[](const Subscript auto& subscript) const { return index(subscript); }
+  /// Braces hold indices along the first axis, or a mask: `x[{2, 0}]`.
+  template <std::integral Entry>
+  [[nodiscard]] Var operator[](std::initializer_list<Entry> entries) const {
+    return index(std::vector<Entry>(entries));
+  }
 
  private:
   friend struct detail::VarAccess;
@@ -178,9 +183,9 @@ Var<T> detach(const Var<T>& x) {
 }
 
 /// While it lives, operations on this thread give constants and keep nothing.
-class NoGrad : detail::Recording {
+class NoGrad : detail::Setting<bool> {
  public:
-  [[nodiscard]] NoGrad() : Recording(false) {}
+  [[nodiscard]] NoGrad() : Setting(detail::is_recording, false) {}
 };
 
 namespace detail {
@@ -192,6 +197,7 @@ inline constexpr bool is_var<Var<T>> = true;
 
 /// The element type of the first Var.
 template <class A, class B>
+  requires(is_var<A> || is_var<B>)
 using VarElement = typename std::conditional_t<is_var<A>, A, B>::value_type;
 
 /// A tensor or a single value as a constant.
@@ -212,10 +218,29 @@ Var<T> as_var(A operand) {
 
 }  // namespace detail
 
+/// A parameter that takes a Var, or a tensor as a constant.
+template <Real T>
+class VarOrTensor : public Var<T> {
+ public:
+  /// An empty constant.
+  VarOrTensor() = default;
+  /// The same Var.
+  VarOrTensor(Var<T> x) : Var<T>(std::move(x)) {}
+  /// A constant that shares the data of `x`.
+  VarOrTensor(Tensor<T> x) : Var<T>(detail::as_var<T>(std::move(x))) {}
+};
+
+namespace detail {
+
+template <Real T>
+inline constexpr bool is_var<VarOrTensor<T>> = true;
+
+}  // namespace detail
+
 /// Two Vars of one type, or a Var and a real tensor or single value.
 template <class A, class B>
-concept VarOperands =
-    (detail::is_var<A> && (std::same_as<A, B> || RealElement<detail::ElementOf<B>>)) ||
-    (detail::is_var<B> && RealElement<detail::ElementOf<A>>);
+concept VarOperands = (detail::is_var<A> && (std::derived_from<B, Var<typename A::value_type>> ||
+                                             RealElement<detail::ElementOf<B>>)) ||
+                      (detail::is_var<B> && RealElement<detail::ElementOf<A>>);
 
 }  // namespace llas

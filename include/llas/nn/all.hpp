@@ -11,3 +11,4 @@
 #include "llas/nn/patch_embedding.hpp"
 #include "llas/nn/pool.hpp"
 #include "llas/nn/resize.hpp"
+#include "llas/nn/rotary.hpp"

@@ -78,10 +78,16 @@ ScoreTerms<T> score_terms(const nn::AttentionOptions<T>& options, const Shape& s
   return terms;
 }
 
-/// Attention into `out`, or into a new tensor if that is null.
+template <Real T>
+double score_scale(const nn::AttentionOptions<T>& options, const Tensor<T>& q) {
+  return options.scale.value_or(1 / __builtin_sqrt(static_cast<double>(q.shape(-1))));
+}
+
+/// Attention into `out`, or into a new tensor if that is null. See AttentionHeads for `kept`.
 template <Real T>
 Tensor<T> attend(const Tensor<T>& q, const Tensor<T>& k, const Tensor<T>& v,
-                 const nn::AttentionOptions<T>& options, bool has_heads, Tensor<T>* out = nullptr) {
+                 const nn::AttentionOptions<T>& options, bool has_heads, Tensor<T>* out = nullptr,
+                 RunningSoftmax<T>* kept = nullptr) {
   const Shape batch = attention_batch(q.shape(), k.shape(), v.shape());
   const Shape scores = stacked(batch, q.shape(-2), k.shape(-2));
   const Shape shape = stacked(batch, q.shape(-2), v.shape(-1));
@@ -97,18 +103,16 @@ Tensor<T> attend(const Tensor<T>& q, const Tensor<T>& k, const Tensor<T>& v,
   if (scores.numel() == 0) {
     result.zero_();
   } else {
-    const double scale =
-        options.scale.value_or(1 / __builtin_sqrt(static_cast<double>(q.shape(-1))));
-    AttentionHeads<T>(batch, q, k, v, scale, terms).run(result, weights);
+    AttentionHeads<T>(batch, q, k, v, score_scale(options, q), terms).run(result, weights, kept);
   }
   if (out != nullptr && !direct) out->copy_(result);
   if (options.weights != nullptr) *options.weights = weights;  // last, as it may be an operand
   return result;
 }
 
-/// A view of (..., tokens, heads·width) as (..., heads, tokens, width).
-template <Real T>
-Tensor<T> split_heads(const Tensor<T>& x, Index heads) {
+/// A view of a tensor or a Var of (..., tokens, heads·width) as (..., heads, tokens, width).
+template <class Array>
+Array split_heads(const Array& x, Index heads) {
   if (x.rank() < 2 || heads < 1 || x.shape(-1) % heads != 0) {
     fail("multi_head_attention: shape ", x.shape(), " does not split into ", heads, " heads");
   }

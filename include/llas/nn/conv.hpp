@@ -39,15 +39,25 @@ inline void check_groups(const char* layer, Index groups, Index channels) {
 }
 
 /// `x` as dense NHWC, once it is known to suit filters of that rank and that many channels.
-template <Element T>
-Tensor<T> convolution_input(const char* layer, const Tensor<T>& x, nn::ImageLayout layout, int rank,
-                            Index channels) {
+template <class Array>
+Array convolution_input(const char* layer, const Array& x, nn::ImageLayout layout, int rank,
+                        Index channels) {
   if (x.rank() != rank)
     fail(layer, ": shape ", x.shape(), " does not have the filters' ", rank, " axes");
-  const Tensor<T> input = as_nhwc(layer, x, layout);
+  const Array input = as_nhwc(layer, x, layout);
   if (input.shape(3) != channels)
     fail(layer, ": shape ", x.shape(), " does not have the filters' ", channels, " channels");
   return input.contiguous();
+}
+
+/// Whether HWIO filters go through Winograd's transform, given whether it `pays` for their size.
+inline bool uses_winograd(const Shape& filters, const nn::ConvOptions& options, bool pays) {
+  const bool applies = filters[0] == 3 && filters[1] == 3 && options.groups == 1 &&
+                       options.stride.height == 1 && options.stride.width == 1 &&
+                       options.dilation.height == 1 && options.dilation.width == 1;
+  return applies &&
+         (options.winograd == nn::Winograd::automatic ? pays && filters[2] >= 16 && filters[3] >= 16
+                                                      : options.winograd == nn::Winograd::always);
 }
 
 }  // namespace detail
@@ -73,8 +83,8 @@ class Conv2d {
       const Index repeats = outputs() < pixels_as_one ? pixels_as_one : 1;
       depthwise_ = tile(hwio.reshape({taps, outputs()}), {1, repeats});
       bias_ = tile(bias_, {repeats});
-    } else if (uses_winograd()) {
-      winograd_.emplace(hwio);
+    } else if (detail::uses_winograd(shape_, options_, shape_[2] * outputs() <= Index{256} * 256)) {
+      winograd_.emplace(detail::overlap(hwio, filters) ? hwio.clone() : hwio);
     } else {
       for (Index group = 0; group < options.groups; ++group) {
         groups_.emplace_back(false, taps * shape_[2], group_outputs,
@@ -116,21 +126,6 @@ class Conv2d {
   /// With few channels, this many neighbours count as one pixel, so that they fill the vectors.
   static constexpr Index pixels_as_one = 16;
 
-  [[nodiscard]] bool steps_by_one() const {
-    return options_.stride.height == 1 && options_.stride.width == 1;
-  }
-
-  [[nodiscard]] bool uses_winograd() const {
-    const bool applies = shape_[0] == 3 && shape_[1] == 3 && options_.groups == 1 &&
-                         steps_by_one() && options_.dilation.height == 1 &&
-                         options_.dilation.width == 1;
-    const bool pays =
-        shape_[2] >= 16 && outputs() >= 16 && shape_[2] * outputs() <= Index{256} * 256;
-    return applies &&
-           (options_.winograd == Winograd::automatic ? pays
-                                                     : options_.winograd == Winograd::always);
-  }
-
   void filter_each_channel(const detail::WindowGeometry& geometry, const T* x, T* out,
                            const Epilogue<T>& epilogue) const {
     const auto kernel = LLAS_DISPATCH(reduce_taps<detail::TapOp::weighted_sum, T>);
@@ -161,8 +156,6 @@ class Conv2d {
   void multiply_windows(const detail::WindowGeometry& geometry, const T* x, T* out,
                         const Epilogue<T>& epilogue) const {
     const Index pixels = geometry.output_pixels();
-    const bool pointwise = shape_[0] * shape_[1] == 1 && steps_by_one() &&
-                           pixels == geometry.images * geometry.down.size * geometry.across.size;
     for (Index group = 0; group < options_.groups; ++group) {
       const PackedMatrix<T>& filters = groups_[group];
       const T* input = x + group * shape_[2];
@@ -175,7 +168,7 @@ class Conv2d {
       };
       const detail::Output<T> result{
           detail::row_major(out + first, pixels, filters.cols(), outputs()), 1, 0, finish};
-      if (pointwise) {
+      if (geometry.is_pointwise()) {
         filters.multiply(detail::row_major(input, pixels, filters.rows(), geometry.channels),
                          result);
       } else {

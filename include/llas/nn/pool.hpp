@@ -23,21 +23,24 @@ struct PoolOptions {
 
 namespace detail {
 
+/// The taps of an output's window that lie in the image or in its padding.
+inline Index padded_taps(const WindowGeometry& geometry, Index row, Index col) {
+  const auto along = [](const Slide& slide, Index output) {
+    return slide.taps_within(output, -slide.before, slide.size + slide.after).size();
+  };
+  return along(geometry.down, row) * along(geometry.across, col);
+}
+
 template <TapOp Op, Real T>
 Tensor<T> pool(const char* layer, const Tensor<T>& x, const nn::PoolOptions& given) {
   const nn::PoolOptions options = options_for_rank(given, x.rank());
   const Tensor<T> input = as_nhwc(layer, x, options.layout).contiguous();
   const WindowGeometry geometry(layer, input.shape(), options.kernel, options, options.ceil_mode);
   Tensor<T> out = empty<T>(geometry.output_shape(geometry.channels));
-  const auto padded_taps = [](const Slide& slide, Index output) {
-    return slide.taps_within(output, -slide.before, slide.size + slide.after).size();
-  };
   for_each_tap_run<T>(
       geometry, input.data(), nullptr, 0, out.data(), [&](TapRun<T> run, Index row, Index col) {
-        run.divisor =
-            static_cast<T>(options.count_include_pad
-                               ? padded_taps(geometry.down, row) * padded_taps(geometry.across, col)
-                               : run.tap_count);
+        run.divisor = static_cast<T>(options.count_include_pad ? padded_taps(geometry, row, col)
+                                                               : run.tap_count);
         LLAS_DISPATCH(reduce_taps<Op, T>)(run);
       });
   return from_nhwc(out, options.layout, x.rank());

@@ -128,6 +128,11 @@ struct WindowGeometry {
     return {images, down.outputs, across.outputs, outputs};
   }
   [[nodiscard]] Index output_pixels() const { return images * down.outputs * across.outputs; }
+  /// Whether each window is just the pixel in its own place.
+  [[nodiscard]] bool is_pointwise() const {
+    return down.kernel * across.kernel * down.stride * across.stride == 1 &&
+           output_pixels() == images * down.size * across.size;
+  }
   [[nodiscard]] Index offset(Index image, Index row, Index col) const {
     return ((image * down.size + row) * across.size + col) * channels;
   }
@@ -143,9 +148,9 @@ Options options_for_rank(Options options, int rank) {
   return options;
 }
 
-/// A view of an image with four axes, channels last.
-template <Element T>
-Tensor<T> as_nhwc(const char* layer, const Tensor<T>& x, nn::ImageLayout layout) {
+/// A view of an image with four axes, channels last. `Array` is a tensor or a Var.
+template <class Array>
+Array as_nhwc(const char* layer, const Array& x, nn::ImageLayout layout) {
   if (x.rank() != 3 && x.rank() != 4)
     fail(layer, ": shape ", x.shape(), " is not a batch of rows or images");
   if (layout == nn::ImageLayout::nhwc) return x.rank() == 3 ? x.unsqueeze(1) : x;
@@ -153,16 +158,16 @@ Tensor<T> as_nhwc(const char* layer, const Tensor<T>& x, nn::ImageLayout layout)
 }
 
 /// The inverse of as_nhwc.
-template <Element T>
-Tensor<T> from_nhwc(const Tensor<T>& x, nn::ImageLayout layout, int rank) {
+template <class Array>
+Array from_nhwc(const Array& x, nn::ImageLayout layout, int rank) {
   if (layout == nn::ImageLayout::nhwc) return rank == 3 ? x.squeeze(1) : x;
   return rank == 3 ? x.squeeze(1).transpose(1, 2) : x.permute({0, 3, 1, 2});
 }
 
 /// A view of filters as (height, width, inputs, outputs).
-template <Element T>
-Tensor<T> as_hwio(const char* layer, const Tensor<T>& filters, nn::ImageLayout layout) {
-  if ((filters.rank() != 3 && filters.rank() != 4) || filters.empty()) {
+template <class Array>
+Array as_hwio(const char* layer, const Array& filters, nn::ImageLayout layout) {
+  if ((filters.rank() != 3 && filters.rank() != 4) || filters.size() == 0) {
     fail(layer, ": shape ", filters.shape(), " is not that of filters");
   }
   if (layout == nn::ImageLayout::nhwc) return filters.rank() == 3 ? filters.unsqueeze(0) : filters;
@@ -220,11 +225,13 @@ void copy_runs(const MatrixRef<const T>& from, T* to, Index to_stride) {
   }
 }
 
-/// im2col: writes the part `depth` of the windows of some output pixels as rows. A window holds
-/// `channels` of each tap, starting at `x`, and `fill` in the padding.
-template <class T>
-void gather_windows(const WindowGeometry& geometry, const T* x, Index channels, T fill,
-                    Range pixels, Range depth, T* to, Index to_stride) {
+/// Walks the part `depth` of the windows of some output pixels, which make the rows of a matrix and
+/// hold `channels` of each tap. For each run of rows, it calls `pad(rows)` if they reach into the
+/// padding, and then `visit(rows, cols, offset)` for each block that starts at an offset in the
+/// image.
+void for_each_window_block(const WindowGeometry& geometry, Index channels, Range pixels,
+                           Range depth, const std::invocable<Range> auto& pad,
+                           const std::invocable<Range, Range, Index> auto& visit) {
   const Slide& down = geometry.down;
   const Slide& across = geometry.across;
   const Index row_length = across.kernel * channels;
@@ -235,27 +242,39 @@ void gather_windows(const WindowGeometry& geometry, const T* x, Index channels, 
     const Index row = line % down.outputs;
     const Range rows = intersection(down.taps(row), kernel_rows);
     const Range outputs = intersection(pixels.shifted(-line * across.outputs), {0, across.outputs});
-    for (Index col = outputs.begin, count = 0; col < outputs.end;
-         col += count, to += count * to_stride) {
+    for (Index col = outputs.begin, end = 0; col < outputs.end; col = end) {
       const Range cols = across.taps(col);
-      count = at_most(across.end_of_run(col), outputs.end) - col;
-      if (rows.size() < kernel_rows.size() || cols.size() < across.kernel) {
-        for (Index i = 0; i < count; ++i) fill_run(to + i * to_stride, depth.size(), fill);
-      }
+      end = at_most(across.end_of_run(col), outputs.end);
+      const Range run = Range{col, end}.shifted(line * across.outputs - pixels.begin);
+      if (rows.size() < kernel_rows.size() || cols.size() < across.kernel) pad(run);
       const Index together = taps_adjoin ? cols.size() : 1;
       for (Index i = rows.begin; i < rows.end; ++i) {
         for (Index j = cols.begin; j < cols.end; j += together) {
           const Index first = i * row_length + j * channels;
           const Range part = intersection({first, first + together * channels}, depth);
           if (part.size() == 0) continue;
-          const T* from = x + geometry.offset(image, down.input(row, i), across.input(col, j));
-          copy_runs(row_major(from + (part.begin - first), count, part.size(),
-                              across.stride * geometry.channels),
-                    to + (part.begin - depth.begin), to_stride);
+          visit(run, part.shifted(-depth.begin),
+                geometry.offset(image, down.input(row, i), across.input(col, j)) + part.begin -
+                    first);
         }
       }
     }
   }
+}
+
+/// im2col: writes those windows as rows, with `fill` in the padding.
+template <class T>
+void gather_windows(const WindowGeometry& geometry, const T* x, Index channels, T fill,
+                    Range pixels, Range depth, T* to, Index to_stride) {
+  const Index step = geometry.across.stride * geometry.channels;
+  const auto pad = [&](Range rows) {
+    for (Index i = rows.begin; i < rows.end; ++i) fill_run(to + i * to_stride, depth.size(), fill);
+  };
+  for_each_window_block(geometry, channels, pixels, depth, pad,
+                        [&](Range rows, Range cols, Index offset) {
+                          copy_runs(row_major(x + offset, rows.size(), cols.size(), step),
+                                    to + rows.begin * to_stride + cols.begin, to_stride);
+                        });
 }
 
 }  // namespace detail

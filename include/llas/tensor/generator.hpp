@@ -30,6 +30,7 @@ class Generator {
 
  private:
   friend std::uint64_t state_of(const Generator& generator) { return generator.state_; }
+  friend std::uint64_t& state_of(Generator& generator) { return generator.state_; }
 
   std::uint64_t state_;
 };

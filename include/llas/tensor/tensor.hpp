@@ -462,7 +462,7 @@ class Tensor {
 
   /// What the elements are to the memory that holds them.
   enum class Access : std::uint8_t {
-    whole,  ///< All of a block that llas allocated.
+    whole,  ///< All of a block that llas allocated, in any order.
     part,
     read_only,
   };
@@ -485,9 +485,7 @@ class Tensor {
 
   [[nodiscard]] Tensor view(const detail::ViewLayout& view) const {
     Tensor result(empty() ? data_ : data_ + view.offset, view.layout, owner_, access_);
-    if (access_ == Access::whole && !(result.size_ == size_ && result.is_contiguous())) {
-      result.access_ = Access::part;
-    }
+    if (access_ == Access::whole && result.size_ != size_) result.access_ = Access::part;
     return result;
   }
 

@@ -80,8 +80,14 @@ std::vector<std::optional<Var<T>>> backpropagate(Var<T> output, Var<T> upstream,
     for (std::size_t j = 0; j < inputs.size(); ++j) {
       if (!pass.wanted[j]) continue;
       const auto [sum, is_first] = sums.try_emplace(inputs[j].get());
-      sum->second = is_first ? std::move(pass.gradients[j])
-                             : std::move(sum->second) + std::move(pass.gradients[j]);
+      if (pass.view != nullptr) {
+        Tensor<T> whole = is_first ? Tensor<T>(pass.whole) : writable(release(sum->second));
+        (*pass.view)(whole) += tensor_of(pass.gradients[j]);
+        sum->second = constant(std::move(whole));
+      } else {
+        sum->second = is_first ? std::move(pass.gradients[j])
+                               : std::move(sum->second) + std::move(pass.gradients[j]);
+      }
     }
   }
   std::vector<std::optional<Var<T>>> gradients(targets.size());

@@ -20,20 +20,29 @@ namespace detail {
 
 /// Whether operations on this thread add to the graph.
 inline thread_local bool is_recording = true;
+/// Whether layers on this thread round the operands of their products to BFloat16.
+inline thread_local bool rounds_products = false;
 
-class Recording {
+/// Gives a variable a value for one scope.
+template <class Value>
+class Setting {
  public:
-  explicit Recording(bool wanted) : previous_(std::exchange(is_recording, wanted)) {}
-  Recording(const Recording&) = delete;
-  Recording& operator=(const Recording&) = delete;
-  ~Recording() { is_recording = previous_; }
+  Setting(Value& variable, std::type_identity_t<Value> value)
+      : variable_(variable), previous_(std::exchange(variable, value)) {}
+  Setting(const Setting&) = delete;
+  Setting& operator=(const Setting&) = delete;
+  ~Setting() { variable_ = previous_; }
 
  private:
-  bool previous_;
+  Value& variable_;
+  Value previous_;
 };
 
 /// Numbers the nodes in the order of their making.
 inline std::atomic<std::uint64_t> node_count{0};
+
+template <Real T>
+using TensorMap = std::type_identity_t<std::function<Tensor<T>(const Tensor<T>&)>>;
 
 /// What a rule is given, and where it leaves the inputs' gradients.
 template <Real T>
@@ -42,6 +51,9 @@ struct Backward {
   Var<T> result;    ///< Empty unless the node kept it.
   std::vector<bool> wanted;
   std::vector<Var<T>> gradients;
+  /// If set, the one gradient is that of this view of an input of shape `whole`, and the rest is 0.
+  const TensorMap<T>* view = nullptr;
+  Shape whole{};
 };
 
 template <Real T>

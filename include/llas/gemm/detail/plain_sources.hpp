@@ -19,6 +19,12 @@ PanelPolicy packing_policy(const PlainKernel<T>& kernel, const MatrixRef<const T
   return {block_depth(kernel, b.rows), true, b.bytes() > tuning().level2_bytes / 2};
 }
 
+template <class T>
+PrefetchRange memory_of(const MatrixRef<const T>& x) {
+  const MatrixRef<const T> rows = x.has_dense_rows() ? x : x.transposed();
+  return {as_bytes(rows.data), rows.cols * bytes_of<T>, rows.rows, rows.row_stride * bytes_of<T>};
+}
+
 /// A matrix as B.
 template <class T>
 class MatrixPanels final : public PanelSource {
@@ -37,11 +43,7 @@ class MatrixPanels final : public PanelSource {
   }
 
   [[nodiscard]] PrefetchRange locate(Range rows, Range cols) const override {
-    if (!prefetches_) return {};
-    const MatrixRef<const T> block =
-        b_.has_dense_rows() ? b_.block(rows, cols) : b_.block(rows, cols).transposed();
-    return {as_bytes(block.data), block.cols * bytes_of<T>, block.rows,
-            block.row_stride * bytes_of<T>};
+    return prefetches_ ? memory_of(b_.block(rows, cols)) : PrefetchRange{};
   }
 
  private:

@@ -1,10 +1,18 @@
 /// @file
-/// The row kernels of layer normalisation and attention.
+/// The row kernels of layer normalisation, rotary positions and attention.
 #pragma once
 
 #include "llas/kernels/math/softmax.hpp"
 
 namespace llas::detail {
+
+/// How a row was normalised: ((x - centre) - shift)·factor.
+template <Real T>
+struct RowScale {
+  T centre;
+  T shift;
+  T factor;
+};
 
 /// The softmax of the base-2 scores that one query has met so far.
 template <Real T>

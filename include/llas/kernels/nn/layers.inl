@@ -1,4 +1,4 @@
-// Layer normalisation and attention weights, a row at a time.
+// Layer normalisation, rotary positions and attention weights, a row at a time.
 
 /// The sums of x - centre, and of its squares.
 struct Moments {
@@ -38,16 +38,16 @@ LLAS_INLINE Moments moments_about(Index n, const T* x, T centre) {
 
 /// normalize_row for a row whose squares leave the range of T: in double, and scaled to about 1.
 template <Real T>
-[[gnu::cold]] void normalize_extreme_row(Index n, const T* x, const T* weight, const T* bias,
-                                         T epsilon, T* y) {
+[[gnu::cold]] RowScale<T> normalize_extreme_row(Index n, const T* x, const T* weight, const T* bias,
+                                                T epsilon, bool centres, T* y) {
   double largest = 0;
   for (Index i = 0; i < n; ++i) largest = max(__builtin_fabs(x[i]), largest);
   int exponent = 0;
   static_cast<void>(__builtin_frexp(largest, &exponent));
-  const double centre = __builtin_ldexp(x[0], -exponent);
+  const double centre = centres ? __builtin_ldexp(x[0], -exponent) : 0;
   const auto offset = [&](Index i) { return __builtin_ldexp(x[i], -exponent) - centre; };
   double shift = 0;
-  for (Index i = 0; i < n; ++i) shift += offset(i);
+  for (Index i = 0; centres && i < n; ++i) shift += offset(i);
   shift /= static_cast<double>(n);
   double squares = 0;
   for (Index i = 0; i < n; ++i) squares += (offset(i) - shift) * (offset(i) - shift);
@@ -55,22 +55,27 @@ template <Real T>
       __builtin_sqrt(squares / static_cast<double>(n) + __builtin_ldexp(epsilon, -2 * exponent));
   for (Index i = 0; i < n; ++i)
     y[i] = static_cast<T>((offset(i) - shift) / spread * weight[i] + bias[i]);
+  return {centres ? x[0] : 0, static_cast<T>(__builtin_ldexp(shift, exponent)),
+          static_cast<T>(__builtin_ldexp(1 / spread, -exponent))};
 }
 
 /// y = (x - mean) / √(variance + epsilon) · weight + bias, where `y` may be `x`. The mean is a
 /// rough centre and a small shift from it, so a large offset costs no digits and a constant row is
-/// exact.
+/// exact. Unless it `centres`, the mean counts as 0, which is RMS normalisation.
 template <Real T>
-void normalize_row(Index n, const T* x, const T* weight, const T* bias, T epsilon, T* y) {
+RowScale<T> normalize_row(Index n, const T* x, const T* weight, const T* bias, T epsilon,
+                          bool centres, T* y) {
   const double share = 1 / static_cast<double>(n);
-  const auto centre = static_cast<T>(x[0] + moments_about<false>(n, x, x[0]).sum * share);
-  const Moments moments = moments_about<true>(n, x, centre);
+  const T centre =
+      centres ? static_cast<T>(x[0] + moments_about<false>(n, x, x[0]).sum * share) : 0;
+  Moments moments = moments_about<true>(n, x, centre);
+  if (!centres) moments.sum = 0;
   const auto shift = static_cast<T>(moments.sum * share);
   const auto variance =
       static_cast<T>((moments.squares - moments.sum * moments.sum * share) * share);
   constexpr T least = std::numeric_limits<T>::min() / std::numeric_limits<T>::epsilon();
   if (!__builtin_isfinite(variance + epsilon) || variance + epsilon < least)
-    return normalize_extreme_row(n, x, weight, bias, epsilon, y);
+    return normalize_extreme_row(n, x, weight, bias, epsilon, centres, y);
   const Vec<T> factor = 1 / sqrt(max(Vec<T>{}, broadcast(variance)) + epsilon);
   Index i = 0;
   for (; i + lanes<T> <= n; i += lanes<T>) {
@@ -80,6 +85,25 @@ void normalize_row(Index n, const T* x, const T* weight, const T* bias, T epsilo
   if (const Index rest = n - i; rest > 0) {
     const Vec<T> unit = (as_rounded(load_first(x + i, rest) - centre) - shift) * factor;
     store_first(y + i, fma(unit, load_first(weight + i, rest), load_first(bias + i, rest)), rest);
+  }
+  return {centre, shift, factor[0]};
+}
+
+/// Turns each of `n` pairs, whose members lie `n` apart or else are neighbours, by its own angle.
+template <Real T>
+void rotate_pairs(Index n, bool interleaved, const T* x, const T* cosines, const T* sines, T* y) {
+  for (Index i = 0; interleaved && i < n; ++i) {
+    y[2 * i] = x[2 * i] * cosines[i] - x[2 * i + 1] * sines[i];
+    y[2 * i + 1] = x[2 * i + 1] * cosines[i] + x[2 * i] * sines[i];
+  }
+  for (Index i = 0; !interleaved && i < n; i += lanes<T>) {
+    const Index count = at_most(n - i, lanes<T>);
+    const Vec<T> first = load_first(x + i, count);
+    const Vec<T> second = load_first(x + n + i, count);
+    const Vec<T> cosine = load_first(cosines + i, count);
+    const Vec<T> sine = load_first(sines + i, count);
+    store_first(y + i, first * cosine - second * sine, count);
+    store_first(y + n + i, second * cosine + first * sine, count);
   }
 }
 

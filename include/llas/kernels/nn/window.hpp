@@ -3,6 +3,7 @@
 /// transforms.
 #pragma once
 
+#include "llas/kernels/gemm/plain.hpp"
 #include "llas/kernels/math/softmax.hpp"
 #include "llas/kernels/vector/binary.hpp"
 

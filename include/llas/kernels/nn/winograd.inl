@@ -30,6 +30,50 @@ LLAS_INLINE void transform_products(const Vec<T> (&m)[winograd_inputs],
   y[3] = odd_at_1 + 8 * odd_at_2 + m[5];
 }
 
+template <Real T>
+LLAS_INLINE void transform_taps(const Vec<T> (&g)[3], Vec<T> (&u)[winograd_inputs]) {
+  const Vec<T> even_at_1 = (g[0] + g[2]) * (T{-1} / 6);
+  const Vec<T> even_at_2 = (g[0] + 4 * g[2]) * (T{1} / 24);
+  u[0] = g[0] * T{0.25};
+  u[1] = even_at_1 - g[1] * (T{1} / 6);
+  u[2] = even_at_1 + g[1] * (T{1} / 6);
+  u[3] = even_at_2 + g[1] * (T{1} / 12);
+  u[4] = even_at_2 - g[1] * (T{1} / 12);
+  u[5] = g[2];
+}
+
+/// From one input's part of dense (3, 3, inputs, outputs) filters to its row of 36 packed matrices,
+/// which lie `stride` apart. Returns the largest magnitude among those weights.
+template <Real T>
+T winograd_filters(Index inputs, Index outputs, const T* filters, Index input, T* packed,
+                   Index stride) {
+  constexpr int side = winograd_inputs;
+  Vec<T> largest{};
+  for (Index output = 0; output < outputs; output += lanes<T>) {
+    const Index count = at_most(outputs - output, lanes<T>);
+    Vec<T> columns[3][side];
+    LLAS_UNROLL
+    for (Index j = 0; j < 3; ++j) {
+      Vec<T> column[3];
+      LLAS_UNROLL
+      for (Index i = 0; i < 3; ++i) {
+        column[i] = load_first(filters + ((3 * i + j) * inputs + input) * outputs + output, count);
+        largest = max(abs<T>(column[i]), largest);
+      }
+      transform_taps<T>(column, columns[j]);
+    }
+    T* to =
+        &packed_vector<T>(inputs, outputs, output, reinterpret_cast<std::byte*>(packed))(input, 0);
+    for (int i = 0; i < side; ++i) {
+      Vec<T> points[side];
+      transform_taps<T>({columns[0][i], columns[1][i], columns[2][i]}, points);
+      LLAS_UNROLL
+      for (int j = 0; j < side; ++j) store(to + (i * side + j) * stride, points[j]);
+    }
+  }
+  return max_lane<T>(largest);
+}
+
 /// The sum of the squares of each of a tile's pixels, with each channel times its scale.
 template <Real T>
 void winograd_energies(Index channels, const T* const* pixels, const T* scales, T* energies) {

@@ -6,7 +6,6 @@
 
 namespace llas::detail {
 
-/// A must have dense rows, and B dense columns.
 using Bf16Kernel = Kernel<float, MatrixRef<const float>, float>;
 
 }  // namespace llas::detail

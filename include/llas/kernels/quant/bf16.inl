@@ -13,11 +13,53 @@ struct MultiplyPairs {
   }
 };
 
+template <int... Lane>
+LLAS_INLINE Vec<float> pair_halves(Int32s halves, std::integer_sequence<int, Lane...> /*lanes*/) {
+  const auto values = bit_cast<Vector<std::uint16_t, vector_bytes>>(halves);
+  return bit_cast<Vec<float>>(
+      __builtin_shufflevector(values, values, (Lane / 2 + Lane % 2 * lanes<float>)...));
+}
+
+/// One step of the vector that starts at column `col`, of a matrix with dense rows.
+template <class Dot>
+LLAS_INLINE Vec<float> pair_rows(const MatrixRef<const float>& x, Index step, Index col) {
+  const Index count = at_most(x.cols - col, lanes<float>);
+  const float* first = x.data + 2 * step * x.row_stride + col;
+  const Vec<float> second =
+      2 * step + 1 < x.rows ? load_first(first + x.row_stride, count) : Vec<float>{};
+  return pair_halves(Dot::narrow(load_first(first, count), second),
+                     std::make_integer_sequence<int, 2 * lanes<float>>{});
+}
+
+/// round_rows() for the transpose of a matrix with dense rows.
+template <class Dot>
+void round_columns(const MatrixRef<const float> x, float* to, Index to_stride) {
+  constexpr Index width = 128;
+  constexpr Index depth = lanes<float>;
+  const Index steps = ceil_div(x.rows, 2);
+  float pairs[depth * width];
+  for (Index first = 0; first < steps; first += depth) {
+    const Index count = at_most(steps - first, depth);
+    for (Index col = 0; col < x.cols; col += width) {
+      const Index cols = at_most(x.cols - col, width);
+      for (Index step = 0; step < count; ++step) {
+        for (Index j = 0; j < cols; j += lanes<float>)
+          store(pairs + step * width + j, pair_rows<Dot>(x, first + step, col + j));
+      }
+      // The rows of a packed A are whole cache lines, so a last strip may be padded.
+      transpose_strip(count, cols, pairs, width, to + col * to_stride + first, to_stride);
+    }
+  }
+}
+
 /// An odd count of columns ends in a zero.
 template <class Dot>
 void round_rows(const MatrixRef<const float>& shared, std::byte* to, Index to_stride) {
   constexpr Index width = lanes<float>;
   const MatrixRef<const float> a = shared;  // so that the stores cannot force it to be read again
+  if (!a.has_dense_rows())
+    return round_columns<Dot>(a.transposed(), reinterpret_cast<float*>(to),
+                              to_stride / bytes_of<float>);
   for (Index row = 0; row < a.rows; ++row) {
     const float* from = a.data + row * a.row_stride;
     auto* pairs = reinterpret_cast<float*>(to + row * to_stride);
@@ -36,9 +78,17 @@ void round_rows(const MatrixRef<const float>& shared, std::byte* to, Index to_st
 }
 
 template <class Dot>
-void round_panels(const MatrixRef<const float>& b, std::byte* to) {
+void round_panels(const MatrixRef<const float>& shared, std::byte* to) {
   constexpr Index run = 64;  // steps
+  const MatrixRef<const float> b = shared;
   const Index steps = ceil_div(b.rows, 2);
+  if (!b.has_dense_cols()) {
+    for (Index step = 0; step < steps; ++step) {
+      for (Index col = 0; col < b.cols; col += lanes<float>)
+        store(&packed_vector<float>(steps, b.cols, col, to)(step, 0), pair_rows<Dot>(b, step, col));
+    }
+    return;
+  }
   float pairs[lanes<float> * run];
   for (Index col = 0; col < b.cols; col += lanes<float>) {
     const Range cols{col, at_most(col + lanes<float>, b.cols)};

@@ -34,11 +34,13 @@ class AttentionHeads {
         keys_(k.shape(-2)),
         width_(q.shape(-1)),
         value_width_(v.shape(-1)),
+        scale_(static_cast<T>(scale)),
         alpha_(static_cast<T>(scale * log2_e<double>)),
         terms_(terms) {}
 
-  /// Fills `out`, whose rows are dense, and the dense `weights` unless that is empty.
-  void run(Tensor<T>& out, Tensor<T>& weights) const {
+  /// Fills `out`, whose rows are dense, and the dense `weights` unless that is empty. `kept`,
+  /// unless it is null, gets the softmax of each query of each head.
+  void run(Tensor<T>& out, Tensor<T>& weights, RunningSoftmax<T>* kept) const {
     const Index heads = batch_.numel();
     const int threads = threads_for_product<T>(heads * queries_, keys_, width_ + value_width_);
     // Each thread takes a run of all heads' queries, so that any number of heads divides evenly.
@@ -47,14 +49,16 @@ class AttentionHeads {
         const Index head = first / queries_;
         const Index end = at_most(at_most(share.end, (head + 1) * queries_), first + most_queries);
         const Range queries = Range{first, end}.shifted(-head * queries_);
+        const Scratch<RunningSoftmax<T>> softmax(queries.size());
         attend(head, queries, row_of(out, head, queries.begin), out.stride(-2),
-               weights.empty() ? nullptr : row_of(weights, head, queries.begin));
+               weights.empty() ? nullptr : row_of(weights, head, queries.begin),
+               kept != nullptr ? kept + first : softmax.data());
         first = end;
       }
     });
   }
 
- private:
+ protected:
   static constexpr Index most_queries = 1536;  ///< That share one packing of the keys.
   static constexpr Index most_keys = 384;
   static constexpr Index strip_rows = 24;
@@ -120,7 +124,8 @@ class AttentionHeads {
     }
   }
 
-  void attend(Index head, Range queries, T* out, Index ldo, T* weights) const {
+  void attend(Index head, Range queries, T* out, Index ldo, T* weights,
+              RunningSoftmax<T>* softmax) const {
     const PlainKernel<T>& kernel = plain_kernel<T>();
     // Wide heads take fewer keys at a time, so that the packed copies stay in the cache.
     const Index fitting =
@@ -131,10 +136,9 @@ class AttentionHeads {
     const Scratch<std::byte> packed_keys(kernel.packed_bytes(width_, block));
     const Scratch<std::byte> packed_values(kernel.packed_bytes(block, value_width_));
     const Scratch<T> scores(strip_rows * ld);
-    const Scratch<RunningSoftmax<T>> softmax(queries.size());
     const auto scale_rows = LLAS_DISPATCH(scale_rows<T>);
     const Strips q = strips_of(matrix(q_, head).row_block(queries));
-    for (Index i = 0; i < queries.size(); ++i) softmax.data()[i] = {-infinity<T>, 0};
+    for (Index i = 0; i < queries.size(); ++i) softmax[i] = {-infinity<T>, 0};
 
     for (const Range keys : blocks({0, keys_}, block)) {
       const bool is_first = keys.begin == 0;
@@ -151,7 +155,7 @@ class AttentionHeads {
            blocks({0, queries.size()}, even_block(queries.size(), strip_rows, kernel.mr))) {
         const Index count = rows.size();
         T* const to = out + rows.begin * ldo;
-        RunningSoftmax<T>* const running = softmax.data() + rows.begin;
+        RunningSoftmax<T>* const running = softmax + rows.begin;
         T factors[strip_rows];
         if (is_first || weights != nullptr ||
             past_of(queries.begin + rows.end - 1).end > keys.begin) {
@@ -183,7 +187,7 @@ class AttentionHeads {
       }
     }
     for (Index i = 0; weights != nullptr && i < queries.size(); ++i) {
-      LLAS_DISPATCH(scores_to_weights<T>)(keys_, weights + i * keys_, softmax.data()[i]);
+      LLAS_DISPATCH(scores_to_weights<T>)(keys_, weights + i * keys_, softmax[i]);
     }
   }
 
@@ -195,7 +199,8 @@ class AttentionHeads {
   Index keys_;
   Index width_;
   Index value_width_;
-  T alpha_;
+  T scale_;
+  T alpha_;  ///< The same for base-2 scores.
   const ScoreTerms<T>& terms_;
 };
 

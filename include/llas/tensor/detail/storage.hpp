@@ -2,6 +2,7 @@
 /// The shared memory behind tensors.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -13,6 +14,9 @@ namespace llas::detail {
 
 /// Where this thread's large tensors come from while a TensorPool is in use.
 inline thread_local FreeBlocks* active_pool = nullptr;
+
+/// Where they come from while a model is being trained.
+inline std::atomic<Storage (*)(Index bytes)> training_allocator{nullptr};
 
 /// Where they come from otherwise. The system's allocator would hand their pages back to the
 /// kernel, and faulting those in again takes longer than most operations do.
@@ -34,7 +38,9 @@ inline FreeBlocks& default_pool() {
     fail("shape ", shape, " is too large for memory");
   }
   if (bytes >= least_pooled_bytes) {
-    return (active_pool != nullptr ? *active_pool : default_pool()).take(bytes);
+    if (active_pool != nullptr) return active_pool->take(bytes);
+    const auto allocate = training_allocator.load();
+    return allocate != nullptr ? allocate(bytes) : default_pool().take(bytes);
   }
   // One plain allocation holds the reference count too, and is far quicker than an aligned one.
   auto space = static_cast<std::size_t>(bytes + cache_line_bytes);

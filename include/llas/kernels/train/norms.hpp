@@ -1,0 +1,21 @@
+/// @file
+/// The backward pass of row normalisation, and both passes of normalisation by channels.
+#pragma once
+
+#include "llas/kernels/nn/layers.hpp"
+
+namespace llas::detail {
+
+/// For each column: (x - centre)·scale + shift + other·other_scale.
+template <Real T>
+struct ColumnAffine {
+  T* centre;
+  T* scale;
+  T* shift;
+  T* other_scale;
+};
+
+}  // namespace llas::detail
+
+#define LLAS_KERNEL_SOURCE "llas/kernels/train/norms.inl"
+#include "llas/simd/for_each_isa.inl"
