@@ -4,8 +4,9 @@ pkg_check_modules(openblas IMPORTED_TARGET openblas)
 
 add_executable(llas-bench
   conv.cpp element_loops.cpp main.cpp tensor.cpp
-  blas/levels.cpp gemm/ladder.cpp linalg/command.cpp harness/peak.cpp harness/plot.cpp
-  harness/report.cpp harness/runner.cpp harness/timing.cpp
+  blas/levels.cpp gemm/ladder.cpp linalg/command.cpp train/command.cpp
+  harness/memory.cpp harness/peak.cpp harness/plot.cpp harness/report.cpp harness/runner.cpp
+  harness/timing.cpp
   ../examples/cli/arguments.cpp ../examples/cli/file_uses.cpp)
 # Whichever of two such short loops happens to straddle a cache line takes twice as long.
 set_source_files_properties(element_loops.cpp PROPERTIES COMPILE_OPTIONS -falign-loops=64)
@@ -27,6 +28,7 @@ foreach(command level1 level3 linalg tensor)
   add_test(NAME bench.${command} COMMAND llas-bench ${command} -q --seconds 0 -s 150 -t 1 --format json)
 endforeach()
 add_test(NAME bench.conv COMMAND llas-bench conv -q --seconds 0 -s 9x20x20x3x1x1,9x6x6x5x2x6 -t 1)
+add_test(NAME bench.train COMMAND llas-bench train -q --seconds 0 -m mlp --types f32,bf16 -t 1)
 add_test(NAME bench.plot_folder COMMAND llas-bench level1 -q --seconds 0 -s 1 --plot absent/plot.svg)
 set_tests_properties(bench.plot_folder PROPERTIES
   PASS_REGULAR_EXPRESSION "^llas-bench: --plot cannot write 'absent/plot.svg': its folder does not exist")

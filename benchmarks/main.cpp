@@ -38,14 +38,16 @@ int main(int argc, char** argv) {
                                const char* shapes) {
     CLI::App* sub =
         app.add_subcommand(name, description)->callback([&command, run] { command = run; });
-    sub->add_option("-s,--shapes", options.shapes, shapes)->delimiter(',');
+    if (shapes) sub->add_option("-s,--shapes", options.shapes, shapes)->delimiter(',');
     sub->add_option("-t,--threads", options.threads, "Thread counts (default: 1 and all cores)")
         ->delimiter(',')
         ->check(CLI::Range(1, 4096).description(""));
     if (run != bench::run_tensor && run != bench::run_conv) {
-      sub->add_option("--types", options.types, "Element types")
+      const bool trains = run == bench::run_train;
+      sub->add_option("--types", options.types,
+                      trains ? "Types of the products' operands" : "Element types")
           ->delimiter(',')
-          ->check(CLI::IsMember({"f32", "f64"}))
+          ->check(CLI::IsMember({"f32", trains ? "bf16" : "f64"}))
           ->capture_default_str();
     }
     sub->add_option("--seconds", seconds, "The time spent on each case")
@@ -74,6 +76,10 @@ int main(int argc, char** argv) {
   add_command("conv", "Convolution, against a direct loop", bench::run_conv,
               "Each SIDExINPUTSxOUTPUTSxKERNELxSTRIDExGROUPS");
   add_command("tensor", "Tensor expressions", bench::run_tensor, "Numbers of elements");
+  add_command("train", "A step of training with AdamW", bench::run_train, /*shapes*/ nullptr)
+      ->add_option("-m,--models", options.models, "Models (default: all)")
+      ->delimiter(',')
+      ->check(CLI::IsMember(bench::train_model_names()));
 
   return cli::run(app, argc, argv, [&] {
     cli::FileUses().writes("--plot", plot);

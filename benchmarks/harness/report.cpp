@@ -48,6 +48,10 @@ Field median_field(double seconds) {
   return seconds < 1e-3 ? field("%.2f us", 1e6) : field("%.2f ms", 1e3);
 }
 
+Field memory_field(const char* key, const char* heading, double bytes) {
+  return number_field(key, heading, ratio_if_known(bytes, 1), "%.1f MiB", 1.0 / (1 << 20));
+}
+
 std::vector<Field> fields_of(const Result& result) {
   const Case& subject = result.subject;
   const double seconds = result.timing.median;
@@ -66,6 +70,8 @@ std::vector<Field> fields_of(const Result& result) {
       number_field("gbytes_per_second", "GB/s", ratio_if_known(subject.bytes / 1e9, seconds),
                    "%.1f"),
       number_field("error_epsilons", "error/eps", subject.error, "%.2f"),
+      memory_field("peak_memory_bytes", "peak memory", result.memory.peak),
+      memory_field("memory_growth_bytes", "growth", result.memory.growth),
   };
 }
 

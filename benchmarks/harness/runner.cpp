@@ -10,7 +10,7 @@
 
 namespace bench {
 
-void Runner::time(const Case& subject, const Loop& loop) {
+void Runner::time(const Case& subject, const Loop& loop, const MemoryMeter* meter) {
   // A terminal shows one line that is rewritten; a log gets a line for each case.
   const bool terminal = isatty(STDERR_FILENO) != 0;
   if (show_progress_) {
@@ -24,6 +24,7 @@ void Runner::time(const Case& subject, const Loop& loop) {
   llas::set_num_threads(subject.threads);
   wait_for_idle_threads();
   results_.push_back({subject, measure(loop, seconds_, least_samples)});
+  if (meter) results_.back().memory = meter->read();
 
   if (show_progress_ && terminal) std::fputs("\r\033[K", stderr);
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/memory.hpp"
 #include "harness/timing.hpp"
 
 namespace bench {
@@ -26,6 +27,7 @@ struct Case {
 struct Result {
   Case subject;
   Timing timing;
+  MemoryUse memory = {};
 };
 
 class Runner {
@@ -37,7 +39,8 @@ class Runner {
   void expect(std::size_t cases) { expected_ += cases; }
 
   /// Times `loop`, whose result the caller has checked, with llas set to `subject.threads`.
-  void time(const Case& subject, const Loop& loop);
+  /// A `meter` is read afterwards.
+  void time(const Case& subject, const Loop& loop, const MemoryMeter* meter = nullptr);
 
   /// The FMA peak for "f32" or "f64", measured the first time that it is asked for.
   double peak(const std::string& type, int threads);
