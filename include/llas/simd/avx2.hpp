@@ -135,6 +135,7 @@ LLAS_INLINE int store_split(V keys, V pivot, Key* low, Key* high_end) {
 }
 
 #include "llas/simd/complex.inl"
+#include "llas/simd/partial.inl"
 
 }  // namespace llas::detail::avx2
 LLAS_END_TARGET

@@ -168,6 +168,7 @@ LLAS_INLINE int store_split(Bits<double> keys, Bits<double> pivot, Key* low, Key
 }
 
 #include "llas/simd/complex.inl"
+#include "llas/simd/partial.inl"
 
 }  // namespace llas::detail::avx512
 LLAS_END_TARGET

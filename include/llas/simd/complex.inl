@@ -1,5 +1,5 @@
 // Arithmetic on vectors of complex numbers, so that kernels take them as they take reals. It is
-// included last in each instruction set's namespace.
+// included in each instruction set's namespace.
 
 /// Lane i is lane `(i & Keep) ^ Flip` of `parts`.
 template <int Keep, int Flip, class V, int... Lane>

@@ -101,6 +101,7 @@ struct Bf16Dot {
 #undef LLAS_NEON_INSTRUCTION
 
 #include "llas/simd/complex.inl"
+#include "llas/simd/partial.inl"
 
 }  // namespace llas::detail::neon
 

@@ -63,5 +63,6 @@ struct PairDot {
 };
 
 #include "llas/simd/complex.inl"
+#include "llas/simd/partial.inl"
 
 }  // namespace llas::detail::portable

@@ -44,6 +44,9 @@ class Batches {
 
   /// Names the state, for a checkpoint.
   void visit(Visitor& member) {
+    member.fixed("count", count_);
+    member.fixed("size", size_);
+    member.fixed("per_epoch", per_epoch_);
     member("seeds", seeds_);
     member("taken", taken_);
   }

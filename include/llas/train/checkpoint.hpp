@@ -74,7 +74,11 @@ inline std::vector<std::string> load_members(const SafetensorsFile& file,
       if (const Shape& shape = file.entry(member.name).shape; shape != values.shape())
         refuse("its tensor ", quote(member.name), " has shape ", shape, ", not ", values.shape());
       check_writable("load", loop_operand(values));
-      copies.emplace_back([&values, stored = file.load<T>(member.name)] { values.copy_(stored); });
+      const Tensor<T> stored = file.load<T>(member.name);
+      if (member.is_fixed && stored.item() != values.item())
+        refuse("it was saved with ", stored.item(), " for ", quote(member.name), ", not ",
+               values.item());
+      copies.emplace_back([&values, stored] { values.copy_(stored); });
     };
     std::visit(read, member.values);
   }

@@ -24,6 +24,7 @@ struct Member {
   std::variant<Tensor<float>, Tensor<double>, Tensor<Index>> values;
   std::variant<std::monostate, Var<float>*, Var<double>*> parameter{};
   bool is_weight = true;  ///< Otherwise only a checkpoint holds it.
+  bool is_fixed = false;  ///< Whether a load checks it, and does not set it.
 };
 
 struct Members {
@@ -99,6 +100,11 @@ class Visitor {
     Index number = 0;
     for (auto& member : list)
       (*this)((name.empty() ? name : name + ".") + std::to_string(number++), member);
+  }
+
+  /// A setting that a checkpoint holds, and with which it must agree.
+  void fixed(const std::string& name, Index number) {
+    members_.numbers.push_back({joined(name), empty<Index>({}).fill_(number), {}, false, true});
   }
 
   /// A flag that set_training() sets.

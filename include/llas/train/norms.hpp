@@ -25,7 +25,10 @@ struct LayerNorm {
 
   /// Shares the data of the tensors.
   LayerNorm(Tensor<T> weights, Tensor<T> biases, double added = 1e-5)
-      : weight(std::move(weights)), bias(detail::parameter_of(std::move(biases))), epsilon(added) {}
+      : weight(std::move(weights)), bias(detail::parameter_of(std::move(biases))), epsilon(added) {
+    detail::check_shape("LayerNorm", "the weight", weight.shape(), {weight.size()});
+    if (bias.size() > 0) detail::check_shape("LayerNorm", "the bias", bias.shape(), weight.shape());
+  }
 
   /// Names the members.
   void visit(Visitor& member) {

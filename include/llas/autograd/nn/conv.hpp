@@ -54,15 +54,17 @@ Var<T> pooling_layer(const char* layer, const Var<T>& images, const nn::PoolOpti
   nn::PoolOptions options = options_for_rank(given, images.rank());
   const Var<T> x =
       as_nhwc(layer, images, std::exchange(options.layout, nn::ImageLayout::nhwc)).contiguous();
-  const Tensor<T> result = pool<Op>(layer, tensor_of(x), options);
   const WindowGeometry geometry(layer, x.shape(), options.kernel, options, options.ceil_mode);
   Operation<T> operation(layer);
+  Tensor<T> result;
   if constexpr (Op == TapOp::maximum) {
-    operation.add_once(x, [geometry, result, input = operation.keep_for(x, x)](const Tensor<T>& g) {
-      return max_pool_backward(geometry, tensor_of(*input).data(), result.data(),
-                               g.contiguous().data());
+    const auto found = max_pool_forward(geometry, tensor_of(x).data());
+    result = found[0];
+    operation.add_once(x, [geometry, winners = found[1]](const Tensor<T>& g) {
+      return max_pool_backward(geometry, winners.data(), g.contiguous().data());
     });
   } else {
+    result = pool<Op>(layer, tensor_of(x), options);
     operation.add_once(x,
                        [geometry, counts_padding = options.count_include_pad](const Tensor<T>& g) {
                          return avg_pool_backward(geometry, counts_padding, g.contiguous().data());

@@ -66,7 +66,7 @@ struct ChannelOrder {
 
 /// Normalises the dense `x`, whose channels are last, by statistics that `norm` already has.
 template <Real T>
-Var<T> channel_norm_layer(const char* layer, const ChannelNorm<T>& norm, const ChannelOrder& order,
+Var<T> channel_norm_layer(const char* layer, ChannelNorm<T>& norm, const ChannelOrder& order,
                           const Var<T>& x, const Var<T>& weight, const Var<T>& bias,
                           const nn::VarFusion<T>& fusion) {
   Var<T> residual = residual_of(layer, fusion, tensor_of(x).permute(order.from_last).shape());
@@ -75,8 +75,7 @@ Var<T> channel_norm_layer(const char* layer, const ChannelNorm<T>& norm, const C
   Tensor<T> result = empty<T>(x.shape());
   norm.forward(tensor_of(x).data(),
                parameters<T>(layer, "the bias", tensor_of(bias), x.shape(-1), 0).data(),
-               residual.size() > 0 ? tensor_of(residual).data() : nullptr, fuses ? 0 : -infinity<T>,
-               result.data());
+               residual.size() > 0 ? tensor_of(residual).data() : nullptr, fuses, result.data());
   Operation<T> operation(layer);
   if (operation.needs(x) || operation.needs(weight) || operation.needs(bias) ||
       operation.needs(residual)) {
@@ -94,6 +93,7 @@ Var<T> channel_norm_layer(const char* layer, const ChannelNorm<T>& norm, const C
                         });
   }
   const Var<T> y = operation.finish(result);
+  if (norm.has_gate()) return y.permute(order.from_last);
   return (fuses ? as_activation_of(y, result, Activation::relu)
                 : nn::activate(y, fusion.activation))
       .permute(order.from_last);

@@ -57,7 +57,7 @@ T winograd_filters(Index inputs, Index outputs, const T* filters, Index input, T
       Vec<T> column[3];
       LLAS_UNROLL
       for (Index i = 0; i < 3; ++i) {
-        column[i] = load_first(filters + ((3 * i + j) * inputs + input) * outputs + output, count);
+        column[i] = load_up_to(filters + ((3 * i + j) * inputs + input) * outputs + output, count);
         largest = max(abs<T>(column[i]), largest);
       }
       transform_taps<T>(column, columns[j]);
@@ -82,10 +82,10 @@ void winograd_energies(Index channels, const T* const* pixels, const T* scales, 
     Vec<T> sums[side]{};
     for (Index channel = 0; channel < channels; channel += lanes<T>) {
       const Index count = at_most(channels - channel, lanes<T>);
-      const Vec<T> scale = load_first(scales + channel, count);
+      const Vec<T> scale = load_up_to(scales + channel, count);
       LLAS_UNROLL
       for (int i = 0; i < side; ++i) {
-        const Vec<T> value = load_first(pixels[first + i] + channel, count) * scale;
+        const Vec<T> value = load_up_to(pixels[first + i] + channel, count) * scale;
         sums[i] = fma(value, value, sums[i]);
       }
     }
@@ -104,7 +104,7 @@ void winograd_forward(Index channels, const T* const* pixels, T* to, Index strid
     for (int j = 0; j < side; ++j) {
       Vec<T> column[side];
       LLAS_UNROLL
-      for (int i = 0; i < side; ++i) column[i] = load_first(pixels[i * side + j] + channel, count);
+      for (int i = 0; i < side; ++i) column[i] = load_up_to(pixels[i * side + j] + channel, count);
       transform_inputs<T>(column, columns[j]);
     }
     for (int i = 0; i < side; ++i) {
@@ -131,7 +131,7 @@ void winograd_inverse(Index channels, const T* from, Index stride, Index rows, I
       Vec<T> column[side];
       LLAS_UNROLL
       for (int i = 0; i < side; ++i)
-        column[i] = load_first(from + (i * side + j) * stride + channel, count);
+        column[i] = load_up_to(from + (i * side + j) * stride + channel, count);
       transform_products<T>(column, columns[j]);
     }
     for (Index i = 0; i < rows; ++i) {
@@ -141,7 +141,7 @@ void winograd_inverse(Index channels, const T* from, Index stride, Index rows, I
       for (int j = 0; j < side; ++j) row[j] = columns[j][i];
       transform_products<T>(row, values);
       for (Index j = 0; j < cols; ++j)
-        store_first(out + i * out_row_stride + j * channels + channel, values[j], count);
+        store_up_to(out + i * out_row_stride + j * channels + channel, values[j], count);
     }
   }
 }

@@ -26,8 +26,8 @@ LLAS_INLINE Vec<float> pair_rows(const MatrixRef<const float>& x, Index step, In
   const Index count = at_most(x.cols - col, lanes<float>);
   const float* first = x.data + 2 * step * x.row_stride + col;
   const Vec<float> second =
-      2 * step + 1 < x.rows ? load_first(first + x.row_stride, count) : Vec<float>{};
-  return pair_halves(Dot::narrow(load_first(first, count), second),
+      2 * step + 1 < x.rows ? load_up_to(first + x.row_stride, count) : Vec<float>{};
+  return pair_halves(Dot::narrow(load_up_to(first, count), second),
                      std::make_integer_sequence<int, 2 * lanes<float>>{});
 }
 

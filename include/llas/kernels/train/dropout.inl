@@ -11,6 +11,6 @@ void drop_elements(Index n, const T* x, std::uint64_t state,
   for (Index i = 0; i < n; i += lanes<T>, states += lanes<double> * splitmix_step) {
     const Index count = at_most(n - i, lanes<T>);
     const auto bits = bit_cast<UnsignedBits<T>>(splitmix(states));
-    store_first(y + i, bits < threshold ? Vec<T>{} : load_first(x + i, count) * scale, count);
+    store_up_to(y + i, bits < threshold ? Vec<T>{} : load_up_to(x + i, count) * scale, count);
   }
 }

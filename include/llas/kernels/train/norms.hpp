@@ -15,6 +15,14 @@ struct ColumnAffine {
   T* other_scale;
 };
 
+/// A gradient that has yet to pass back through a ReLU: it counts only where
+/// (x - centre)·scale + shift is positive. With null pointers, it counts everywhere.
+template <Real T>
+struct ReluGate {
+  const T* scale = nullptr;
+  const T* shift = nullptr;
+};
+
 }  // namespace llas::detail
 
 #define LLAS_KERNEL_SOURCE "llas/kernels/train/norms.inl"

@@ -2,6 +2,7 @@
 /// The derivatives of the activations, and of attention's softmax.
 #pragma once
 
+#include "llas/core/detail/matrix_ref.hpp"
 #include "llas/kernels/math/activation.hpp"
 #include "llas/kernels/nn/layers.hpp"
 

@@ -63,6 +63,19 @@ void multiply_by_slopes(Index n, const T* gradients, const T* x, T* out) {
                 rest);
 }
 
+/// The dot product of each row of `a` with that of `b`.
+template <Real T>
+void row_dots(MatrixRef<const T> a, MatrixRef<const T> b, T* dots) {
+  for (Index row = 0; row < a.rows; ++row) {
+    Vec<T> sum{};
+    for (Index col = 0; col < a.cols; col += lanes<T>) {
+      const Index count = at_most(a.cols - col, lanes<T>);
+      sum = fma(load_up_to(&a(row, 0) + col, count), load_up_to(&b(row, 0) + col, count), sum);
+    }
+    dots[row] = sum_lanes<T>(sum);
+  }
+}
+
 /// Replaces one query's base-2 scores by its weights, and the weights' gradients by the scores',
 /// times `scale`. `mean` is the weighted mean of the former. Rows are padded to whole vectors.
 template <Real T>

@@ -14,7 +14,6 @@ struct TapGradients {
   T* dx;       ///< Its gradient.
   const T* weights = nullptr;
   T* dweights = nullptr;
-  const T* maxima = nullptr;  ///< The outputs of the run.
 };
 
 }  // namespace llas::detail

@@ -2,7 +2,7 @@
 
 template <Real T>
 LLAS_INLINE void add_first(T* to, Vec<T> terms, Index count) {
-  store_first(to, load_first(to, count) + terms, count);
+  store_up_to(to, load_up_to(to, count) + terms, count);
 }
 
 /// Adds each row of `from` to one of `to`, whose rows may overlap.
@@ -11,27 +11,44 @@ void add_rows(MatrixRef<const T> from, T* to, Index to_stride) {
   for (Index row = 0; row < from.rows; ++row) {
     for (Index col = 0; col < from.cols; col += lanes<T>) {
       const Index count = at_most(from.cols - col, lanes<T>);
-      add_first(to + row * to_stride + col, load_first(&from(row, 0) + col, count), count);
+      add_first(to + row * to_stride + col, load_up_to(&from(row, 0) + col, count), count);
     }
   }
 }
 
-/// As in PyTorch, the first of equal maxima takes the gradient.
+/// The maxima of reduce_taps(), and the number of the tap that holds each. As in PyTorch, that is
+/// the first of equal numbers, or the last NaN.
 template <Real T>
-void spread_maxima(TapRun<T> run, TapGradients<T> to) {
+void find_maxima(TapRun<T> run, T* winners) {
   for (Index pixel = 0; pixel < run.pixels; ++pixel) {
     for (Index channel = 0; channel < run.channels; channel += lanes<T>) {
       const Index count = at_most(run.channels - channel, lanes<T>);
-      const Vec<T> maxima = load_first(to.maxima + pixel * run.channels + channel, count);
-      Vec<T> unclaimed = load_first(run.out + pixel * run.channels + channel, count);
-      for (Index tap = 0; tap < run.tap_count; ++tap) {
-        const Index i = run.taps[tap].x - to.x + pixel * run.x_step + channel;
-        const Vec<T> x = load_first(to.x + i, count);
-        // NaN is the maximum of its window, and the only value that differs from itself.
-        const Bits<T> wins = (x == maxima) | (x != x);
-        add_first(to.dx + i, wins ? unclaimed : Vec<T>{}, count);
-        unclaimed = wins ? Vec<T>{} : unclaimed;
+      Vec<T> largest = broadcast(-infinity<T>);
+      Vec<T> winner{};
+      Vec<T> number{};
+      for (Index tap = 0; tap < run.tap_count; ++tap, number += 1) {
+        const Vec<T> x = load_up_to(run.taps[tap].x + pixel * run.x_step + channel, count);
+        winner = x > largest ? number : x != x ? number : winner;
+        largest = combine<BinaryOp::maximum>(x, largest);
       }
+      store_up_to(run.out + pixel * run.channels + channel, largest, count);
+      store_up_to(winners + pixel * run.channels + channel, winner, count);
+    }
+  }
+}
+
+/// The taps point into `dx`.
+template <Real T>
+void spread_maxima(TapRun<T> run, const T* winners, T* dx) {
+  for (Index pixel = 0; pixel < run.pixels; ++pixel) {
+    for (Index channel = 0; channel < run.channels; channel += lanes<T>) {
+      const Index count = at_most(run.channels - channel, lanes<T>);
+      const Vec<T> winner = load_up_to(winners + pixel * run.channels + channel, count);
+      const Vec<T> gradient = load_up_to(run.out + pixel * run.channels + channel, count);
+      Vec<T> number{};
+      for (Index tap = 0; tap < run.tap_count; ++tap, number += 1)
+        add_first(dx + (run.taps[tap].x - dx) + pixel * run.x_step + channel,
+                  winner == number ? gradient : Vec<T>{}, count);
     }
   }
 }
@@ -43,14 +60,14 @@ void spread_sums(TapRun<T> run, TapGradients<T> to) {
     for (Index channel = 0; channel < run.channels; channel += lanes<T>) {
       const Index count = at_most(run.channels - channel, lanes<T>);
       const Vec<T> weight = to.weights != nullptr
-                                ? load_first(run.taps[tap].weights + channel, count)
+                                ? load_up_to(run.taps[tap].weights + channel, count)
                                 : broadcast(1 / run.divisor);
       Vec<T> dweight{};
       for (Index pixel = 0; pixel < run.pixels; ++pixel) {
         const Index i = run.taps[tap].x - to.x + pixel * run.x_step + channel;
-        const Vec<T> gradient = load_first(run.out + pixel * run.channels + channel, count);
+        const Vec<T> gradient = load_up_to(run.out + pixel * run.channels + channel, count);
         add_first(to.dx + i, gradient * weight, count);
-        if (to.dweights != nullptr) dweight = fma(gradient, load_first(to.x + i, count), dweight);
+        if (to.dweights != nullptr) dweight = fma(gradient, load_up_to(to.x + i, count), dweight);
       }
       if (to.dweights != nullptr)
         add_first(to.dweights + (run.taps[tap].weights - to.weights) + channel, dweight, count);
@@ -86,7 +103,7 @@ void winograd_spread(Index channels, const T* from, Index from_row_stride, Index
       LLAS_UNROLL
       for (int i = 0; i < winograd_outputs; ++i)
         column[i] = i < rows && j < cols
-                        ? load_first(from + i * from_row_stride + j * channels + channel, count)
+                        ? load_up_to(from + i * from_row_stride + j * channels + channel, count)
                         : Vec<T>{};
       spread_outputs<T>(column, columns[j]);
     }
@@ -120,7 +137,7 @@ void winograd_collect(Index n, const T* points, Index point_stride, T* taps, Ind
       Vec<T> column[side];
       LLAS_UNROLL
       for (int i = 0; i < side; ++i)
-        column[i] = load_first(points + (i * side + j) * point_stride + first, count);
+        column[i] = load_up_to(points + (i * side + j) * point_stride + first, count);
       collect_taps<T>(column, columns[j]);
     }
     for (Index i = 0; i < 3; ++i) {
@@ -131,7 +148,7 @@ void winograd_collect(Index n, const T* points, Index point_stride, T* taps, Ind
       collect_taps<T>(row, sums);
       LLAS_UNROLL
       for (Index j = 0; j < 3; ++j)
-        store_first(taps + (3 * i + j) * tap_stride + first, sums[j], count);
+        store_up_to(taps + (3 * i + j) * tap_stride + first, sums[j], count);
     }
   }
 }

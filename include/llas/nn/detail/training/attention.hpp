@@ -33,6 +33,8 @@ class AttentionGradients : AttentionHeads<T> {
   using Heads = AttentionHeads<T>;
   using Heads::batch_, Heads::keys_, Heads::queries_, Heads::value_width_, Heads::width_;
 
+  static constexpr Index most_block_queries = 72;
+
   template <class X>
   [[nodiscard]] auto rows_of(X& x, Index head) const {
     return row_major(this->row_of(x, head, 0), x.shape(-2), x.shape(-1), x.stride(-2));
@@ -43,7 +45,7 @@ class AttentionGradients : AttentionHeads<T> {
                 MatrixRef<T> dv) const {
     const PlainKernel<T>& kernel = plain_kernel<T>();
     const Index key_block = even_block(keys_, 256, kernel.nr);
-    const Index query_block = even_block(queries_, 72, 1);
+    const Index query_block = even_block(queries_, most_block_queries, 1);
     const Index ld = (ceil_div(key_block, line_elements<T>) | 1) * line_elements<T>;
     const Scratch<std::byte> packed_keys(kernel.packed_bytes(width_, key_block));
     const Scratch<std::byte> packed_values(kernel.packed_bytes(value_width_, key_block));
@@ -57,13 +59,17 @@ class AttentionGradients : AttentionHeads<T> {
                        c.row_stride},
                       {});
     };
-    const auto dot = LLAS_DISPATCH(sum_terms<Term::product, T>);
     const auto differentiate = LLAS_DISPATCH(score_gradients<T>);
 
     for (const Range keys : blocks({0, keys_}, key_block)) {
       const MatrixRef<const T> k = this->matrix(this->k_, head).row_block(keys);
       const Panels key_columns = kernel.pack(k.transposed(), packed_keys.data());
       const Panels key_rows = kernel.pack(k, packed_key_rows.data());
+      // Such a key reaches the queries that see it through their scores, and must not reach the
+      // others.
+      if (this->can_hide_keys())
+        Heads::remove_non_finite(keys.size() * kernel.padded_cols(width_),
+                                 reinterpret_cast<T*>(packed_key_rows.data()));
       const Panels value_columns = kernel.pack(
           this->matrix(this->v_, head).row_block(keys).transposed(), packed_values.data());
       bool has_terms = false;  // whether an earlier block of queries has seen these keys
@@ -74,13 +80,15 @@ class AttentionGradients : AttentionHeads<T> {
         const MatrixRef<T> weights = row_major(memory.data(), queries.size(), keys.size(), ld);
         const MatrixRef<T> dscores =
             row_major(memory.data() + query_block * ld, queries.size(), keys.size(), ld);
+        T means[most_block_queries];
+        LLAS_DISPATCH(row_dots<T>)(dout, out.row_block(queries), means);
         multiply(q, key_columns, this->alpha_, false, weights);
         multiply(dout, value_columns, 1, false, dscores);
         for (Index i = 0; i < queries.size(); ++i) {
           const Index query = queries.begin + i;
           this->restrict_scores(head, query, keys, &weights(i, 0));
-          differentiate(keys.size(), &weights(i, 0), &dscores(i, 0), softmax[query],
-                        dot(value_width_, &upstream(query, 0), &out(query, 0)), this->scale_);
+          differentiate(keys.size(), &weights(i, 0), &dscores(i, 0), softmax[query], means[i],
+                        this->scale_);
         }
         multiply(dscores, key_rows, 1, keys.begin > 0, dq.row_block(queries));
         multiply(dscores.transposed(), kernel.pack(q, packed_rows.data()), 1, has_terms,

@@ -43,12 +43,12 @@ class ChannelNorm {
       T* const centres = &moments(block, 0, 0);
       T* const sums = centres + channels_;
       const Index few = at_most(rows, 16);
-      add_moments(few, channels_, x + offset, x + offset, nullptr, centres, sums);
+      add_moments(few, channels_, x + offset, x + offset, nullptr, {}, centres, sums);
       for (Index c = 0; c < channels_; ++c) {
         centres[c] = x[offset + c] + centres[c] / static_cast<T>(few);
         sums[c] = 0;
       }
-      add_moments(rows, channels_, x + offset, centres, nullptr, sums, sums + channels_);
+      add_moments(rows, channels_, x + offset, centres, nullptr, {}, sums, sums + channels_);
     });
     const auto for_each_part = [&](const auto& add) {
       for (Index block = 0; block < samples_ * blocks(); ++block) {
@@ -69,11 +69,13 @@ class ChannelNorm {
     });
   }
 
-  /// out = max(the normalised x·weight + bias + residual, least). The residual may be null.
-  void forward(const T* x, const T* bias, const T* residual, T least, T* out) const {
-    Tensor<T> affine = empty<T>({samples_, 4, channels_});
+  /// out = the normalised x·weight + bias + residual, which may be null; then a ReLU, if it
+  /// `rectifies`.
+  void forward(const T* x, const T* bias, const T* residual, bool rectifies, T* out) {
+    has_gate_ = rectifies && residual == nullptr;
+    forward_ = empty<T>({samples_, 4, channels_});
     for (Index sample = 0; sample < samples_; ++sample) {
-      const ColumnAffine<T> columns = columns_of(affine, sample);
+      const ColumnAffine<T> columns = columns_of(forward_, sample);
       for_each_channel(sample, [&](Index group, Index c) {
         const double scale = weight_(c) * factor(group);
         columns.centre[c] = static_cast<T>(statistics[group].mean);
@@ -82,22 +84,21 @@ class ChannelNorm {
         columns.other_scale[c] = 1;
       });
     }
-    map(x, affine, residual, least, out);
+    map(x, forward_, residual, false, rectifies ? 0 : -infinity<T>, out);
   }
+
+  /// Whether backward() sees to the ReLU, whose argument it computes again from x.
+  [[nodiscard]] bool has_gate() const { return has_gate_; }
 
   /// Gives the gradients of the weight and the bias, and writes that of x unless `dx` is null. It
   /// may be `dy`.
   std::array<Tensor<T>, 2> backward(const T* x, const T* dy, T* dx) const {
-    Tensor<T> affine = empty<T>({samples_, 4, channels_});
-    for (Index sample = 0; sample < samples_; ++sample)
-      for_each_channel(sample, [&](Index group, Index c) {
-        affine(sample, 0, c) = static_cast<T>(statistics[group].mean);
-      });
+    const Tensor<T> affine = forward_.clone();
     Tensor<T> moments(samples_ * blocks(), 2, channels_);
     for_each_block([&](Index block, Index offset, Index rows) {
-      LLAS_DISPATCH(add_column_moments<T>)(rows, channels_, x + offset,
-                                           &affine(block / blocks(), 0, 0), dy + offset,
-                                           &moments(block, 0, 0), &moments(block, 1, 0));
+      LLAS_DISPATCH(add_column_moments<T>)(
+          rows, channels_, x + offset, &affine(block / blocks(), 0, 0), dy + offset, gate_of(block),
+          &moments(block, 0, 0), &moments(block, 1, 0));
     });
 
     // The sums of dy and of dy times the normalised x: for each channel, and weighted for each
@@ -126,7 +127,7 @@ class ChannelNorm {
         columns.other_scale[c] = static_cast<T>(weight_(c) * factor(group));
       });
     }
-    if (dx != nullptr) map(x, affine, dy, -infinity<T>, dx);
+    if (dx != nullptr) map(x, affine, dy, true, -infinity<T>, dx);
     std::array gradients{empty<T>({channels_}), empty<T>({channels_})};
     for (Index c = 0; c < channels_; ++c) {
       gradients[0](c) = static_cast<T>(of_channels[c][1]);
@@ -155,10 +156,15 @@ class ChannelNorm {
     return statistics[group].mean - static_cast<T>(statistics[group].mean);
   }
 
-  static ColumnAffine<T> columns_of(Tensor<T>& affine, Index sample) {
+  static ColumnAffine<T> columns_of(Tensor<T> affine, Index sample) {
     const Index channels = affine.shape(2);
     T* const first = affine.data() + sample * 4 * channels;
     return {first, first + channels, first + 2 * channels, first + 3 * channels};
+  }
+
+  [[nodiscard]] ReluGate<T> gate_of(Index block) const {
+    if (!has_gate_) return {};
+    return {&forward_(block / blocks(), 1, 0), &forward_(block / blocks(), 2, 0)};
   }
 
   /// Calls `visit(group, channel)`, where the groups are numbered across the samples.
@@ -178,11 +184,13 @@ class ChannelNorm {
     });
   }
 
-  void map(const T* x, Tensor<T>& affine, const T* other, T least, T* out) const {
+  void map(const T* x, const Tensor<T>& affine, const T* other, bool is_backward, T least,
+           T* out) const {
     for_each_block([&](Index block, Index offset, Index rows) {
       LLAS_DISPATCH(map_columns<T>)(
           rows, channels_, x + offset, columns_of(affine, block / blocks()),
-          other != nullptr ? other + offset : nullptr, least, out + offset);
+          other != nullptr ? other + offset : nullptr, is_backward ? gate_of(block) : ReluGate<T>{},
+          least, out + offset);
     });
   }
 
@@ -193,6 +201,8 @@ class ChannelNorm {
   Index group_width_ = channels_ / at_least(groups_, 1);
   Tensor<T> weight_;
   double epsilon_;
+  Tensor<T> forward_;  ///< A ColumnAffine for each sample.
+  bool has_gate_ = false;
   bool is_measured_ = false;  ///< Whether the statistics depend on x.
 };
 

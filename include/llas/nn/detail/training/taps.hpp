@@ -27,16 +27,27 @@ inline Shape input_shape(const WindowGeometry& geometry) {
   return {geometry.images, geometry.down.size, geometry.across.size, geometry.channels};
 }
 
+/// The maxima, and for each the number of the tap that it came from.
 template <Real T>
-Tensor<T> max_pool_backward(const WindowGeometry& geometry, const T* x, const T* maxima,
-                            const T* upstream) {
+std::array<Tensor<T>, 2> max_pool_forward(const WindowGeometry& geometry, const T* x) {
+  Tensor<T> maxima = empty<T>(geometry.output_shape(geometry.channels));
+  Tensor<T> winners = empty<T>(maxima.shape());
+  const auto find = LLAS_DISPATCH(find_maxima<T>);
+  for_each_tap_run<T>(geometry, x, nullptr, 0, maxima.data(), [&](TapRun<T> run, Index, Index) {
+    find(run, winners.data() + (run.out - maxima.data()));
+  });
+  return {std::move(maxima), std::move(winners)};
+}
+
+template <Real T>
+Tensor<T> max_pool_backward(const WindowGeometry& geometry, const T* winners, const T* upstream) {
   Tensor<T> dx = empty<T>(input_shape(geometry));
   const auto spread = LLAS_DISPATCH(spread_maxima<T>);
   parallel_for(geometry.images, threads_for_bytes(dx.size() * bytes_of<T>), [&](Index image) {
-    spread_image<T>(
-        geometry, image, x, nullptr, upstream, dx.data(), [&](TapRun<T> run, Index, Index) {
-          spread(run, {.x = x, .dx = dx.data(), .maxima = maxima + (run.out - upstream)});
-        });
+    spread_image<T>(geometry, image, dx.data(), nullptr, upstream, dx.data(),
+                    [&](TapRun<T> run, Index, Index) {
+                      spread(run, winners + (run.out - upstream), dx.data());
+                    });
   });
   return dx;
 }
