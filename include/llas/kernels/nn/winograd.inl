@@ -94,13 +94,25 @@ void winograd_energies(Index channels, const T* const* pixels, const T* scales, 
   }
 }
 
+/// Tiles go across the rows, an order that the processor's prefetcher cannot follow. So for each
+/// vector of channels, a tile fetches its share of the pixels of the tiles below, from `later` on.
+template <Real T>
+LLAS_INLINE void prefetch_pixels(const T* later, Index channel) {
+  constexpr Index pixels = Index{winograd_outputs} * winograd_outputs;
+  LLAS_UNROLL
+  for (Index i = 0; i < pixels * lanes<T>; i += line_elements<T>)
+    Prefetcher::line(later, (channel * pixels + i) * bytes_of<T>);
+}
+
 /// From a tile's 36 pixels to 36 rows, `stride` apart and padded to whole vectors.
 template <Real T>
-void winograd_forward(Index channels, const T* const* pixels, T* to, Index stride) {
+void winograd_forward(Index channels, const T* const* pixels, const T* later, T* to, Index stride) {
   constexpr int side = winograd_inputs;
   for (Index channel = 0; channel < channels; channel += lanes<T>) {
     const Index count = at_most(channels - channel, lanes<T>);
+    prefetch_pixels(later, channel);
     Vec<T> columns[side][side];
+    LLAS_UNROLL
     for (int j = 0; j < side; ++j) {
       Vec<T> column[side];
       LLAS_UNROLL
@@ -122,11 +134,13 @@ void winograd_forward(Index channels, const T* const* pixels, T* to, Index strid
 /// From 36 rows of products to the `rows` × `cols` pixels of a tile that lie in the image.
 template <Real T>
 void winograd_inverse(Index channels, const T* from, Index stride, Index rows, Index cols, T* out,
-                      Index out_row_stride) {
+                      Index out_row_stride, const T* later) {
   constexpr int side = winograd_inputs;
   for (Index channel = 0; channel < channels; channel += lanes<T>) {
     const Index count = at_most(channels - channel, lanes<T>);
+    prefetch_pixels(later, channel);
     Vec<T> columns[side][winograd_outputs];
+    LLAS_UNROLL
     for (int j = 0; j < side; ++j) {
       Vec<T> column[side];
       LLAS_UNROLL
@@ -140,8 +154,10 @@ void winograd_inverse(Index channels, const T* from, Index stride, Index rows, I
       LLAS_UNROLL
       for (int j = 0; j < side; ++j) row[j] = columns[j][i];
       transform_products<T>(row, values);
-      for (Index j = 0; j < cols; ++j)
-        store_up_to(out + i * out_row_stride + j * channels + channel, values[j], count);
+      LLAS_UNROLL
+      for (Index j = 0; j < winograd_outputs; ++j)
+        if (j < cols)
+          store_up_to(out + i * out_row_stride + j * channels + channel, values[j], count);
     }
   }
 }

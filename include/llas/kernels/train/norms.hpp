@@ -2,7 +2,9 @@
 /// The backward pass of row normalisation, and both passes of normalisation by channels.
 #pragma once
 
+#include "llas/kernels/gemm/tile.hpp"
 #include "llas/kernels/nn/layers.hpp"
+#include "llas/kernels/vector/binary.hpp"
 
 namespace llas::detail {
 

@@ -56,8 +56,13 @@ struct GateVector {
 
 /// Columns go down a run of rows in turn, an order that the processor's prefetcher cannot follow.
 template <Real T>
+LLAS_INLINE void prefetch_in_column(const T* from, Index cols) {
+  Prefetcher::line(from, at_least(2 * column_run * cols * bytes_of<T>, prefetch_bytes));
+}
+
+template <Real T>
 LLAS_INLINE Vec<T> load_in_column(const T* from, Index count, Index cols) {
-  __builtin_prefetch(from + 2 * column_run * cols);
+  prefetch_in_column(from, cols);
   return load_up_to(from, count);
 }
 
@@ -103,7 +108,7 @@ void map_columns(Index rows, Index cols, const T* x, ColumnAffine<T> affine, con
       const Vec<T> other_scale = load_up_to(affine.other_scale + col, count);
       const GateVector<T> gates(gate, col, count);
       for (Index i = first * cols + col; i < end; i += cols) {
-        __builtin_prefetch(out + i + 2 * column_run * cols, 1);
+        prefetch_in_column(out + i, cols);
         const Vec<T> offset = as_rounded(load_in_column(x + i, count, cols) - centre);
         Vec<T> value = fma(offset, scale, shift);
         if (other != nullptr)

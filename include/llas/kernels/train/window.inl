@@ -27,7 +27,9 @@ void find_maxima(TapRun<T> run, T* winners) {
       Vec<T> winner{};
       Vec<T> number{};
       for (Index tap = 0; tap < run.tap_count; ++tap, number += 1) {
-        const Vec<T> x = load_up_to(run.taps[tap].x + pixel * run.x_step + channel, count);
+        const T* const from = run.taps[tap].x + pixel * run.x_step + channel;
+        Prefetcher::line(from, prefetch_bytes);
+        const Vec<T> x = load_up_to(from, count);
         winner = x > largest ? number : x != x ? number : winner;
         largest = combine<BinaryOp::maximum>(x, largest);
       }
@@ -93,11 +95,13 @@ LLAS_INLINE void spread_outputs(const Vec<T> (&y)[winograd_outputs], Vec<T> (&m)
 /// The adjoint of winograd_inverse(). The 36 rows are padded to whole vectors.
 template <Real T>
 void winograd_spread(Index channels, const T* from, Index from_row_stride, Index rows, Index cols,
-                     T* to, Index stride) {
+                     const T* later, T* to, Index stride) {
   constexpr int side = winograd_inputs;
   for (Index channel = 0; channel < channels; channel += lanes<T>) {
     const Index count = at_most(channels - channel, lanes<T>);
+    prefetch_pixels(later, channel);
     Vec<T> columns[winograd_outputs][side];
+    LLAS_UNROLL
     for (int j = 0; j < winograd_outputs; ++j) {
       Vec<T> column[winograd_outputs];
       LLAS_UNROLL

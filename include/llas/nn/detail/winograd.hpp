@@ -40,6 +40,18 @@ struct WinogradTile {
     return (image * geometry.down.outputs + row) * geometry.across.outputs + col;
   }
 
+  /// Where its share of the next row of tiles starts, in the input and among the output's pixels.
+  [[nodiscard]] Index later_input() const {
+    const Index last = geometry.offset(geometry.images, 0, 0);
+    return at_most(geometry.offset(image, at_least(geometry.down.input(row, winograd_inputs), 0),
+                                   col * winograd_outputs),
+                   last);
+  }
+  [[nodiscard]] Index later_output() const {
+    return at_most(first_output() + winograd_outputs * (geometry.across.outputs + col) - col,
+                   geometry.output_pixels());
+  }
+
   /// Points at each of its pixels of `x`, or at `zeros` in the padding.
   template <Real T>
   void find_inputs(const T* x, const T* zeros, const T* (&pixels)[winograd_points]) const {
@@ -144,7 +156,7 @@ class WinogradFilters {
                       Index stride) const {
     const T* pixels[winograd_points];
     tile.find_inputs(x, zeros, pixels);
-    LLAS_DISPATCH(winograd_forward<T>)(inputs_, pixels, to, stride);
+    LLAS_DISPATCH(winograd_forward<T>)(inputs_, pixels, x + tile.later_input(), to, stride);
     T energies[winograd_points];
     LLAS_DISPATCH(winograd_energies<T>)(inputs_, pixels, channel_scales_.data(), energies);
     return is_even(pixels, energies, tile.outputs());
@@ -179,7 +191,8 @@ class WinogradFilters {
       sum_windows(tile.geometry, first, {rows, cols}, x, out);
     } else {
       LLAS_DISPATCH(winograd_inverse<T>)(outputs_, products, stride, rows, cols,
-                                         out + first * outputs_, width * outputs_);
+                                         out + first * outputs_, width * outputs_,
+                                         out + tile.later_output() * outputs_);
     }
     for (Index i = 0; i < rows; ++i) {
       apply_epilogue(epilogue, Range{0, cols}.shifted(first + i * width), {0, outputs_}, out,

@@ -41,10 +41,12 @@ Tensor<T> winograd_filter_gradient(const WindowGeometry& geometry, Index outputs
       const WinogradTile tile(geometry, task * block + i);
       const T* pixels[winograd_points];
       tile.find_inputs(x, zeros.data(), pixels);
-      LLAS_DISPATCH(winograd_forward<T>)(inputs, pixels, transformed.row(i), transformed.stride);
-      LLAS_DISPATCH(winograd_spread<T>)(outputs, upstream + tile.first_output() * outputs,
-                                        geometry.across.outputs * outputs, tile.outputs().height,
-                                        tile.outputs().width, spread.row(i), spread.stride);
+      LLAS_DISPATCH(winograd_forward<T>)(inputs, pixels, x + tile.later_input(), transformed.row(i),
+                                         transformed.stride);
+      LLAS_DISPATCH(winograd_spread<T>)(
+          outputs, upstream + tile.first_output() * outputs, geometry.across.outputs * outputs,
+          tile.outputs().height, tile.outputs().width, upstream + tile.later_output() * outputs,
+          spread.row(i), spread.stride);
     });
     parallel_for(winograd_points, threads, [&](Index point) {
       T* const to = sums + point * stride;
