@@ -1,7 +1,10 @@
 /// @file
 /// The vector wrapper for AVX-512 (F, BW, DQ and VL).
 #pragma once
-#ifdef __x86_64__
+
+#include "llas/cpu/detail/features.hpp"
+
+#ifdef LLAS_X86_KERNELS
 
 #include <immintrin.h>
 

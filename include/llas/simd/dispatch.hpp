@@ -10,12 +10,12 @@
 
 /// The named kernel or constant for the active instruction set: `LLAS_DISPATCH(dot<T>)(n, x, y)`.
 /// Only what a program names is instantiated, so it pays compile time for nothing else.
-#if defined(__x86_64__)
+#if defined(LLAS_X86_KERNELS)
 #define LLAS_DISPATCH(...)                                                 \
   (::llas::detail::features().avx512 ? ::llas::detail::avx512::__VA_ARGS__ \
    : ::llas::detail::features().avx2 ? ::llas::detail::avx2::__VA_ARGS__   \
                                      : ::llas::detail::portable::__VA_ARGS__)
-#elif defined(__aarch64__)
+#elif defined(LLAS_NEON_KERNELS)
 #define LLAS_DISPATCH(...)                                             \
   (::llas::detail::features().neon ? ::llas::detail::neon::__VA_ARGS__ \
                                    : ::llas::detail::portable::__VA_ARGS__)
@@ -24,6 +24,9 @@
 #endif
 
 /// LLAS_DISPATCH for a kernel that also serves types without vectors, through its portable copy.
+#if !defined(LLAS_X86_KERNELS) && !defined(LLAS_NEON_KERNELS)
+#define LLAS_DISPATCH_FOR(T, ...) LLAS_DISPATCH(__VA_ARGS__)
+#else
 #define LLAS_DISPATCH_FOR(T, ...)                     \
   ([] {                                               \
     if constexpr (::llas::detail::Vectorized<T>) {    \
@@ -32,6 +35,7 @@
       return (::llas::detail::portable::__VA_ARGS__); \
     }                                                 \
   }())
+#endif
 
 namespace llas::detail {
 

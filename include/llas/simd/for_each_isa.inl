@@ -5,7 +5,7 @@ namespace llas::detail::portable {
 #include LLAS_KERNEL_SOURCE
 }  // namespace llas::detail::portable
 
-#if defined(__x86_64__)
+#if defined(LLAS_X86_KERNELS)
 
 LLAS_BEGIN_TARGET(LLAS_AVX2_FEATURES)
 namespace llas::detail::avx2 {
@@ -19,7 +19,7 @@ namespace llas::detail::avx512 {
 }  // namespace llas::detail::avx512
 LLAS_END_TARGET
 
-#elif defined(__aarch64__)
+#elif defined(LLAS_NEON_KERNELS)
 
 LLAS_BEGIN_KERNELS
 namespace llas::detail::neon {

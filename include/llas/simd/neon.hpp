@@ -1,7 +1,10 @@
 /// @file
 /// The vector wrapper for 64-bit Arm.
 #pragma once
-#ifdef __aarch64__
+
+#include "llas/cpu/detail/features.hpp"
+
+#ifdef LLAS_NEON_KERNELS
 
 #include <arm_neon.h>
 

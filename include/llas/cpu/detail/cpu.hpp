@@ -45,7 +45,11 @@ inline Tuning detect_tuning(const Features& features) {
 /// Throws for a bad LLAS_ISA.
 [[gnu::noinline, gnu::cold]] inline Cpu detect_cpu() {
   const char* cap = std::getenv("LLAS_ISA");
+#ifdef LLAS_PORTABLE_ONLY
+  const Features features;
+#else
   const Features features = detect_features();
+#endif
   return {capped(features, cap == nullptr ? "" : cap), detect_tuning(features)};
 }
 

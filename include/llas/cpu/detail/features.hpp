@@ -10,6 +10,13 @@
 #include <sys/auxv.h>
 #endif
 
+// The kernels that are compiled beside the portable ones.
+#if defined(__x86_64__) && !defined(LLAS_PORTABLE_ONLY)
+#define LLAS_X86_KERNELS
+#elif defined(__aarch64__) && !defined(LLAS_PORTABLE_ONLY)
+#define LLAS_NEON_KERNELS
+#endif
+
 namespace llas::detail {
 
 /// Each set includes whatever the compiler may use along with it.

@@ -18,9 +18,9 @@ namespace llas::detail {
 /// None of them may run on this CPU. Only a program that names T compiles them.
 template <std::same_as<float> T>
 inline constexpr Ranked<Bf16Kernel> bf16_kernels[] = {
-#if defined(__x86_64__)
+#if defined(LLAS_X86_KERNELS)
     {"avx512-bf16", &Features::avx512_bf16, &avx512::bf16_kernel<avx512::Bf16Dot, T>},
-#elif defined(__aarch64__)
+#elif defined(LLAS_NEON_KERNELS)
     {"neon-bf16", &Features::neon_bf16, &neon::bf16_kernel<neon::Bf16Dot, T>},
 #else
     {"none", &Features::neon_bf16, nullptr},

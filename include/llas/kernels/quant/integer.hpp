@@ -36,12 +36,12 @@ namespace llas::detail {
 /// The ScaledKernel or ExactKernel of each instruction.
 template <class Kind>
 inline constexpr Ranked<Kind> integer_kernels[] = {
-#if defined(__x86_64__)
+#if defined(LLAS_X86_KERNELS)
     {"avx512-vnni", &Features::avx512_vnni, &avx512::IntegerKernel<Kind, avx512::QuadDot>::value},
     {"avx-vnni", &Features::avx_vnni, &avx2::IntegerKernel<Kind, avx2::QuadDot<>>::value},
     {"avx512", &Features::avx512, &avx512::IntegerKernel<Kind, avx512::PairDot>::value},
     {"avx2", &Features::avx2, &avx2::IntegerKernel<Kind, avx2::PairDot>::value},
-#elif defined(__aarch64__)
+#elif defined(LLAS_NEON_KERNELS)
     {"neon-i8mm", &Features::neon_i8mm, &neon::IntegerKernel<Kind, neon::MatrixDot>::value},
     {"neon-dot", &Features::neon_dot, &neon::IntegerKernel<Kind, neon::QuadDot>::value},
     {"neon", &Features::neon, &neon::IntegerKernel<Kind, neon::PairDot>::value},
