@@ -28,6 +28,14 @@ inline void flush_output() {
 /// Accepts whole numbers from `least` on.
 inline CLI::Validator at_least(int least) { return CLI::Range(least, 1 << 30).description(""); }
 
+/// Accepts real numbers that pass the test, which `wanted` puts into words.
+inline CLI::Validator real_where(bool (*test)(double), const std::string& wanted) {
+  const auto check = [=](const std::string& value) {
+    return test(std::strtod(value.c_str(), nullptr)) ? "" : "'" + value + "' is not " + wanted;
+  };
+  return {check, ""};
+}
+
 /// Parses the arguments and gives the status of `body`.
 inline int run(CLI::App& app, int argc, char** argv, const std::function<int()>& body) {
   std::signal(SIGPIPE, SIG_IGN);

@@ -18,6 +18,8 @@ using llas::Index;
 using llas::Shape;
 using llas::StoredTensor;
 using Tensor = llas::Tensor<float>;
+/// Values for some of a checkpoint's tensors, by name.
+using Weights = std::map<std::string, Tensor>;
 
 /// The values of a tensor in any weight format.
 Tensor read_floats(const StoredTensor& tensor);
@@ -61,6 +63,13 @@ struct Architecture {
   bool final_norm = true;  ///< Before the pooling or after it.
   Pooling pooling = Pooling::class_token;
 
+  /// The rows and columns of whole patches in a picture.
+  [[nodiscard]] Shape grid(imaging::Size size) const {
+    return {size.height / patch, size.width / patch};
+  }
+  [[nodiscard]] Index classifier_inputs() const {
+    return pooling == Pooling::class_and_mean ? 2 * width : width;
+  }
   bool operator==(const Architecture&) const = default;
 };
 

@@ -86,4 +86,17 @@ void write_gguf(const Checkpoint& checkpoint, const std::string& path, llas::DTy
 /// not fit in a vit.cpp file.
 void write_vit_cpp(const Checkpoint& checkpoint, const std::string& path, llas::DType type);
 
+/// The model without its classifier and labels, with the pooling and the crop that transformers
+/// would give it. Throws to name what transformers' classes cannot express.
+Checkpoint as_transformers_backbone(Checkpoint checkpoint);
+
+/// The contents of the JSON files for such a backbone and its new labels, by the files' names.
+Json::Value transformers_settings(const Checkpoint& backbone);
+
+/// Saves it in a folder, with the `changed` tensors, which must include a classifier. The metadata
+/// goes into the safetensors file, which is written first.
+void write_transformers(const Checkpoint& backbone, const Weights& changed,
+                        const std::filesystem::path& folder,
+                        std::map<std::string, std::string> metadata = {});
+
 }  // namespace vit

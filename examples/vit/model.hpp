@@ -1,45 +1,32 @@
 /// @file
-/// The Vision Transformer, composed from llas's layers.
+/// The Vision Transformer for inference, composed from llas's packed layers.
 #pragma once
 
 #include <optional>
 
-#include "vit/checkpoint.hpp"
-#include "vit/profile.hpp"
+#include "vit/structure.hpp"
 
 namespace vit {
 
-using Linear = llas::nn::Linear<float>;
-using LayerNorm = llas::nn::LayerNorm<float>;
+/// They work in the workspace's buffers, and add their residuals in place.
+struct PackedLayers {
+  using Value = Tensor;
+  using Linear = llas::nn::Linear<float>;
+  using LayerNorm = llas::nn::LayerNorm<float>;
 
-/// One caller's activations. They are kept, so that a warm pass allocates nothing large.
-struct Workspace {
-  Tensor tokens;
-  Tensor normed;
-  Tensor queries;
-  Tensor keys;
-  Tensor values;
-  Tensor hidden;
-  Tensor gates;
-  Profile profile;
-};
-
-struct Block {
-  LayerNorm norm1;
-  Linear query;
-  Linear key;
-  Linear value;
-  Linear projection;
-  LayerNorm norm2;
-  std::optional<Linear> gate;
-  Linear fc1;
-  Linear fc2;
+  static Tensor apply(const Linear& layer, const Tensor& x, Tensor& buffer,
+                      llas::Activation activation = llas::Activation::none);
+  static Tensor apply(const LayerNorm& layer, const Tensor& x, Tensor& buffer);
+  static Tensor attend(const Tensor& q, const Tensor& k, const Tensor& v, Index heads,
+                       Tensor& buffer, Tensor* weights);
+  static Tensor add(Tensor x, const Linear& layer, const Tensor& y);
+  static Tensor multiply(Tensor x, const Tensor& y);
 };
 
 /// One row for each image.
 struct Outputs {
   Tensor features;
-  Tensor logits;     ///< Empty without a head.
+  Tensor logits;     ///< Empty without a classifier.
   Tensor attention;  ///< If asked for: the last block's weights on each token, averaged over heads.
 };
 
@@ -49,16 +36,19 @@ struct Model {
   Tensor prefix;     ///< The class, distillation and register tokens, with their positions added.
   Tensor positions;  ///< Of the patches.
   llas::nn::PatchEmbedding<float> embedding;
-  std::optional<LayerNorm> pre_norm;
-  std::vector<Block> blocks;
-  std::optional<LayerNorm> norm;
-  std::optional<LayerNorm> pooled_norm;
-  std::optional<Linear> pooler;
-  std::optional<Linear> head;
-  std::optional<Linear> distillation_head;
+  std::optional<PackedLayers::LayerNorm> pre_norm;
+  std::vector<Block<PackedLayers>> blocks;
+  Head<PackedLayers> head;
+
+  /// The number of tokens for each image.
+  [[nodiscard]] Index tokens() const { return prefix.shape(0) + positions.shape(0); }
 
   /// Runs (images, 3, height, width) pixels.
   Outputs forward(const Tensor& pixels, Workspace& work, bool with_attention = false) const;
+
+  /// The first `kept` tokens as they leave the last block. They lie in the workspace.
+  Tensor encode(const Tensor& pixels, Index kept, Workspace& work,
+                Tensor* attention = nullptr) const;
 };
 
 /// Reads and packs the weights; the model needs no file after that. Throws if a tensor is missing,

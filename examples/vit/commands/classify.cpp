@@ -10,11 +10,11 @@
 #include "cli/predictions.hpp"
 #include "cli/program.hpp"
 #include "cli/progress.hpp"
-#include "cli/share_out.hpp"
 #include "cli/timing.hpp"
 #include "image/file.hpp"
 #include "image/heat_map.hpp"
 #include "vit/commands/options.hpp"
+#include "vit/commands/picture_batch.hpp"
 #include "vit/commands/picture_list.hpp"
 #include "vit/model.hpp"
 
@@ -92,12 +92,6 @@ struct SavedRows {
   }
 };
 
-struct Picture {
-  std::string path;
-  std::optional<imaging::Image> image{};  ///< Kept only to draw attention on.
-  std::string error{};
-};
-
 class Classifier {
  public:
   explicit Classifier(const ClassifyOptions& options) : options_(options) {}
@@ -129,34 +123,10 @@ class Classifier {
   }
 
  private:
-  /// The pixels of the pictures that can be read; the others get an error.
-  Tensor read_batch(std::vector<Picture>& pictures) const {
-    const imaging::Size size = checkpoint_.preprocessing.output;
-    const Index count = std::ssize(pictures);
-    const Tensor pixels = llas::empty({count, imaging::channels, size.height, size.width});
-    cli::share_out(count, llas::num_threads(), [&](Index i) {
-      try {
-        imaging::Image image = imaging::load(pictures[i].path);
-        Tensor planes = pixels.select(0, i);
-        preprocess(image, checkpoint_.preprocessing, planes.span());
-        if (!options_.attention_path.empty()) pictures[i].image = std::move(image);
-      } catch (const std::bad_alloc&) {
-        pictures[i].error = "cannot prepare '" + pictures[i].path + "': out of memory";
-      } catch (const std::exception& error) {
-        pictures[i].error = error.what();
-      }
-    });
-    std::vector<Index> readable;
-    for (Index i = 0; i < count; ++i) {
-      if (pictures[i].error.empty()) readable.push_back(i);
-    }
-    return std::ssize(readable) == count ? pixels
-                                         : llas::take(pixels, llas::from_range(readable), 0);
-  }
-
   void run_batch(std::vector<Picture>& pictures, cli::Progress& progress) {
     watch_.lap();
-    const Tensor pixels = read_batch(pictures);
+    const Tensor pixels =
+        read_pictures(pictures, checkpoint_.preprocessing, !options_.attention_path.empty());
     preprocessing_time_ += watch_.lap();
     Outputs outputs;
     if (!pixels.empty()) {
@@ -192,21 +162,21 @@ class Classifier {
   [[nodiscard]] bool is_answer(const Outputs& outputs, Index row) const {
     const auto is_finite = [](float value) { return std::isfinite(value); };
     return std::ranges::all_of(outputs.features.select(0, row), is_finite) &&
-           (!model_.head ||
+           (!model_.head.classifier ||
             std::ranges::all_of(scores(outputs.logits.select(0, row), checkpoint_.scoring),
                                 is_finite));
   }
 
   void report(const std::string& path, const Outputs& outputs, Index row) const {
     std::vector<cli::Prediction> predictions;
-    if (model_.head) {
+    if (model_.head.classifier) {
       const Tensor logits = outputs.logits.select(0, row);
       predictions = cli::predict(logits, scores(logits, checkpoint_.scoring), options_.top_k,
                                  [&](Index index) { return checkpoint_.label(index); });
     }
     if (!options_.json) {
       if (paths_.size() > 1) std::cout << llas::printable(path) << '\n';
-      if (model_.head) return cli::print_predictions(predictions);
+      if (model_.head.classifier) return cli::print_predictions(predictions);
       std::cout << outputs.features.shape(1)
                 << " features and no classifier head; see --features\n";
       return;
@@ -219,7 +189,7 @@ class Classifier {
       entry["label"] = label;
       entry["probability"] = probability;
     }
-    if (!model_.head) {
+    if (!model_.head.classifier) {
       for (const float value : outputs.features.select(0, row)) object["features"].append(value);
     }
     std::cout << cli::json_line(object);

@@ -9,11 +9,9 @@
 #include "image/file.hpp"
 
 namespace vit {
-namespace {
 
 namespace fs = std::filesystem;
 
-/// A hidden file, such as an editor's lock or macOS's "._a.jpg", counts only by its content.
 bool may_be_picture(const fs::directory_entry& entry) {
   const fs::path& path = entry.path();
   const bool is_hidden = path.filename().string().starts_with('.');
@@ -24,8 +22,6 @@ bool may_be_picture(const fs::directory_entry& entry) {
           (imaging::has_picture_extension(path) || ::access(path.c_str(), R_OK) != 0)) ||
          imaging::looks_like_image(path);
 }
-
-}  // namespace
 
 std::vector<std::string> list_pictures(const std::vector<std::string>& inputs) {
   std::vector<std::string> paths;

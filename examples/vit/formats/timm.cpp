@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "vit/formats.hpp"
+#include "vit/positions.hpp"
 
 namespace vit {
 namespace {
@@ -193,7 +194,7 @@ void check_tokens(const Checkpoint& checkpoint, const Settings& arguments) {
   const Architecture& model = checkpoint.architecture;
   Index positions =
       (model.trained_size.height / model.patch) * (model.trained_size.width / model.patch);
-  for (const char* name : {"cls_token", "dist_token", "reg_token"}) {
+  for (const char* name : prefix_tokens) {
     if (checkpoint.has(name) && !arguments.flag("no_embed_class", false))
       positions += checkpoint.tensor(name, {1, -1, -1}).shape[1];
   }
