@@ -37,7 +37,7 @@ struct Team {
 
   /// A gradient has no gaps, and the same layout on every rank, so MPI can sum it where it lies.
   void average(Tensor& gradient) const {
-    if (gradient.size() == 0) return;  // the loss does not depend on this parameter
+    if (gradient.empty()) return;  // the loss does not depend on this parameter
     MPI_Allreduce(MPI_IN_PLACE, gradient.data(), static_cast<int>(gradient.size()), MPI_FLOAT,
                   MPI_SUM, communicator);
     gradient /= size;
