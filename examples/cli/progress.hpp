@@ -30,6 +30,12 @@ class Progress {
               << std::string(width - filled, ' ') << "] " << percent << '%';
   }
 
+  /// Begins another task.
+  void restart(const std::string& title) {
+    clear();
+    title_ = llas::printable(title);
+  }
+
   /// Makes room for other output.
   void clear() {
     if (percent_ >= 0) std::cerr << "\r\033[K";

@@ -70,12 +70,12 @@ class Finetuning {
   static std::string percentage(double share) { return cli::fixed(100 * share, 1) + "%"; }
 
   void note(const std::string& text) {
-    bar_->clear();
+    bar_.clear();
     std::cerr << llas::printable(text) + '\n';
   }
 
   Trainer::Progress show_progress() {
-    return [this](Index done, Index total) { bar_->show(done, total); };
+    return [this](Index done, Index total) { bar_.show(done, total); };
   }
 
   /// All that decides the result. A difference is reported by its key.
@@ -113,7 +113,7 @@ class Finetuning {
     if (folder_.resume(trainer)) {
       note("resuming after " + position(trainer));
     } else {
-      bar_.emplace("fitting the classifier");
+      bar_.restart("fitting the classifier");
       trainer.start_from_class_means();
     }
     const cli::Interruption interruption;
@@ -128,7 +128,7 @@ class Finetuning {
     const Index epoch = trainer.steps_done() / history.steps_per_epoch;
     const std::string title =
         "epoch " + std::to_string(epoch + 1) + "/" + std::to_string(history.epochs);
-    bar_.emplace(title);
+    bar_.restart(title);
     cli::Stopwatch watch;
     double milliseconds = 0;
     double saved_at = 0;
@@ -156,7 +156,7 @@ class Finetuning {
 
   void report_epoch(const std::string& title, const History& history, Index epoch,
                     double milliseconds) {
-    bar_->clear();
+    bar_.clear();
     std::cout << title << ": loss " << cli::fixed(history.loss[epoch], 4);
     if (history.held_out_loss.count(epoch) > 0) {
       std::cout << ", held-out loss " << cli::fixed(history.held_out_loss[epoch], 4)
@@ -175,7 +175,7 @@ class Finetuning {
   RunFolder folder_{options_.output};
   Checkpoint backbone_ = load_backbone(options_);
   TrainingOptions training_ = training_options(options_, backbone_.architecture.depth);
-  std::optional<cli::Progress> bar_{std::in_place, "checking the pictures"};
+  cli::Progress bar_{"checking the pictures"};
   Dataset data_{options_.data,
                 options_.output,
                 backbone_.preprocessing,

@@ -93,9 +93,7 @@ CLI::App* add_finetune(CLI::App& app, vit::FinetuneOptions& options, int& thread
   finetune->add_option("--batch", options.batch, "Pictures in each step")
       ->check(cli::at_least(1))
       ->capture_default_str();
-  finetune
-      ->add_option("--lr", options.rate,
-                   "The highest learning rate; the classifier's is 10 times this")
+  finetune->add_option("--lr", options.rate, "The last block's learning rate, at its highest")
       ->check(cli::real_where([](double rate) { return rate > 0; }, "above 0"))
       ->capture_default_str();
   finetune

@@ -13,7 +13,10 @@ namespace {
 namespace train = llas::train;
 
 constexpr double classifier_rate_factor = 10;
-constexpr Index steps_per_warmup_step = 10;
+/// From each block to the one before it. At one rate throughout, a few steps on the early layers
+/// can ruin DINOv2's features.
+constexpr double earlier_rate_factor = 0.7;
+constexpr Index steps_per_warmup_step = 5;
 
 Index divide_up(Index a, Index b) { return (a + b - 1) / b; }
 
@@ -21,6 +24,14 @@ std::vector<Index> numbers_below(Index count) {
   std::vector<Index> numbers(count);
   std::iota(numbers.begin(), numbers.end(), 0);
   return numbers;
+}
+
+/// Whether the parameter of that name comes before the block.
+bool precedes(const std::string& name, Index block) {
+  const std::string blocks = "blocks.";
+  if (name.starts_with(blocks)) return std::stol(name.substr(blocks.size())) < block;
+  return name.ends_with("_token") || name == "pos_embed" || name.starts_with("patch_embed.") ||
+         name.starts_with("norm_pre.");
 }
 
 void add_gradients(std::vector<Tensor>& sums, std::vector<Tensor> gradients) {
@@ -44,6 +55,20 @@ struct Trainer::State {
   llas::Generator generator{0};
   train::Batches batches{training.count, options.batch, generator};
   History history{options.epochs, batches.per_epoch()};
+
+  void scale_rates() {
+    optimizer.scale_where([](const std::string& name,
+                             const Var& x) { return !name.ends_with(".weight") || x.rank() < 2; },
+                          {.weight_decay = 0});
+    optimizer.scale_where(
+        [](const std::string& name, const Var&) { return name.starts_with("head"); },
+        {.rate = classifier_rate_factor});
+    for (Index block = 0; block < checkpoint.architecture.depth; ++block) {
+      optimizer.scale_where(
+          [&](const std::string& name, const Var&) { return precedes(name, block); },
+          {.rate = earlier_rate_factor});
+    }
+  }
 
   Head<TrainedLayers>::Result forward(const Tensor& pixels) {
     const llas::Bf16Products products(options.precision == llas::Precision::bf16);
@@ -122,14 +147,7 @@ Trainer::Trainer(const Checkpoint& checkpoint, const TrainingOptions& options, E
                  Examples held_out, Progress progress)
     : state_(new State{checkpoint, options, std::move(training), std::move(held_out),
                        std::move(progress)}) {
-  state_->optimizer.scale_where(
-      [](const std::string& name, const auto& x) {
-        return !name.ends_with(".weight") || x.rank() < 2;
-      },
-      {.weight_decay = 0});
-  state_->optimizer.scale_where(
-      [](const std::string& name, const auto&) { return name.starts_with("head"); },
-      {.rate = classifier_rate_factor});
+  state_->scale_rates();
 }
 
 Trainer::~Trainer() = default;

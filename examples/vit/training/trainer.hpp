@@ -28,7 +28,7 @@ struct Examples {
 struct TrainingOptions {
   Index epochs = 1;
   Index batch = 1;
-  double rate = 0;  ///< The highest, for the blocks.
+  double rate = 0;  ///< The highest, for the last block.
   Index frozen_blocks = 0;
   llas::Precision precision = llas::Precision::f32;
   /// Bounds the memory: a batch with more tokens goes through the model in parts.
