@@ -71,12 +71,12 @@ auto checkpoint(Function function, const Arguments&... arguments) {
   for (const auto& input : inputs) operation.add_input(input);
   if (inputs.empty()) return detach(result);
   operation.add_rule(
-      [=, rounds = detail::rounds_products,
+      [=, products = detail::float_products,
        bits = detail::fingerprint(detail::tensor_of(result))](detail::Backward<T>& pass) {
         const std::uint64_t restart = detail::node_count;
         Var<T> again = draws.replay([&] {
           const detail::Setting recording(detail::is_recording, true);
-          const detail::Setting rounding(detail::rounds_products, rounds);
+          const detail::Setting rounding(detail::float_products, products);
           return function(arguments...);
         });
         const bool is_same = detail::fingerprint(detail::tensor_of(again)) == bits;

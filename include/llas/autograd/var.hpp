@@ -19,6 +19,15 @@ class Var {
   /// An empty constant.
   Var() = default;
 
+  /// @{
+  /// Out of line, as rules are full of them and inlining each takes seconds to compile.
+  [[gnu::noinline]] Var(const Var& other) = default;
+  [[gnu::noinline]] Var(Var&& other) noexcept = default;
+  [[gnu::noinline]] Var& operator=(const Var& other) = default;
+  [[gnu::noinline]] Var& operator=(Var&& other) noexcept = default;
+  [[gnu::noinline]] ~Var() = default;
+  /// @}
+
   /// A leaf, of which a gradient can be asked. It shares the data of `value`.
   explicit Var(Tensor<T> value)
       : Var(std::move(value), std::make_shared<detail::Node<T>>(), true) {}

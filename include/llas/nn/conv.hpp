@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "llas/nn/detail/depthwise.hpp"
 #include "llas/nn/detail/winograd.hpp"
 #include "llas/nn/linear.hpp"
 #include "llas/ops/arrange/join.hpp"
@@ -80,9 +81,7 @@ class Conv2d {
     const Index taps = shape_[0] * shape_[1];
     const Index group_outputs = outputs() / options.groups;
     if (shape_[2] == 1 && group_outputs == 1) {
-      const Index repeats = outputs() < pixels_as_one ? pixels_as_one : 1;
-      depthwise_ = tile(hwio.reshape({taps, outputs()}), {1, repeats});
-      bias_ = tile(bias_, {repeats});
+      depthwise_.emplace(hwio, bias_);
     } else if (detail::uses_winograd(shape_, options_, shape_[2] * outputs() <= Index{256} * 256)) {
       winograd_.emplace(detail::overlap(hwio, filters) ? hwio.clone() : hwio);
     } else {
@@ -114,8 +113,8 @@ class Conv2d {
     const Epilogue<T> epilogue{bias_.data(), residual.data(), outputs(), fusion.activation};
     if (winograd_) {
       winograd_->apply(geometry, input.data(), out.data(), epilogue);
-    } else if (groups_.empty()) {
-      filter_each_channel(geometry, input.data(), out.data(), epilogue);
+    } else if (depthwise_) {
+      depthwise_->apply(geometry, input.data(), out.data(), epilogue);
     } else {
       multiply_windows(geometry, input.data(), out.data(), epilogue);
     }
@@ -123,36 +122,6 @@ class Conv2d {
   }
 
  private:
-  /// With few channels, this many neighbours count as one pixel, so that they fill the vectors.
-  static constexpr Index pixels_as_one = 16;
-
-  void filter_each_channel(const detail::WindowGeometry& geometry, const T* x, T* out,
-                           const Epilogue<T>& epilogue) const {
-    const auto kernel = LLAS_DISPATCH(reduce_taps<detail::TapOp::weighted_sum, T>);
-    const Index weights_stride = depthwise_.shape(1);
-    const auto filter = [&](detail::TapRun<T> run, Index /*row*/, Index /*col*/) {
-      if (weights_stride != outputs() && options_.stride.width == 1) {
-        const Index wide_pixels = run.pixels / pixels_as_one;
-        kernel({run.taps, run.tap_count, wide_pixels, weights_stride, weights_stride, run.out, 1});
-        run.first = wide_pixels * pixels_as_one;
-      }
-      kernel(run);
-    };
-    const auto finish = [&](detail::Range pixels) {
-      const Index wide_pixels = pixels.size() * outputs() / weights_stride;
-      const Index first = pixels.begin * outputs();
-      const Epilogue<T> wide{epilogue.bias, epilogue.residual ? epilogue.residual + first : nullptr,
-                             weights_stride, epilogue.activation};
-      detail::apply_epilogue(wide, {0, wide_pixels}, {0, weights_stride}, out + first,
-                             weights_stride);
-      detail::apply_epilogue(wide, {wide_pixels, wide_pixels + 1},
-                             {0, pixels.size() * outputs() % weights_stride}, out + first,
-                             weights_stride);
-    };
-    detail::for_each_tap_run<T>(geometry, x, depthwise_.data(), weights_stride, out, filter,
-                                finish);
-  }
-
   void multiply_windows(const detail::WindowGeometry& geometry, const T* x, T* out,
                         const Epilogue<T>& epilogue) const {
     const Index pixels = geometry.output_pixels();
@@ -186,7 +155,7 @@ class Conv2d {
   Tensor<T> bias_;
   // The filters are in one of these.
   std::vector<PackedMatrix<T>> groups_;
-  Tensor<T> depthwise_;
+  std::optional<detail::DepthwiseFilters<T>> depthwise_;
   std::optional<detail::WinogradFilters<T>> winograd_;
 };
 

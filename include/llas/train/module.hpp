@@ -139,7 +139,7 @@ Members members_of(const Root& root, const std::string& name) {
 
 /// The parameters that are trained, each under its first name.
 template <Real T>
-std::vector<std::pair<std::string, Var<T>>> trained_members(const Members& members) {
+[[gnu::cold]] std::vector<std::pair<std::string, Var<T>>> trained_members(const Members& members) {
   using Other = std::conditional_t<std::same_as<T, float>, double, float>;
   std::vector<std::pair<std::string, Var<T>>> found;
   std::set<const Node<T>*> seen;

@@ -151,7 +151,7 @@ class Optimizer {
     Tensor<T> weights;
   };
 
-  Optimizer(const detail::Members& members, const Options& given) : options(given) {
+  [[gnu::cold]] Optimizer(const detail::Members& members, const Options& given) : options(given) {
     for (auto& [name, parameter] : detail::trained_members<T>(members)) {
       const Tensor<T> weights = parameter.value();
       detail::check_writable("optimizer", detail::loop_operand(weights));

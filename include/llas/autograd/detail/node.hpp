@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "llas/gemm/detail/multiply.hpp"
 #include "llas/tensor/tensor.hpp"
 
 namespace llas {
@@ -20,8 +21,17 @@ namespace detail {
 
 /// Whether operations on this thread add to the graph.
 inline thread_local bool is_recording = true;
-/// Whether layers on this thread round the operands of their products to BFloat16.
-inline thread_local bool rounds_products = false;
+/// How layers on this thread multiply floats, or null for the plain way. Being a pointer, it lets a
+/// program that never asks for BFloat16 leave those kernels out.
+inline thread_local Multiply<float> float_products = nullptr;
+
+template <Real T>
+Multiply<T> layer_products() {
+  if constexpr (std::same_as<T, float>) {
+    if (float_products != nullptr) return float_products;
+  }
+  return multiply<T>;
+}
 
 /// Gives a variable a value for one scope.
 template <class Value>

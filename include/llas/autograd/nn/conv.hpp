@@ -17,7 +17,7 @@ Var<T> convolution_layer(const Var<T>& images, const Var<T>& given_filters, cons
   check_groups("conv2d", options.groups, filters.shape(3));
   const Var<T> x =
       convolution_input("conv2d", images, options.layout, rank, filters.shape(2) * options.groups);
-  const ConvPasses<T> passes(x.shape(), filters.shape(), options, rounds_products);
+  const ConvPasses<T> passes(x.shape(), filters.shape(), options, layer_products<T>());
   Var<T> residual;
   if (fusion.residual != nullptr) {
     const T unread{};

@@ -10,11 +10,12 @@ namespace llas {
 
 /// While it lives, nn::linear and nn::conv2d on this thread's `float` Vars round both operands of
 /// their products to BFloat16 where that is faster, and so do their backward passes.
-class Bf16Products : detail::Setting<bool> {
+class Bf16Products : detail::Setting<detail::Multiply<float>> {
  public:
   /// Unless it is not `wanted`, which turns the rounding off instead.
+  template <std::same_as<float> T = float>
   [[nodiscard]] explicit Bf16Products(bool wanted = true)
-      : Setting(detail::rounds_products, wanted) {}
+      : Setting(detail::float_products, wanted ? detail::multiply_rounded<T> : nullptr) {}
 };
 
 namespace detail {
@@ -22,7 +23,7 @@ namespace detail {
 /// sums = x·weightᵀ + bias + residual, and result = activation(sums). The two may be one tensor.
 template <Real T>
 void linear_forward(const Tensor<T>& x, const Tensor<T>& weight, const Tensor<T>& bias,
-                    const Tensor<T>& residual, Activation activation, bool may_round,
+                    const Tensor<T>& residual, Activation activation, Multiply<T> multiply,
                     Tensor<T>& sums, Tensor<T>& result) {
   const Index m = sums.shape(0);
   const Index n = sums.shape(1);
@@ -41,33 +42,31 @@ void linear_forward(const Tensor<T>& x, const Tensor<T>& weight, const Tensor<T>
       activate(cols.size(), &sums(i, cols.begin), &result(i, cols.begin));
   };
   const bool finishes = !bias.empty() || !residual.empty() || activation != Activation::none;
-  multiply_maybe_rounded<T>(
-      may_round,
-      {op(a.form.trans, a.data, m, k, a.form.ld), op(!b.form.trans, b.data, k, n, b.form.ld),
-       row_major(sums.data(), m, n, n)},
-      finishes ? BlockDone(finish) : BlockDone());
+  multiply({op(a.form.trans, a.data, m, k, a.form.ld), op(!b.form.trans, b.data, k, n, b.form.ld),
+            row_major(sums.data(), m, n, n)},
+           finishes ? BlockDone(finish) : BlockDone());
 }
 
 /// The layer on matrices. Its gradients are the layer again, so they have gradients too.
 template <Real T>
-Var<T> linear_of_rows(const Var<T>& x, const Var<T>& weight, bool may_round,
+Var<T> linear_of_rows(const Var<T>& x, const Var<T>& weight, Multiply<T> multiply,
                       const Var<T>& bias = {}, const Var<T>& residual = {},
                       Activation activation = Activation::none) {
   Operation<T> operation("linear");
   operation.add_joint(
       {&x, &weight, &bias, &residual},
-      [may_round, weights = operation.keep_for(x, weight), rows = operation.keep_for(weight, x)](
+      [multiply, weights = operation.keep_for(x, weight), rows = operation.keep_for(weight, x)](
           const Var<T>& g, std::array<bool, 4> wanted) {
         std::array<Var<T>, 4> gradients{Var<T>(), Var<T>(), g, g};
-        if (wanted[1]) gradients[1] = linear_of_rows(g.transpose(), (*rows).transpose(), may_round);
-        if (wanted[0]) gradients[0] = linear_of_rows(g, (*weights).transpose(), may_round);
+        if (wanted[1]) gradients[1] = linear_of_rows(g.transpose(), (*rows).transpose(), multiply);
+        if (wanted[0]) gradients[0] = linear_of_rows(g, (*weights).transpose(), multiply);
         return gradients;
       });
   Tensor<T> sums = empty<T>({x.shape(0), weight.shape(0)});
   Tensor<T> result =
       operation.has_rules() && !is_piecewise_linear(activation) ? empty<T>(sums.shape()) : sums;
   linear_forward(tensor_of(x), tensor_of(weight), tensor_of(bias).contiguous(),
-                 tensor_of(residual).contiguous(), activation, may_round, sums, result);
+                 tensor_of(residual).contiguous(), activation, multiply, sums, result);
   return as_activation_of(operation.finish(std::move(sums)), std::move(result), activation);
 }
 
@@ -82,7 +81,7 @@ Var<T> linear_layer(const Var<T>& x, const Var<T>& weight, const Var<T>& bias,
   };
   const Var<T> residual = residual_of("linear", fusion, shape);
   const Var<T> y =
-      linear_of_rows(as_rows(x), weight, rounds_products, bias,
+      linear_of_rows(as_rows(x), weight, layer_products<T>(), bias,
                      residual.size() > 0 ? as_rows(residual) : residual, fusion.activation);
   return x.rank() == 2 ? y : y.reshape(shape);
 }

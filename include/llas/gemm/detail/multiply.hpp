@@ -57,6 +57,10 @@ template <class T>
   multiply(product.block(rows, {tiled, n}));
 }
 
+/// multiply(), or the same in another arithmetic.
+template <class T>
+using Multiply = void (*)(const Product<T>& product, BlockDone done);
+
 /// multiply(), but a tiny product goes straight to its tiles, as it takes little longer than a few
 /// calls. It must read its operands.
 template <class T>

@@ -112,7 +112,6 @@ void winograd_forward(Index channels, const T* const* pixels, const T* later, T*
     const Index count = at_most(channels - channel, lanes<T>);
     prefetch_pixels(later, channel);
     Vec<T> columns[side][side];
-    LLAS_UNROLL
     for (int j = 0; j < side; ++j) {
       Vec<T> column[side];
       LLAS_UNROLL
@@ -140,7 +139,6 @@ void winograd_inverse(Index channels, const T* from, Index stride, Index rows, I
     const Index count = at_most(channels - channel, lanes<T>);
     prefetch_pixels(later, channel);
     Vec<T> columns[side][winograd_outputs];
-    LLAS_UNROLL
     for (int j = 0; j < side; ++j) {
       Vec<T> column[side];
       LLAS_UNROLL

@@ -101,7 +101,6 @@ void winograd_spread(Index channels, const T* from, Index from_row_stride, Index
     const Index count = at_most(channels - channel, lanes<T>);
     prefetch_pixels(later, channel);
     Vec<T> columns[winograd_outputs][side];
-    LLAS_UNROLL
     for (int j = 0; j < winograd_outputs; ++j) {
       Vec<T> column[winograd_outputs];
       LLAS_UNROLL

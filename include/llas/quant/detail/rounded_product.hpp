@@ -27,21 +27,18 @@ class RoundedPanels final : public PanelSource {
   MatrixRef<const float> b_;
 };
 
-/// multiply(), in BFloat16 if that is allowed and faster.
-template <Real T>
-void multiply_maybe_rounded(bool may_round, const Product<T>& product, BlockDone done = {}) {
-  if constexpr (std::same_as<T, float>) {
-    constexpr Index least = 32;  // below this, the packing costs what the arithmetic saves
-    const Bf16Kernel* kernel = may_round ? best_of(bf16_kernels<T>) : nullptr;
-    if (kernel != nullptr && product.m() >= least && product.n() >= least && product.k() >= least) {
-      return Driver<T>{*kernel,
-                       MatrixStrips<T>(*kernel, product.a),
-                       RoundedPanels(*kernel, product.b),
-                       {product.c, product.alpha, product.beta, done}}
-          .run();
-    }
-  }
-  multiply(product, done);
+/// multiply(), in BFloat16 if that is faster.
+template <std::same_as<float> T>
+void multiply_rounded(const Product<T>& product, BlockDone done) {
+  constexpr Index least = 32;  // below this, the packing costs what the arithmetic saves
+  const Bf16Kernel* kernel = best_of(bf16_kernels<T>);
+  if (kernel == nullptr || product.m() < least || product.n() < least || product.k() < least)
+    return multiply(product, done);
+  Driver<T>{*kernel,
+            MatrixStrips<T>(*kernel, product.a),
+            RoundedPanels(*kernel, product.b),
+            {product.c, product.alpha, product.beta, done}}
+      .run();
 }
 
 }  // namespace llas::detail

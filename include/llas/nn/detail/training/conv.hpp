@@ -5,7 +5,6 @@
 #include "llas/nn/conv.hpp"
 #include "llas/nn/detail/training/taps.hpp"
 #include "llas/nn/detail/training/winograd.hpp"
-#include "llas/quant/detail/rounded_product.hpp"
 
 namespace llas::detail {
 
@@ -15,13 +14,11 @@ template <Real T>
 class ConvPasses {
  public:
   ConvPasses(const Shape& input, const Shape& filters, const nn::ConvOptions& options,
-             bool may_round)
+             Multiply<T> multiply)
       : geometry_("conv2d", input, {filters[0], filters[1]}, options),
         filters_(filters),
         options_(options),
-        may_round_(may_round) {
-    options_.layout = nn::ImageLayout::nhwc;
-  }
+        multiply_(multiply) {}
 
   [[nodiscard]] Shape output_shape() const { return geometry_.output_shape(outputs()); }
 
@@ -29,15 +26,15 @@ class ConvPasses {
   [[nodiscard]] Tensor<T> forward(const Tensor<T>& x, const Tensor<T>& filters,
                                   const Tensor<T>& bias, const Tensor<T>& residual,
                                   Activation activation) const {
-    if (is_depthwise())
-      return nn::Conv2d<T>(filters, bias, options_)(
-          x, {residual.empty() ? nullptr : &residual, activation});
     Tensor<T> out = empty<T>(output_shape());
     if (out.empty()) return out;
-    const Tensor<T> biases =
-        bias.empty() ? bias : parameters<T>("conv2d", "the bias", bias, outputs(), 0);
+    const Tensor<T> biases = parameters<T>("conv2d", "the bias", bias, outputs(), 0);
     const Epilogue<T> epilogue{bias.empty() ? nullptr : biases.data(),
                                residual.empty() ? nullptr : residual.data(), outputs(), activation};
+    if (is_depthwise()) {
+      DepthwiseFilters<T>(filters, biases).apply(geometry_, x.data(), out.data(), epilogue);
+      return out;
+    }
     if (is_winograd()) {
       WinogradFilters<T>(filters).apply(geometry_, x.data(), out.data(), epilogue);
       return out;
@@ -49,10 +46,9 @@ class ConvPasses {
           apply_epilogue(epilogue, rows.shifted(pixels.begin), cols.shifted(group.begin),
                          out.data(), outputs());
         };
-        multiply_maybe_rounded<T>(may_round_,
-                                  {windows, columns(filters.data(), {0, depth()}, group),
-                                   columns(out.data(), pixels, group)},
-                                  finish);
+        multiply_({windows, columns(filters.data(), {0, depth()}, group),
+                   columns(out.data(), pixels, group)},
+                  finish);
       });
     });
     return out;
@@ -159,9 +155,9 @@ class ConvPasses {
     const auto add_block = [&](Index block, T* sums, bool is_first) {
       const Range pixels = pixels_of(block);
       for_each_group(x, pixels, [&](Range group, MatrixRef<const T> windows) {
-        multiply_maybe_rounded<T>(may_round_,
-                                  {windows.transposed(), columns(upstream, pixels, group),
-                                   columns(sums, {0, depth()}, group), 1, is_first ? T{0} : T{1}});
+        multiply_({windows.transposed(), columns(upstream, pixels, group),
+                   columns(sums, {0, depth()}, group), 1, is_first ? T{0} : T{1}},
+                  {});
       });
     };
     return sum_over_tasks<T>(block_count(), filters_.numel(), threads(), add_block)
@@ -194,11 +190,11 @@ class ConvPasses {
     if (geometry_.is_pointwise()) {
       product.c = row_major(dx + pixels.begin * geometry_.channels, pixels.size(), depth(),
                             geometry_.channels);
-      return multiply_maybe_rounded(may_round_, product);
+      return multiply_(product, {});
     }
     const Scratch<T> windows(pixels.size() * window_stride());
     product.c = row_major(windows.data(), pixels.size(), depth(), window_stride());
-    multiply_maybe_rounded(may_round_, product);
+    multiply_(product, {});
     const auto add = LLAS_DISPATCH(add_rows<T>);
     for_each_window_block(
         geometry_, inputs(), pixels, {0, depth()}, [](Range /*rows*/) {},
@@ -211,7 +207,7 @@ class ConvPasses {
   WindowGeometry geometry_;
   Shape filters_;
   nn::ConvOptions options_;
-  bool may_round_;
+  Multiply<T> multiply_;
 };
 
 }  // namespace llas::detail
