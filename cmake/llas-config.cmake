@@ -1,5 +1,6 @@
 # find_package(llas) defines llas::llas; with COMPONENTS io also llas::io, which needs jsoncpp.
 # llas::npz is defined wherever libzip is found, and COMPONENTS npz insists on it.
+# llas::onnx is defined if the ONNX engine was installed too.
 
 cmake_policy(VERSION 3.21)
 include("${CMAKE_CURRENT_LIST_DIR}/llas-dependencies.cmake")
@@ -7,6 +8,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/llas-dependencies.cmake")
 if(NOT TARGET llas::llas)
   include("${CMAKE_CURRENT_LIST_DIR}/llas-targets.cmake")
   llas_link_backends(llas::llas)
+  include("${CMAKE_CURRENT_LIST_DIR}/llas-onnx-targets.cmake" OPTIONAL)
 endif()
 
 if("io" IN_LIST llas_FIND_COMPONENTS)
@@ -29,6 +31,6 @@ foreach(llas_component IN LISTS llas_FIND_COMPONENTS)
   elseif(llas_FIND_REQUIRED_${llas_component})
     set(llas_FOUND FALSE)
     set(llas_NOT_FOUND_MESSAGE
-        "No component '${llas_component}'. There are io, which needs jsoncpp, and npz, which needs libzip.")
+        "No component '${llas_component}'. There are io, which needs jsoncpp, npz, which needs libzip, and onnx, which is installed on its own.")
   endif()
 endforeach()

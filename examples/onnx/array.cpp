@@ -1,63 +1,67 @@
 #include "onnx/array.hpp"
 
-#include <llas/io/npy.hpp>
-
 namespace llas_onnx {
 namespace {
 
-/// `make` of an empty tensor of that type.
+template <class T>
+using Working =
+    std::conditional_t<llas::Real<T>, T, std::conditional_t<llas::Half<T>, float, Index>>;
+
+/// Whether a conversion is compiled. The others take two or three steps, by way of the working
+/// types.
+template <class From, class To>
+constexpr bool is_direct =
+    std::same_as<To, Working<From>> || std::same_as<From, Working<To>> ||
+    (std::same_as<From, Working<From>> &&
+     (std::same_as<To, Working<To>> || std::same_as<To, bool>)) ||
+    (std::same_as<From, double> && (llas::Half<To> || std::same_as<To, std::uint64_t>)) ||
+    (std::same_as<From, std::uint64_t> && std::same_as<To, double>) ||
+    (sizeof(From) <= 4 && std::integral<From> && std::same_as<To, float>);
+
 template <std::size_t Alternative = 0>
-Array with_type(DType type, const auto& make) {
-  using Candidate = std::variant_alternative_t<Alternative, Array>;
-  if constexpr (Alternative + 1 < std::variant_size_v<Array>) {
-    if (type != llas::dtype_of<typename Candidate::value_type>)
-      return with_type<Alternative + 1>(type, make);
+Array find_empty(DType type) {
+  if constexpr (Alternative == std::variant_size_v<Array>) {
+    throw llas::Error("the type " + name_of(type) + " is not supported", ErrorKind::unsupported);
+  } else {
+    using Candidate = std::variant_alternative_t<Alternative, Array>;
+    return type == llas::dtype_of<typename Candidate::value_type>
+               ? Array(Candidate())
+               : find_empty<Alternative + 1>(type);
   }
-  return make(Candidate());
 }
 
 }  // namespace
 
-std::string cpp_name(DType type) {
-  if (is_real(type)) return type == DType::f32 ? "float" : "double";
-  return type == DType::boolean ? "bool" : "std::" + name_of(type) + "_t";
+DType type_of(const Array& array) {
+  return std::visit([]<class T>(const Tensor<T>& /*x*/) { return llas::dtype_of<T>; }, array);
 }
 
-Stored to_stored(const Array& array) {
-  return std::visit(
-      []<class T>(const Tensor<T>& x) -> Stored {
-        if constexpr (llas::Real<T>) {
-          return x;
-        } else {
-          return x.template astype<Index>();
-        }
-      },
-      array);
+const Shape& shape_of(const Array& array) {
+  return std::visit([](const auto& x) -> const Shape& { return x.shape(); }, array);
 }
 
-Array to_array(const Stored& stored, DType type) {
-  return with_type(type, [&]<class T>(const Tensor<T>& /*tag*/) {
-    return std::get<Tensor<std::conditional_t<llas::Real<T>, T, Index>>>(stored)
-        .template astype<T>();
-  });
+Array empty_array(DType type) { return find_empty(type); }
+
+Array zeros(DType type, const Shape& shape) {
+  return std::visit([&]<class T>(const Tensor<T>& /*tag*/) -> Array { return Tensor<T>(shape); },
+                    empty_array(type));
 }
 
-Tensor<double> to_doubles(const Stored& stored) {
-  return std::visit([](const auto& x) { return x.template astype<double>(); }, stored);
-}
-
-Stored zeros(DType type, const Shape& shape) {
-  if (type == DType::f32) return Tensor<float>(shape);
-  return type == DType::f64 ? Stored(Tensor<double>(shape)) : Stored(Tensor<Index>(shape));
-}
-
-Array load_array(const std::string& path, DType type) {
-  return with_type(type,
-                   [&]<class T>(const Tensor<T>& /*tag*/) { return llas::load_npy<T>(path); });
-}
-
-void save_array(const std::string& path, const Array& array) {
-  std::visit([&](const auto& x) { llas::save_npy(path, x); }, array);
+Array cast(Array array, DType type) {
+  const DType from = type_of(array);
+  if (from == type) return array;
+  std::optional<Array> result;
+  const auto convert = [&]<class From, class To>(const Tensor<From>& x, const Tensor<To>& /*tag*/) {
+    if constexpr (is_direct<From, To>) result = x.template astype<To>();
+  };
+  std::visit(convert, array, empty_array(type));
+  if (result) return *std::move(result);
+  const bool leaves_int64 =
+      (from == DType::u64 && is_real(type)) || (type == DType::u64 && is_real(from));
+  const DType step =
+      leaves_int64 ? DType::f64 : working_type(from == working_type(from) ? type : from);
+  const bool is_reachable = !leaves_int64 || from == DType::u64 || from == working_type(from);
+  return cast(cast(std::move(array), is_reachable ? step : DType::f32), type);
 }
 
 }  // namespace llas_onnx

@@ -18,38 +18,34 @@ using llas::Tensor;
 /// A model's input or output.
 using Array =
     std::variant<Tensor<float>, Tensor<double>, Tensor<std::int64_t>, Tensor<std::int32_t>,
-                 Tensor<std::int8_t>, Tensor<std::uint8_t>, Tensor<bool>>;
+                 Tensor<std::int8_t>, Tensor<std::uint8_t>, Tensor<bool>, Tensor<llas::Float16>,
+                 Tensor<llas::BFloat16>, Tensor<std::int16_t>, Tensor<std::uint16_t>,
+                 Tensor<std::uint32_t>, Tensor<std::uint64_t>>;
 
-/// Inside a model, all integers and bools are kept in 64 bits, so that each operator is compiled
-/// for three types and not for seven.
-using Stored = std::variant<Tensor<float>, Tensor<double>, Tensor<Index>>;
+DType type_of(const Array& array);
+const Shape& shape_of(const Array& array);
 
-/// The element type of an Array or a Stored.
-template <class Variant>
-DType type_of(const Variant& tensor) {
-  return std::visit([]<class T>(const Tensor<T>& /*x*/) { return llas::dtype_of<T>; }, tensor);
+/// An empty tensor of that type, on which std::visit can dispatch.
+Array empty_array(DType type);
+Array zeros(DType type, const Shape& shape);
+
+/// Converts as ONNX's Cast does: integers wrap around, and reals are truncated.
+Array cast(Array array, DType type);
+inline Tensor<double> to_doubles(const Array& array) {
+  return std::get<Tensor<double>>(cast(array, DType::f64));
 }
 
-inline bool is_real(DType type) { return type == DType::f32 || type == DType::f64; }
+inline bool is_real(DType type) {
+  return type == DType::f32 || type == DType::f64 || type == DType::f16 || type == DType::bf16;
+}
+
+/// The type in which arithmetic on `type` is done: float, double or Index. Each operator is thus
+/// compiled for three types, and not for thirteen.
+inline DType working_type(DType type) {
+  return !is_real(type) ? DType::i64 : type == DType::f64 ? type : DType::f32;
+}
 
 /// NumPy's name for the type.
 inline std::string name_of(DType type) { return llas::numpy_name(type); }
-/// The type's name in C++.
-std::string cpp_name(DType type);
-
-template <class Variant>
-const Shape& shape_of(const Variant& tensor) {
-  return std::visit([](const auto& x) -> const Shape& { return x.shape(); }, tensor);
-}
-
-Stored to_stored(const Array& array);
-/// A contiguous copy.
-Array to_array(const Stored& stored, DType type);
-Tensor<double> to_doubles(const Stored& stored);
-Stored zeros(DType type, const Shape& shape);
-
-/// Converts to `type` as llas::load_npy does.
-Array load_array(const std::string& path, DType type);
-void save_array(const std::string& path, const Array& array);
 
 }  // namespace llas_onnx

@@ -2,58 +2,46 @@
 
 namespace llas_onnx {
 
-std::optional<DType> type_numbered(Index number) {
-  static const std::map<Index, DType> types{{1, DType::f32}, {2, DType::u8},  {3, DType::i8},
-                                            {6, DType::i32}, {7, DType::i64}, {9, DType::boolean},
-                                            {11, DType::f64}};
-  return types.contains(number) ? std::optional(types.at(number)) : std::nullopt;
+void check_nesting(int depth) {
+  if (depth <= most_nesting) return;
+  throw llas::Error(
+      "its graphs and functions are nested more than " + std::to_string(most_nesting) + " deep",
+      ErrorKind::limit);
 }
 
-std::string name_of_type(Index number) {
-  static const std::map<Index, std::string> others{{0, "something other than a tensor"},
-                                                   {4, "uint16"},
-                                                   {5, "int16"},
-                                                   {8, "string"},
-                                                   {10, "float16"},
-                                                   {12, "uint32"},
-                                                   {13, "uint64"},
-                                                   {14, "complex64"},
-                                                   {15, "complex128"},
-                                                   {16, "bfloat16"}};
-  if (const auto type = type_numbered(number)) return name_of(*type);
-  return others.contains(number) ? others.at(number) : "element type " + std::to_string(number);
+void check_entry_count(Index count) {
+  if (count <= most_entries) return;
+  throw llas::Error("its graph has more than " + std::to_string(most_entries) +
+                        " nodes, initializers, inputs and outputs",
+                    ErrorKind::limit);
 }
 
-DType Initializer::loaded_type() const {
-  if (type == DType::f16 || type == DType::bf16) return DType::f32;
-  return Port{"a tensor", type_number, {}}.type();
-}
-
-DType Port::type() const {
-  if (const auto type = type_numbered(type_number)) return *type;
-  throw llas::Error(name + " is of the unsupported type " + name_of_type(type_number),
-                    ErrorKind::unsupported);
-}
-
-std::string Port::describe() const {
-  if (!extents) return name_of_type(type_number);
-  std::string text;
-  for (const auto& extent : *extents) {
-    const auto* symbol = std::get_if<std::string>(&extent);
-    text += text.empty() ? "" : ", ";
-    text += symbol == nullptr ? std::to_string(std::get<Index>(extent))
-            : symbol->empty() ? "?"
-                              : *symbol;
-  }
-  return name_of_type(type_number) + " (" + text + ")";
+std::vector<std::string> Node::operands() const {
+  std::vector<std::string> names = inputs;
+  for (const auto* more : {&absorbed.batch_norm, &absorbed.addends, &captures})
+    names.insert(names.end(), more->begin(), more->end());
+  return names;
 }
 
 std::vector<std::string> Node::reads() const {
-  std::vector<std::string> names = inputs;
-  names.insert(names.end(), absorbed.batch_norm.begin(), absorbed.batch_norm.end());
-  names.insert(names.end(), absorbed.addends.begin(), absorbed.addends.end());
+  std::vector<std::string> names = operands();
   std::erase(names, "");
   return names;
+}
+
+std::vector<std::shared_ptr<Graph>> Node::subgraphs() const {
+  std::vector<std::shared_ptr<Graph>> graphs;
+  for (const auto& entry : attributes) {
+    if (const auto* graph = std::get_if<std::shared_ptr<Graph>>(&entry.second))
+      graphs.push_back(*graph);
+  }
+  return graphs;
+}
+
+void Node::drop_trailing_gaps() {
+  for (auto* names : {&inputs, &outputs}) {
+    while (!names->empty() && names->back().empty()) names->pop_back();
+  }
 }
 
 std::string Node::title() const {

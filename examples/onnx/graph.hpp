@@ -8,35 +8,44 @@
 #include <set>
 #include <vector>
 
-#include "onnx/array.hpp"
+#include "onnx/port.hpp"
 
 namespace llas_onnx {
 
-/// ONNX's numbers for the 16-bit floats, which are widened to float.
-inline constexpr int onnx_float16 = 10;
-inline constexpr int onnx_bfloat16 = 16;
+/// The most graphs and functions that may lie inside one another.
+inline constexpr int most_nesting = 32;
+/// The most nodes, initializers, inputs and outputs of all a model's graphs, with its functions
+/// inlined.
+inline constexpr Index most_entries = 1'000'000;
 
-/// The type that stands for one of ONNX's numbered element types, if there is one.
-std::optional<DType> type_numbered(Index number);
-/// ONNX's name for a numbered element type.
-std::string name_of_type(Index number);
+/// These throw beyond those limits.
+void check_nesting(int depth);
+void check_entry_count(Index count);
 
 /// A TensorProto. Its values are the stored tensor's bytes if it has raw or external data, and
 /// otherwise a list of numbers in the message.
 struct Initializer : llas::StoredTensor {
   int type_number = 0;
-  std::string_view message;              ///< In the mapping of `file`, unless the data is external.
+  std::string_view message;              ///< In the mapping of `file`.
   std::optional<std::size_t> raw_bytes;  ///< The size of the raw or external data.
+  std::string external_path;             ///< That file is open only while load() reads it.
 
   [[nodiscard]] bool is_supported() const { return type != DType::unknown; }
-  /// The type that the model sees. Throws if it is not supported.
-  [[nodiscard]] DType loaded_type() const;
-  [[nodiscard]] Stored load() const;
+  /// Throws if the type is not supported.
+  [[nodiscard]] Array load() const;
 };
 
-/// The first alternative stands for the kinds that no supported operator takes, such as graphs.
+struct Graph;
+
+/// In a function's body, stands for the attribute of that name of the node that calls it.
+struct AttributeReference {
+  std::string name;
+};
+
+/// The first alternative stands for the kinds that no supported operator takes.
 using Attribute = std::variant<std::monostate, float, Index, std::string, Initializer,
-                               std::vector<float>, std::vector<Index>>;
+                               std::vector<float>, std::vector<Index>, std::vector<std::string>,
+                               std::shared_ptr<Graph>, AttributeReference>;
 
 /// The nodes that a Conv, Gemm or MatMul has absorbed, in the order in which they apply.
 struct Absorbed {
@@ -53,9 +62,15 @@ struct Node {
   std::vector<std::string> outputs;
   std::map<std::string, Attribute> attributes{};
   Absorbed absorbed{};
+  std::vector<std::string> captures{};  ///< What its subgraphs read from the graphs around them.
 
-  /// Every value that it reads.
+  /// Its inputs, those of the nodes that it has absorbed, and its captures, in that order.
+  [[nodiscard]] std::vector<std::string> operands() const;
+  /// The same without those that are left out.
   [[nodiscard]] std::vector<std::string> reads() const;
+  [[nodiscard]] std::vector<std::shared_ptr<Graph>> subgraphs() const;
+  /// Forgets the inputs and outputs at the end that are left out.
+  void drop_trailing_gaps();
   /// For messages: "Conv 'stem'".
   [[nodiscard]] std::string title() const;
   [[nodiscard]] bool has(const std::string& attribute) const {
@@ -71,28 +86,17 @@ struct Node {
   }
 };
 
-/// An input or an output, as declared.
-struct Port {
-  std::string name;
-  int type_number = 0;
-  /// Each extent is a number or a symbol, which may be empty. Absent if not even the rank is known.
-  std::optional<std::vector<std::variant<Index, std::string>>> extents;
-
-  /// Throws if the type is not supported.
-  [[nodiscard]] DType type() const;
-  [[nodiscard]] std::string describe() const;
-};
-
 struct Graph {
   Index opset = 0;
   std::vector<Port> inputs;
   std::vector<Port> outputs;
+  std::vector<Port> described;  ///< The inner values whose shapes the file happens to state.
   std::map<std::string, Initializer> initializers;
   std::vector<Node> nodes;         ///< Each comes after those that make its inputs.
   std::vector<std::string> files;  ///< The model's own, and those of its external data.
 };
 
-/// Reads a model, and checks that each value is made once and before its use.
+/// Reads a model, inlines its functions, and puts the nodes in an order in which they can run.
 Graph read_graph(const std::string& path);
 /// Reads a file that holds one TensorProto.
 Initializer read_tensor_file(const std::string& path);
@@ -100,7 +104,8 @@ Initializer read_tensor_file(const std::string& path);
 /// One line for each operator, attribute or type in the graph that cannot be run.
 std::vector<std::string> find_unsupported(const Graph& graph);
 
-/// Fuses what can run as one step, and drops what no output needs.
-void optimize(Graph& graph);
+/// Fuses what can run as one step, and drops what no output needs. With `only_standard`, it makes
+/// no operators of llas's own.
+void optimize(Graph& graph, bool only_standard = false);
 
 }  // namespace llas_onnx

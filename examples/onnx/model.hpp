@@ -2,9 +2,11 @@
 /// Loading and running a model.
 #pragma once
 
-#include <mutex>
+#include <functional>
+#include <map>
+#include <memory>
 
-#include "onnx/trace.hpp"
+#include "onnx/port.hpp"
 
 namespace llas_onnx {
 
@@ -12,38 +14,40 @@ using Inputs = std::map<std::string, Array>;
 
 struct LoadOptions {
   std::vector<std::string> keep{};  ///< Inner values to return after the declared outputs.
-  bool optimize = true;             ///< Without it, every value in the file is computed.
+  bool optimize = true;  ///< Without it, every value in the file is computed at each run.
 };
 
-/// Is shown each value that a node makes.
-using Observer = std::function<void(const Node& node, const std::string& name, const Array& value)>;
+/// What one node of the main graph has just done.
+struct NodeRun {
+  std::string op;
+  std::string title;  ///< For messages: "Conv 'stem'".
+  std::vector<std::pair<std::string, Array>> outputs;
+  double seconds = 0;
+  double operations = 0;  ///< In products and convolutions.
+};
 
-/// Any number of threads may run one model.
+using Observer = std::function<void(const NodeRun&)>;
+
+/// A model with its weights packed, which no longer needs its files. Any number of threads may run
+/// it, at any shapes, and none waits for another. Copies share the weights.
 class Model {
  public:
   /// Throws one error that lists what the model needs and this interpreter lacks.
   explicit Model(const std::string& path, const LoadOptions& options = {});
 
-  [[nodiscard]] const Graph& graph() const { return graph_; }
-  /// The inputs that have no default.
+  [[nodiscard]] const std::vector<Port>& inputs() const;
+  /// Those that have no default.
   [[nodiscard]] std::vector<Port> required_inputs() const;
+  [[nodiscard]] const std::vector<Port>& outputs() const;
+  /// The model's own file, and those of its external data.
+  [[nodiscard]] const std::vector<std::string>& files() const;
 
-  /// The outputs in their declared order. The first run at each set of input shapes makes a plan,
-  /// and the very first also packs the weights. `seconds`, if given, gains each node's time in a
-  /// planned run.
-  std::vector<Array> run(const Inputs& inputs, std::vector<double>* seconds = nullptr) const;
-
-  /// Runs the graph node by node, and gives a plan that also holds the weights of its layers.
-  [[nodiscard]] Plan trace(const Inputs& inputs, const Observer& observer = {}) const;
+  /// The outputs in their declared order, each dense and with memory of its own.
+  std::vector<Array> run(const Inputs& inputs, const Observer& observer = {}) const;
 
  private:
-  [[nodiscard]] std::vector<Stored> checked(const Inputs& inputs) const;
-
-  Graph graph_;
-  llas::TensorPool pool_;
-  mutable std::mutex mutex_;  ///< Guards the two below.
-  mutable LayerCache layers_;
-  mutable std::map<std::string, std::shared_ptr<const Plan>> plans_;
+  struct Parts;
+  std::shared_ptr<const Parts> parts_;
 };
 
 }  // namespace llas_onnx

@@ -1,116 +1,184 @@
 /// @file
 /// What an operator is given, and the registry of operators.
+///
+/// An operator is a function that is called once for each node, as the model loads. It reads the
+/// attributes, packs the constants that it wants, and returns a Kernel, which takes its shapes from
+/// its inputs at each run. Any number of threads call a kernel at once.
 #pragma once
 
-#include "onnx/trace.hpp"
+#include <functional>
+
+#include "onnx/graph.hpp"
+#include "onnx/value.hpp"
 
 namespace llas_onnx {
 
-/// One node during a trace.
+class Program;
+
+/// One run of one node.
 class Call {
  public:
-  Call(const Node& traced, Index opset_version, Tracer& tracer,
-       std::function<const Value&(const std::string&)> find)
-      : node(traced), opset(opset_version), tracer_(tracer), find_(std::move(find)) {}
+  /// A null value is an input that is left out, or that the operator keeps for itself.
+  struct Operand {
+    const Value* value = nullptr;
+    Value* dying = nullptr;  ///< The same, if nothing reads it afterwards.
+  };
+
+  /// The first `input_count` operands are the node's own inputs. See Node::operands().
+  Call(std::span<const Operand> operands, std::size_t input_count)
+      : operands_(operands), input_count_(input_count) {}
+
+  double operations = 0;  ///< In products and convolutions, for a profile.
+
+  [[nodiscard]] std::size_t input_count() const { return input_count_; }
+  [[nodiscard]] bool has_input(std::size_t index) const {
+    return index < input_count_ && operands_[index].value != nullptr;
+  }
+  [[nodiscard]] std::span<const Operand> operands() const { return operands_; }
+
+  /// An operand as it is stored, which may be with its channels last.
+  [[nodiscard]] const Value& stored(std::size_t index) const;
+  /// The same for the last time, so that a result may take over its memory.
+  [[nodiscard]] Value take(std::size_t index) const;
+  /// An operand with the axes that ONNX gives it.
+  [[nodiscard]] Value input(std::size_t index) const { return plain(stored(index)); }
+
+  /// The elements of an input of integers.
+  [[nodiscard]] Tensor<Index> indices(std::size_t index) const;
+  [[nodiscard]] std::vector<Index> integers(std::size_t index) const;
+  /// An input if it is there, and otherwise `fallback`, such as the attribute that it was in old
+  /// opsets.
+  [[nodiscard]] std::vector<Index> integers_or(std::size_t index,
+                                               const std::vector<Index>& fallback) const {
+    return has_input(index) ? integers(index) : fallback;
+  }
+  [[nodiscard]] std::vector<double> reals(std::size_t index) const;
+  /// An input of one element.
+  [[nodiscard]] Index integer(std::size_t index) const { return indices(index).item(); }
+  [[nodiscard]] double real(std::size_t index) const { return stored(index).as<double>().item(); }
+
+ private:
+  std::span<const Operand> operands_;
+  std::size_t input_count_;
+};
+
+/// A node's outputs, in order. There may be more than the node names.
+struct Results {
+  std::vector<Value> values;
+
+  Results(Value only) { values.push_back(std::move(only)); }
+  template <llas::Element T>
+  Results(Tensor<T> only) : Results(Value(std::move(only))) {}
+  Results(std::vector<Value> all) : values(std::move(all)) {}
+};
+
+using Kernel = std::function<Results(Call&)>;
+
+/// A node as the model loads. An attribute that its operator does not ask for is refused by name.
+class Setup {
+ public:
+  /// What the model provides. Without it, as when a graph is only checked, nothing is constant.
+  class Loader {
+   public:
+    virtual ~Loader() = default;
+    virtual const Value* constant(const std::string& name) = 0;
+    virtual std::shared_ptr<const Program> compile(const Graph& subgraph, const Node& owner) = 0;
+  };
+
+  Setup(const Node& loaded, Index opset_version, Loader* loader = nullptr)
+      : node(loaded), opset(opset_version), loader_(loader) {}
 
   const Node& node;
   const Index opset;
-  /// The outputs after the first, for the operators that have several.
-  std::vector<Value> more_outputs;
+  /// Clear it if equal inputs may give different outputs, so that the node is never folded.
+  bool is_pure = true;
 
   [[nodiscard]] bool has_input(std::size_t index) const {
     return index < node.inputs.size() && !node.inputs[index].empty();
   }
-  /// A value as it is stored, which may be with its channels last.
-  [[nodiscard]] const Value& stored(const std::string& name) const { return find_(name); }
-  [[nodiscard]] const Value& stored(std::size_t index) const;
-  /// An input with the axes that ONNX gives it.
-  [[nodiscard]] Value input(std::size_t index) const;
-
-  /// The elements of an input on which shapes depend.
-  [[nodiscard]] std::vector<Index> integers(std::size_t index) const;
-  [[nodiscard]] std::vector<double> reals(std::size_t index) const;
-  /// A list that is an attribute in old opsets and an input in new ones. Empty if it is neither.
-  [[nodiscard]] std::vector<Index> list(const std::string& attribute, std::size_t index) const;
-
-  [[nodiscard]] Index integer(const std::string& attribute, Index fallback) const {
-    return node.get(attribute, fallback);
-  }
-  [[nodiscard]] float real(const std::string& attribute, float fallback) const {
-    return node.get(attribute, fallback);
-  }
-  [[nodiscard]] std::string text(const std::string& attribute, const std::string& fallback) const {
-    return node.get(attribute, fallback);
+  [[nodiscard]] bool has_output(std::size_t index) const {
+    return index < node.outputs.size() && !node.outputs[index].empty();
   }
 
-  [[nodiscard]] Value constant(Stored tensor, DType type) const {
-    return {std::move(tensor), type, &tracer_};
+  /// An operand that is the same at each run, with the axes that ONNX gives it.
+  std::optional<Value> constant(std::size_t index);
+  /// Says that the kernel has what it needs of a constant, which is freed unless another node reads
+  /// it.
+  void keep(std::size_t index) { kept_.insert(index); }
+  [[nodiscard]] bool keeps(std::size_t index) const { return kept_.contains(index); }
+
+  template <class T>
+  T get(const std::string& attribute, const T& fallback) {
+    heeded_.insert(attribute);
+    return node.get(attribute, fallback);
   }
-  void count_operations(double count) const {
-    tracer_.plan.nodes[tracer_.node].operations += count;
+  /// Throws if the attribute is not there.
+  template <class T>
+  T required(const std::string& attribute) {
+    require(node.has(attribute), "it has no " + attribute, ErrorKind::bad_file);
+    return get(attribute, T());
   }
+  template <class T>
+  std::optional<T> optional(const std::string& attribute) {
+    return node.has(attribute) ? std::optional(get(attribute, T())) : std::nullopt;
+  }
+  Index integer(const std::string& attribute, Index fallback) { return get(attribute, fallback); }
+  bool flag(const std::string& attribute, bool fallback = false) {
+    return integer(attribute, fallback ? 1 : 0) != 0;
+  }
+  float real(const std::string& attribute, float fallback) { return get(attribute, fallback); }
+  std::vector<Index> integers(const std::string& attribute) {
+    return get(attribute, std::vector<Index>());
+  }
+  /// One of the words, of which the first is the default. Any other is refused.
+  std::string word(const std::string& attribute, const std::vector<std::string>& words);
+  /// Likewise.
+  Index one_of(const std::string& attribute, const std::vector<Index>& numbers);
+  /// An element type by ONNX's number, which is refused if llas lacks it. 0 means none.
+  std::optional<DType> type(const std::string& attribute);
+  /// When a graph is only checked, one element stands in for the data.
+  Value tensor(const std::string& attribute);
+  /// Is null when a graph is only checked. Run it with run_subgraph().
+  std::shared_ptr<const Program> subgraph(const std::string& attribute);
+  /// For attributes that change no result.
+  void ignore(const std::vector<std::string>& attributes) {
+    heeded_.insert(attributes.begin(), attributes.end());
+  }
+
+  /// Notes that `what` is not supported, so that the model will not load.
+  void refuse(const std::string& what) { refusals_.push_back(what); }
+  /// Those, and the attributes that were not asked for.
+  [[nodiscard]] std::vector<std::string> refusals() const;
 
  private:
-  [[nodiscard]] Value known(std::size_t index) const;
-
-  Tracer& tracer_;
-  std::function<const Value&(const std::string&)> find_;
+  Loader* loader_;
+  std::set<std::string> heeded_;
+  std::set<std::size_t> kept_;
+  std::vector<std::string> refusals_;
 };
 
-struct Operator {
-  std::string name;
-  Value (*lower)(Call& call);
-  std::size_t least_inputs;
-  std::size_t most_inputs;
-  /// The attributes that it heeds. `mode=a|b` lists the values that it supports.
-  std::string attributes{};
-  std::size_t most_outputs = 1;
-};
+using Prepare = std::function<Kernel(Setup&)>;
+
+/// For an operator that has no attributes and packs nothing.
+inline Prepare always(Kernel kernel) {
+  return [kernel = std::move(kernel)](Setup& /*node*/) { return kernel; };
+}
 
 inline constexpr std::size_t any_number = SIZE_MAX;
 
-// Each of these files ends in the list of its operators.
-std::vector<Operator> elementwise_operators();
-std::vector<Operator> image_operators();
-std::vector<Operator> product_operators();
-std::vector<Operator> reduction_operators();
-std::vector<Operator> resize_operators();
-std::vector<Operator> shape_operators();
+struct Operator {
+  std::string name;  ///< Outside the standard, with its domain: "com.example.Scale".
+  Prepare prepare;
+  std::size_t least_inputs = 1;
+  std::size_t most_inputs = least_inputs;
+  std::size_t most_outputs = 1;
+};
 
-const std::map<std::string, Operator>& operators();
-
-/// Throws `reason` unless the condition holds.
-void require(bool condition, const std::string& reason,
-             ErrorKind kind = ErrorKind::invalid_argument);
-/// `axis` counted from the front.
-int normalized(Index axis, int rank);
-
-/// The axes from `first` up to `rank`.
-std::vector<Index> axis_range(Index first, Index rank);
-
-/// The shape as a matrix whose columns are the axes from `axis` on.
-Shape as_matrix(const Shape& shape, int axis);
-Value reshape(const Value& x, const Shape& shape);
-Value permute(const Value& x, const llas::Axes& order);
-Value slice(const Value& x, Index axis, Index start, Index stop);
-/// The shape that ONNX gives the value.
-Shape graph_shape(const Value& x);
-/// Where one of the axes that ONNX gives the value is stored.
-int stored_axis(const Value& x, Index axis);
-/// The value with the axes that ONNX gives it.
-Value plain(const Value& x);
-/// The NHWC form of a value, which broadcasts to four axes if it has fewer.
-Value channels_last(const Value& x);
-/// Marks a result as the NHWC form of the graph's value, or not.
-Value with_layout(Value x, bool is_channels_last);
-/// Gives all the values one layout, for an element-wise operation. Says whether it is NHWC.
-bool align_layouts(std::vector<Value>& values);
-/// Converts as Cast does.
-Value cast(const Value& x, DType type);
-/// Brings the result of integer arithmetic back into the range of its type.
-Value wrapped(Value x);
-/// The element-wise sum, in whichever layout avoids a copy.
-Value add(const Value& first, const Value& second);
-Value activate(const Value& x, llas::Activation activation);
+/// Adds an operator for the models that are loaded from now on. Throws if the name is taken.
+void register_operator(Operator op);
+/// Null if there is none.
+const Operator* find_operator(const std::string& name);
+/// In alphabetical order.
+std::vector<std::string> operator_names();
 
 }  // namespace llas_onnx

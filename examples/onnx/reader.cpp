@@ -4,7 +4,8 @@
 #include <llas/io/mapped_file.hpp>
 #include <protozero/pbf_reader.hpp>
 
-#include "onnx/graph.hpp"
+#include "onnx/functions.hpp"
+#include "onnx/order.hpp"
 
 namespace llas_onnx {
 namespace {
@@ -63,21 +64,6 @@ class Field {
   bool pending_ = false;
 };
 
-/// An entry can take a hundred times more memory than it has bytes in the file, so they are counted
-/// before any is read.
-void check_size(std::string_view graph) {
-  constexpr Index most_entries = 1'000'000;
-  Index entries = 0;
-  for (Field field(graph); field.next();) {
-    const unsigned number = field.number();  // node, initializer, input, output
-    if ((number == 1 || number == 5 || number == 11 || number == 12) && ++entries > most_entries) {
-      throw llas::Error("its graph has more than " + std::to_string(most_entries) +
-                            " nodes, initializers, inputs and outputs",
-                        ErrorKind::limit);
-    }
-  }
-}
-
 /// The last field of that number, as bytes.
 std::optional<std::string_view> find_field(std::string_view message, unsigned number) {
   std::optional<std::string_view> found;
@@ -88,7 +74,7 @@ std::optional<std::string_view> find_field(std::string_view message, unsigned nu
 }
 
 template <class T>
-Tensor<T> typed_values(const Initializer& tensor) {
+Tensor<T> typed_values(Initializer tensor) {
   const Index count = tensor.shape.numel();
   const auto require = [&](std::size_t have, std::size_t size_of_one) {
     if (have / size_of_one == static_cast<std::size_t>(count) && have % size_of_one == 0) return;
@@ -97,15 +83,18 @@ Tensor<T> typed_values(const Initializer& tensor) {
   };
   if (tensor.raw_bytes) {
     require(*tensor.raw_bytes, sizeof(T));
+    if (!tensor.external_path.empty())
+      tensor.file = std::make_shared<const llas::InputFile>(tensor.external_path);
     Tensor<T> values = llas::empty<T>(tensor.shape);
     tensor.read_into(std::as_writable_bytes(values.span()));
     return values;
   }
-  // float_data, double_data, int64_data, and int32_data for all that is narrower.
-  const unsigned number = std::same_as<T, float>    ? 4
-                          : std::same_as<T, double> ? 10
-                          : std::same_as<T, Index>  ? 7
-                                                    : 5;
+  // float_data, double_data, int64_data, uint64_data, and int32_data for all that is narrower.
+  const unsigned number = std::same_as<T, float>                    ? 4
+                          : std::same_as<T, double>                 ? 10
+                          : std::same_as<T, Index>                  ? 7
+                          : std::is_unsigned_v<T> && sizeof(T) >= 4 ? 11
+                                                                    : 5;
   std::vector<std::conditional_t<llas::Real<T>, T, Index>> listed;
   for (Field field(tensor.message); field.next();) {
     if (field.number() == number) field.append_to(listed);
@@ -120,11 +109,6 @@ Tensor<T> typed_values(const Initializer& tensor) {
     }
   }
   return values;
-}
-
-DType stored_type(int number) {
-  if (number == onnx_float16) return DType::f16;
-  return number == onnx_bfloat16 ? DType::bf16 : type_numbered(number).value_or(DType::unknown);
 }
 
 class Reader {
@@ -171,7 +155,7 @@ class Reader {
         external[find_field(entry, 1).value_or("")] = find_field(entry, 2).value_or("");
       }
     }
-    result.type = stored_type(result.type_number);
+    result.type = type_numbered(result.type_number).value_or(DType::unknown);
     result.shape = Shape(extents);
     static_cast<void>(result.shape.numel());
     if (is_external) locate(result, external);
@@ -181,40 +165,71 @@ class Reader {
   Graph model(std::string_view message) {
     const std::optional<std::string_view> body = find_field(message, 7);  // graph
     if (!body) throw llas::Error("it holds no graph");
-    check_size(*body);
     Graph result = graph(*body);
+    Functions functions;
+    Index ir_version = 0;
     for (Field field(message); field.next();) {
+      if (field.number() == 1) ir_version = field.integer();
+      if (field.number() == 25) add_function(field.bytes(), functions);
       if (field.number() != 8) continue;  // opset_import
       const std::string_view entry = field.bytes();
       for (Field part(entry); is_standard(find_field(entry, 1).value_or("")) && part.next();) {
         if (part.number() == 2) result.opset = part.integer();
       }
     }
-    check_order(result);
+    // The first versions had to list every weight as an input.
+    if (ir_version < 4)
+      std::erase_if(result.inputs, [](const Port& port) { return port.has_default; });
+    inline_functions(result, functions);
+    order_nodes(result);
     result.files = {file_->path()};
-    for (const auto& [location, file] : external_files_) result.files.push_back(file->path());
+    result.files.insert(result.files.end(), external_paths_.begin(), external_paths_.end());
     return result;
   }
 
  private:
   static bool is_standard(std::string_view domain) { return domain.empty() || domain == "ai.onnx"; }
 
+  /// "Conv" or "com.microsoft.Gelu". A function may have several overloads.
+  static std::string qualified(std::string_view message, unsigned name, unsigned domain,
+                               unsigned overload) {
+    const auto text = [&](unsigned number) {
+      return std::string(find_field(message, number).value_or(""));
+    };
+    return (is_standard(text(domain)) ? "" : text(domain) + ".") + text(name) +
+           (text(overload).empty() ? "" : ":" + text(overload));
+  }
+
+  /// An entry can take a hundred times more memory than it has bytes in the file, so those in the
+  /// fields with these numbers are counted before any is read.
+  void count_entries(std::string_view message, const std::set<unsigned>& numbers) {
+    for (Field field(message); field.next();) {
+      if (numbers.contains(field.number())) check_entry_count(++entries_);
+    }
+  }
+
+  /// Where links from the model's folder may lead: where the model itself really lies. In the
+  /// Hugging Face cache, that is anywhere in a `blobs` folder.
+  [[nodiscard]] std::filesystem::path real_folder() const {
+    const std::filesystem::path folder = std::filesystem::canonical(file_->path()).parent_path();
+    const bool is_linked = std::filesystem::is_symlink(file_->path());
+    return is_linked && folder.parent_path().filename() == "blobs" ? folder.parent_path() : folder;
+  }
+
   void locate(Initializer& tensor, std::map<std::string_view, std::string_view> external) {
     namespace fs = std::filesystem;
     const fs::path location = external["location"];
     const fs::path folder = fs::absolute(file_->path()).parent_path();
-    // A link may lead where the model itself really lies, as in the Hugging Face cache.
     const auto lies_in = [target = fs::weakly_canonical(folder / location)](const fs::path& root) {
       const fs::path relative = target.lexically_relative(root);
       return !relative.empty() && *relative.begin() != "..";
     };
     if (location.is_absolute() || std::count(location.begin(), location.end(), "..") > 0 ||
-        !(lies_in(fs::canonical(folder)) || lies_in(fs::canonical(file_->path()).parent_path()))) {
+        !(lies_in(fs::canonical(folder)) || lies_in(real_folder()))) {
       throw llas::Error("its external data '" + location.string() +
                         "' lies outside the model's folder");
     }
-    auto& file = external_files_[location];
-    if (!file) file = std::make_shared<const llas::InputFile>(folder / location);
+    tensor.external_path = *external_paths_.insert(folder / location).first;
     const auto number = [&](std::string_view key, std::size_t value) {
       const std::string_view text = external[key];
       if (!text.empty() && std::from_chars(text.begin(), text.end(), value).ec != std::errc()) {
@@ -222,14 +237,12 @@ class Reader {
       }
       return value;
     };
-    const std::size_t size = file->size();
-    const std::size_t offset = number("offset", 0);
-    if (offset > size || number("length", 0) > size - offset) {
+    const std::size_t size = llas::InputFile(tensor.external_path).size();
+    tensor.offset = number("offset", 0);
+    tensor.raw_bytes = number("length", static_cast<std::size_t>(tensor.bytes()));
+    if (tensor.offset > size || *tensor.raw_bytes > size - tensor.offset) {
       throw llas::Error("its external data '" + location.string() + "' is cut short");
     }
-    tensor.offset = offset;
-    tensor.raw_bytes = number("length", size - offset);
-    tensor.file = file;
   }
 
   Attribute attribute(std::string_view message) {
@@ -238,19 +251,26 @@ class Reader {
     Index integer = 0;
     std::vector<float> reals;
     std::vector<Index> integers;
+    std::vector<std::string> texts;
     for (Field field(message); field.next();) {
-      if (field.number() == 20) kind = field.integer();    // type
-      if (field.number() == 2) real = field.real();        // f
-      if (field.number() == 3) integer = field.integer();  // i
-      if (field.number() == 7) field.append_to(reals);     // floats
-      if (field.number() == 8) field.append_to(integers);  // ints
+      if (field.number() == 20) kind = field.integer();        // type
+      if (field.number() == 2) real = field.real();            // f
+      if (field.number() == 3) integer = field.integer();      // i
+      if (field.number() == 7) field.append_to(reals);         // floats
+      if (field.number() == 8) field.append_to(integers);      // ints
+      if (field.number() == 9) texts.push_back(field.text());  // strings
     }
+    if (const std::string_view name = find_field(message, 21).value_or("");
+        !name.empty())  // ref_attr_name
+      return AttributeReference{std::string(name)};
     if (kind == 1) return real;
     if (kind == 2) return integer;
-    if (kind == 3) return std::string(find_field(message, 4).value_or(""));  // s
-    if (kind == 4) return tensor(find_field(message, 5).value_or(""));       // t
+    if (kind == 3) return std::string(find_field(message, 4).value_or(""));                     // s
+    if (kind == 4) return tensor(find_field(message, 5).value_or(""));                          // t
+    if (kind == 5) return std::make_shared<Graph>(graph(find_field(message, 6).value_or("")));  // g
     if (kind == 6) return reals;
     if (kind == 7) return integers;
+    if (kind == 8) return texts;
     return {};
   }
 
@@ -260,18 +280,28 @@ class Reader {
       if (field.number() == 1) result.inputs.push_back(field.text());
       if (field.number() == 2) result.outputs.push_back(field.text());
       if (field.number() == 3) result.name = field.text();
-      if (field.number() == 4) result.op = field.text();
       if (field.number() == 5) {
         const std::string_view entry = field.bytes();
         result.attributes[std::string(find_field(entry, 1).value_or(""))] = attribute(entry);
       }
     }
-    const std::string_view domain = find_field(message, 7).value_or("");
-    if (!is_standard(domain)) result.op.insert(0, std::string(domain) + ".");
-    for (auto* names : {&result.inputs, &result.outputs}) {
-      while (!names->empty() && names->back().empty()) names->pop_back();
-    }
+    result.op = qualified(message, 4, 7, 8);
+    result.drop_trailing_gaps();
     return result;
+  }
+
+  void add_function(std::string_view message, Functions& functions) {
+    count_entries(message, {4, 5, 7});
+    Function& function = functions[qualified(message, 1, 10, 13)];
+    for (Field field(message); field.next();) {
+      if (field.number() == 4) function.inputs.push_back(field.text());
+      if (field.number() == 5) function.outputs.push_back(field.text());
+      if (field.number() == 7) function.nodes.push_back(node(field.bytes()));
+      if (field.number() == 11) {  // attribute_proto
+        const std::string_view entry = field.bytes();
+        function.defaults[std::string(find_field(entry, 1).value_or(""))] = attribute(entry);
+      }
+    }
   }
 
   static std::variant<Index, std::string> extent(std::string_view message) {
@@ -295,11 +325,15 @@ class Reader {
   }
 
   Graph graph(std::string_view message) {
+    check_nesting(++depth_);
+    count_entries(message, {1, 5, 11, 12});
     Graph result;
     for (Field field(message); field.next();) {
       if (field.number() == 1) result.nodes.push_back(node(field.bytes()));
       if (field.number() == 11) result.inputs.push_back(port(field.bytes()));
       if (field.number() == 12) result.outputs.push_back(port(field.bytes()));
+      if (field.number() == 13 && std::ssize(result.described) < most_entries)  // value_info
+        result.described.push_back(port(field.bytes()));
       if (field.number() == 15)
         throw llas::Error("sparse initializers are not supported", ErrorKind::unsupported);
       if (field.number() == 5) {
@@ -307,55 +341,30 @@ class Reader {
         result.initializers[std::string(find_field(entry, 8).value_or(""))] = tensor(entry);
       }
     }
+    for (Port& input : result.inputs) input.has_default = result.initializers.contains(input.name);
+    --depth_;
     return result;
   }
 
-  static void check_order(const Graph& graph) {
-    std::set<std::string> known;
-    for (const Port& input : graph.inputs) known.insert(input.name);
-    for (const auto& entry : graph.initializers) known.insert(entry.first);
-    for (const Node& node : graph.nodes) {
-      for (const std::string& name : node.reads()) {
-        if (!known.contains(name))
-          throw llas::Error(node.title() + " reads '" + name + "', which nothing before it makes");
-      }
-      for (const std::string& name : node.outputs) {
-        if (!name.empty() && !known.insert(name).second)
-          throw llas::Error("'" + name + "' is made twice");
-      }
-    }
-    for (const Port& output : graph.outputs) {
-      if (!known.contains(output.name))
-        throw llas::Error("nothing makes the output '" + output.name + "'");
-    }
-  }
-
   std::shared_ptr<const llas::MappedFile> file_;
-  std::map<std::string, std::shared_ptr<const llas::InputFile>> external_files_;
+  std::set<std::string> external_paths_;
+  Index entries_ = 0;
+  int depth_ = 0;
 };
 
 }  // namespace
 
-Stored Initializer::load() const {
-  try {
-    if (type == DType::f16) return typed_values<llas::Float16>(*this).astype<float>();
-    if (type == DType::bf16) return typed_values<llas::BFloat16>(*this).astype<float>();
-    switch (loaded_type()) {
-      case DType::f32:
-        return typed_values<float>(*this);
-      case DType::f64:
-        return typed_values<double>(*this);
-      case DType::i64:
-        return typed_values<Index>(*this);
-      case DType::i32:
-        return to_stored(typed_values<std::int32_t>(*this));
-      case DType::i8:
-        return to_stored(typed_values<std::int8_t>(*this));
-      case DType::u8:
-        return to_stored(typed_values<std::uint8_t>(*this));
-      default:
-        return to_stored(typed_values<std::uint8_t>(*this).astype<bool>());
+Array Initializer::load() const {
+  const auto read = [&]<class T>(const Tensor<T>& /*tag*/) -> Array {
+    if constexpr (std::same_as<T, bool>) {
+      return cast(Array(typed_values<std::uint8_t>(*this)),
+                  DType::boolean);  // any byte may be there
+    } else {
+      return typed_values<T>(*this);
     }
+  };
+  try {
+    return std::visit(read, empty_array(Port{"a tensor", type_number, {}}.type()));
   } catch (const protozero::exception&) {
     throw llas::Error("the data of a tensor is damaged", ErrorKind::bad_file);
   }

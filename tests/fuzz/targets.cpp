@@ -11,7 +11,7 @@
 #include <llas/io/safetensors.hpp>
 
 #include "image/file.hpp"
-#include "onnx/model.hpp"
+#include "onnx/program.hpp"
 #include "vit/model.hpp"
 
 namespace fuzzing {
@@ -153,19 +153,42 @@ void config(std::string_view input) {
   classify(vit::load_checkpoint(folder));
 }
 
+/// Gives each Loop two turns at most, as a valid one need never end. Counts them.
+void shorten_loops(llas_onnx::Graph& graph, int& count) {
+  std::vector<llas_onnx::Node> limits;
+  for (llas_onnx::Node& node : graph.nodes) {
+    for (const auto& subgraph : node.subgraphs()) shorten_loops(*subgraph, count);
+    if (node.op != "Loop") continue;
+    node.inputs.resize(std::max<std::size_t>(node.inputs.size(), 1));
+    node.inputs[0] = "the fuzzer's limit " + std::to_string(count++);
+    limits.push_back({"", "Constant", {}, {node.inputs[0]}, {{"value_int", llas::Index{2}}}});
+  }
+  graph.nodes.insert(graph.nodes.begin(), limits.begin(), limits.end());
+}
+
 void onnx(std::string_view input) {
   using namespace llas_onnx;
-  const Model model(write_file(copy_of("onnx/fixtures/models/external") / "model.onnx", input));
-  is_running_model = true;
+  const std::string path =
+      write_file(copy_of("onnx/fixtures/models/external") / "model.onnx", input);
+  Graph graph = read_graph(path);
+  is_running_model = true;  // loading runs the nodes that read only constants
+  const Model model(path);
   Inputs inputs;
-  for (const Port& port : model.required_inputs()) {
+  std::vector<Value> arguments;
+  for (const Port& port : model.inputs()) {
     Shape shape;
     for (const auto& extent : port.extents.value_or(decltype(port.extents)::value_type()))
       shape.push_back(extent.index() == 0 ? std::get<Index>(extent) : 2);
-    inputs[port.name] = to_array(zeros(port.type(), shape), port.type());
+    arguments.push_back(expand(scalar(1, port.type()), shape));
+    if (!port.has_default) inputs[port.name] = zeros(port.type(), shape);
   }
-  model.run(inputs);
-  model.run(inputs);  // by the plan that the first run made
+  int loops = 0;
+  shorten_loops(graph, loops);
+  if (loops > 0) {
+    static_cast<void>(compile(graph, /*folds=*/true).run(arguments));
+  } else {
+    model.run(inputs);
+  }
 }
 
 /// A few valid bytes can make a huge picture, so ./run has large allocations fail for this target.

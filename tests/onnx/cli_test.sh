@@ -5,7 +5,7 @@ onnx=$1 fixtures=$here/fixtures
 network=$fixtures/models/network/model.onnx x=x=$fixtures/x.npy
 source "$here/../support/cli.sh"
 
-succeeds '^9 passed, 0 refused, 0 wrong$' "$onnx" check "$fixtures/models" --tolerance 1e-5 --absolute 1e-5
+succeeds '^20 passed, 0 refused, 0 wrong$' "$onnx" check "$fixtures/models" --tolerance 1e-5 --absolute 1e-5
 cp -r "$fixtures/models/network" spoiled
 cp "$fixtures/changed.onnx" spoiled/model.onnx
 "$onnx" check spoiled >out 2>err
@@ -35,6 +35,10 @@ holds grep -q "first difference at Conv 'third'" out
 succeeds '^y: ' "$onnx" run "$fixtures/paths.onnx" --input "$x" --dump values
 holds test -s values/..%2Foutside.npy -a ! -e outside.npy
 
+# A float16 input is converted as it is read, and a float16 output is saved as one.
+succeeds '^y: float16 \(1, 3, 5, 6\)$' "$onnx" run "$fixtures/half_negation.onnx" -i "$x" -o halves
+holds grep -q -a "'<f2'" halves/output_0.npy
+
 # The listing keeps names as text.
 succeeds '^y: ' "$onnx" run "$fixtures/names.onnx" --input "$x" --dump names
 holds test "$(cut -f 1,2 names/values.txt | sed -n 3,6p | tr '\t\n' '  ')" = \
@@ -62,17 +66,23 @@ refuses 'not a finite number' "$onnx" check '[gemm]' --tolerance nan
 refuses '--dump: the value is empty' "$onnx" run "$network" -i 1.npy --dump= --profile
 
 succeeds '^parameters: 190$' "$onnx" info "$network"
-holds grep -q '^operations in products and convolutions: 8224,' out
+succeeds '^operations in products and convolutions: 8224,' "$onnx" info "$network" --shape 1x3x5x6
+succeeds '^input x: float32 \(100000, 100000, 100000\)$' "$onnx" info "$fixtures/huge.onnx"
+holds test ! -s err
+succeeds 'label=" \(100000, 100000, 100000\)"' "$onnx" dot "$fixtures/huge.onnx" --optimized
 succeeds 'a \\"name\\" \\\\\\\\x0a\*/ #error &amp;amp;' "$onnx" dot "$network"
 succeeds 'Conv \+ BatchNorm \+ Add \+ relu' "$onnx" dot "$network" --optimized --shape x=2x3x5x6
 holds grep -q 'label=" (2, 8, 10, 9)"' out
 succeeds 'LayerNormalization' "$onnx" dot "$fixtures/models/transformer/model.onnx" --optimized
 holds grep -q 'MatMul + Add + gelu' out
 holds grep -q 'MatMul + Add + Add + silu' out
+refuses "Loop 'last' cannot be emitted" "$onnx" emit-cpp "$fixtures/models/loop/model.onnx" -o loop
+refuses "Conv 'grouped' cannot be emitted" "$onnx" emit-cpp "$fixtures/models/volumes/model.onnx" -o volumes
+holds test ! -e loop -a ! -e volumes
 succeeds '^Gemm$' "$onnx" ops
-succeeds "^unsupported: Sin 'a'" "$onnx" info "$fixtures/unsupported.onnx"
+succeeds "^unsupported: Unheard 'a'" "$onnx" info "$fixtures/unsupported.onnx"
 
-refuses "Sin 'a': the operator.*Softmax 'b': the attribute temperature.*Pad 'y': mode = mirror" \
+refuses "Unheard 'a': the operator.*Softmax 'b': the attribute temperature.*Pad 'y': mode = mirror" \
   "$onnx" run "$fixtures/unsupported.onnx"
 refuses "outside the model's folder" "$onnx" run "$fixtures/escaping.onnx" --input "$x"
 refuses "the input 'x' is missing" "$onnx" run "$network"

@@ -12,4 +12,10 @@ holds cmp y.npy output_0.npy
 holds cmp inner.npy output_1.npy
 refuses 'must have shape \(1, 3, 5, 6\)' ./program emitted/weights.safetensors y.npy a.npy b.npy
 refuses 'would overwrite y.npy' ./program emitted/weights.safetensors y.npy ./y.npy b.npy
+
+# Spelled-out patterns are fused. emit_many.py checks the numbers of this model and of many more.
+transformer=$here/fixtures/models/transformer/model.onnx
+succeeds wrote "$onnx" emit-cpp "$transformer" --output-dir transformer
+holds grep -q 'llas::nn::LayerNorm<float> layer' transformer/model.hpp
+holds grep -q 'activation = llas::Activation::gelu' transformer/model.hpp
 exit $((failures > 0))

@@ -2,7 +2,10 @@
 
 #include <doctest/doctest.h>
 
+#include <filesystem>
 #include <thread>
+
+#include "onnx/operator.hpp"
 
 namespace {
 
@@ -28,6 +31,41 @@ TEST_CASE("callers on several threads, at several batch sizes, get what a fresh 
     CHECK(llas::array_equal(
         results[i], std::get<Tensor<float>>(llas_onnx::Model(path).run({{"x", inputs[i]}})[0])));
   }
+}
+
+TEST_CASE("a model runs, at a new shape too, after its files are emptied and deleted") {
+  namespace fs = std::filesystem;
+  std::string folder = fs::temp_directory_path() / "llas-onnx-XXXXXX";
+  REQUIRE(mkdtemp(folder.data()) != nullptr);
+  fs::copy(FIXTURES "/models/external", folder);
+  const llas_onnx::Model model(folder + "/model.onnx");
+  REQUIRE(model.files().size() == 2);
+  for (const std::string& file : model.files()) fs::resize_file(file, 0);  // spoils any mapping
+  fs::remove_all(folder);
+
+  const llas_onnx::Model intact(FIXTURES "/models/network/model.onnx");
+  llas::Generator generator(1);
+  for (const llas::Index batch : {1, 3}) {
+    const llas_onnx::Inputs inputs{{"x", llas::randn({batch, 3, 5, 6}, generator)}};
+    CHECK(llas::array_equal(std::get<Tensor<float>>(model.run(inputs)[0]),
+                            std::get<Tensor<float>>(intact.run(inputs)[0])));
+  }
+}
+
+TEST_CASE("a registered operator runs beside the built-in ones") {
+  using namespace llas_onnx;
+  CHECK_THROWS_WITH(Model(FIXTURES "/custom.onnx"),
+                    doctest::Contains("com.example.Scale 't': the operator is not supported"));
+  const auto scale = [](Setup& node) -> Kernel {
+    return [factor = node.real("factor", 1)](Call& call) {
+      return factor * call.input(0).as<float>();
+    };
+  };
+  register_operator({"com.example.Scale", scale});
+  const auto outputs = Model(FIXTURES "/custom.onnx").run({{"x", Tensor<float>{1, -2}}});
+  CHECK(llas::array_equal(std::get<Tensor<float>>(outputs[0]), Tensor<float>{-3, 6}));
+  CHECK_THROWS_WITH(register_operator({"Relu", scale}),
+                    doctest::Contains("already an operator Relu"));
 }
 
 TEST_CASE("a float's third picks the samples that a true third does") {
@@ -64,7 +102,7 @@ TEST_CASE("long sums keep their digits") {
   const auto outputs = model.run({{"x", x}});
   REQUIRE(outputs.size() == last_elements.size());
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const std::string& name = model.graph().outputs[i].name;
+    const std::string& name = model.outputs()[i].name;
     const auto& output = std::get<Tensor<float>>(outputs[i]);
     const double tolerance = name == "product" ? 2e-5 : 3e-7;  // gemm sums each block in float
     CAPTURE(name);

@@ -1,7 +1,7 @@
 #include "onnx/commands/classes.hpp"
 
 #include "cli/predictions.hpp"
-#include "onnx/operator.hpp"
+#include "onnx/value.hpp"
 
 namespace llas_onnx {
 namespace {
@@ -85,7 +85,7 @@ Tensor<float> probabilities_of(const Tensor<float>& scores, const Graph& graph) 
 
 void print_classes(const Graph& graph, const Array& output, const std::vector<std::string>& labels,
                    const Options& options) {
-  const Tensor<float> scores = to_doubles(to_stored(output)).astype<float>().flatten();
+  const Tensor<float> scores = Value(output).as<float>().flatten();
   const std::string subject = options.image.empty() ? "the inputs" : "'" + options.image + "'";
   const std::string not_a_number = "the model gives NaN or an infinity for " + subject;
   require(!llas::any(llas::isnan(scores)), not_a_number);

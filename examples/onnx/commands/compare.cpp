@@ -1,9 +1,13 @@
 // llas-onnx check and diff.
+#include <algorithm>
 #include <filesystem>
 #include <iostream>
 
+#include "onnx/commands/array_files.hpp"
 #include "onnx/commands/inputs.hpp"
-#include "onnx/operator.hpp"
+#include "onnx/commands/literal.hpp"
+#include "onnx/graph.hpp"
+#include "onnx/value.hpp"
 
 namespace llas_onnx {
 namespace {
@@ -27,46 +31,90 @@ Tensor<double> finite_sizes(const Tensor<double>& x) {
 }
 
 /// What is wrong with an output, or "".
-std::string fault_of(const Array& output, const Initializer& wanted, const Options& options) {
-  if (type_of(output) != wanted.loaded_type() || shape_of(output) != wanted.shape) {
-    return "is " + name_of(type_of(output)) + " " + to_string(shape_of(output)) + ", not " +
-           name_of(wanted.loaded_type()) + " " + to_string(wanted.shape);
+std::string fault_of(const Value& actual, const Value& expected, const Options& options) {
+  if (actual.type() != expected.type() || actual.shape() != expected.shape()) {
+    return "is " + name_of(actual.type()) + " " + to_string(actual.shape()) + ", not " +
+           name_of(expected.type()) + " " + to_string(expected.shape());
   }
-  const Stored actual = to_stored(output);
-  const Stored expected = wanted.load();
-  const Tensor<double> errors = distances(to_doubles(actual), to_doubles(expected));
+  const Tensor<double> errors = distances(actual.as<double>(), expected.as<double>());
   const bool right =
-      is_real(wanted.loaded_type())
+      is_real(expected.type())
           ? llas::all(errors <= options.absolute_tolerance +
-                                    options.tolerance * finite_sizes(to_doubles(expected)))
-          : llas::array_equal(std::get<Tensor<Index>>(actual), std::get<Tensor<Index>>(expected));
+                                    options.tolerance * finite_sizes(expected.as<double>()))
+          : llas::array_equal(actual.as<Index>(), expected.as<Index>());
   return right ? "" : "is off by up to " + literal(llas::max(errors));
 }
 
-/// What is wrong with the model's outputs on the folder's data sets, or "".
-std::string fault_in_folder(const fs::path& folder, const Options& options) {
+/// Runs the model on other values of the same shapes, so that whatever it wrongly keeps from one
+/// run spoils the next. They are halved, as some of them may be sizes or counts.
+void run_on_other_values(const Model& model, Inputs inputs) {
+  for (auto& entry : inputs) {
+    const DType type = type_of(entry.second);
+    const auto other = [&](double x) {
+      return x == 0 ? 1 : is_real(type) ? x / 2 : std::trunc(x / 2);
+    };
+    entry.second = cast(Array(llas::map(to_doubles(entry.second), other)), type);
+  }
+  try {
+    model.run(inputs);
+  } catch (const llas::Error&) {
+    return;  // the model need not accept them
+  }
+}
+
+bool draws_random_numbers(const Graph& graph) {
+  return std::ranges::any_of(graph.nodes, [](const Node& node) {
+    return node.op.starts_with("Random") || node.op == "Bernoulli" || node.op == "Multinomial" ||
+           std::ranges::any_of(node.subgraphs(),
+                               [](const auto& inner) { return draws_random_numbers(*inner); });
+  });
+}
+
+/// Whether an output changes from run to run. A few coin tosses may well come out the same twice.
+bool varies(const Model& model, const Inputs& inputs, std::size_t output) {
+  const Tensor<double> first = to_doubles(model.run(inputs)[output]);
+  for (int run = 0; run < 16; ++run) {
+    const Tensor<double> again = to_doubles(model.run(inputs)[output]);
+    if (again.shape() != first.shape() || llas::any(distances(again, first))) return true;
+  }
+  return false;
+}
+
+struct Verdict {
+  std::string word = "passed";
+  std::string detail{};
+};
+
+Verdict judge(const fs::path& folder, const Options& options) {
   const Model model(folder / "model.onnx");
+  Verdict verdict;
   const std::vector<Port> ports = model.required_inputs();
   require(is_listed(folder / "test_data_set_0"), "it has no test_data_set_0");
   for (int set = 0; is_listed(folder / ("test_data_set_" + std::to_string(set))); ++set) {
     const auto tensor = [&](const std::string& stem, std::size_t index) {
       return read_tensor_file(folder / ("test_data_set_" + std::to_string(set)) /
-                              (stem + std::to_string(index) + ".pb"));
+                              (stem + std::to_string(index) + ".pb"))
+          .load();
     };
     Inputs inputs;
-    for (std::size_t i = 0; i < ports.size(); ++i) {
-      const Initializer input = tensor("input_", i);
-      inputs[ports[i].name] = to_array(input.load(), input.loaded_type());
-    }
-    for (int pass = 0; pass < 2; ++pass) {  // the first makes the plan, and the second follows it
+    for (std::size_t i = 0; i < ports.size(); ++i) inputs[ports[i].name] = tensor("input_", i);
+    for (int pass = 0; pass < 2; ++pass) {
+      run_on_other_values(model, inputs);
       const std::vector<Array> outputs = model.run(inputs);
       for (std::size_t i = 0; i < outputs.size(); ++i) {
-        const std::string fault = fault_of(outputs[i], tensor("output_", i), options);
-        if (!fault.empty()) return "'" + model.graph().outputs[i].name + "' " + fault;
+        const Array expected = tensor("output_", i);
+        const std::string fault = fault_of(outputs[i], expected, options);
+        if (fault.empty()) continue;
+        const std::string name = "'" + model.outputs()[i].name + "' ";
+        if (type_of(outputs[i]) != type_of(expected) ||
+            shape_of(outputs[i]) != shape_of(expected) ||
+            !draws_random_numbers(read_graph(folder / "model.onnx")) || !varies(model, inputs, i))
+          return {"wrong", name + fault};
+        verdict = {"random", name + "has the right type and shape"};
       }
     }
   }
-  return "";
+  return verdict;
 }
 
 /// The folder itself if it is one test, or else the tests in it.
@@ -87,24 +135,23 @@ int check_command(const Options& options) {
   std::map<std::string, int> counts;
   for (const std::string& folder : options.test_folders) {
     for (const fs::path& test : tests_in(folder)) {
-      std::string verdict;
-      std::string detail;
+      Verdict verdict;
       try {
-        detail = fault_in_folder(test, options);
-        verdict = detail.empty() ? "passed" : "wrong";
+        verdict = judge(test, options);
       } catch (const llas::Error& error) {
-        detail = error.what();
-        verdict = error.kind() == ErrorKind::unsupported ? "refused" : "failed";
+        verdict = {error.kind() == ErrorKind::unsupported ? "refused" : "failed", error.what()};
       }
-      ++counts[verdict];
-      std::cout << verdict << ' '
-                << llas::printable(test.string() + (detail.empty() ? "" : ": " + detail)) << '\n';
+      ++counts[verdict.word];
+      const std::string detail = verdict.detail.empty() ? "" : ": " + verdict.detail;
+      std::cout << verdict.word << ' ' << llas::printable(test.string() + detail) << '\n';
     }
   }
   std::cout << counts["passed"] << " passed, " << counts["refused"] << " refused, "
-            << counts["wrong"] << " wrong"
-            << (counts["failed"] > 0 ? ", " + std::to_string(counts["failed"]) + " failed" : "")
-            << '\n';
+            << counts["wrong"] << " wrong";
+  for (const char* rare : {"failed", "random"}) {
+    if (counts[rare] > 0) std::cout << ", " << counts[rare] << ' ' << rare;
+  }
+  std::cout << '\n';
   return counts["refused"] + counts["wrong"] + counts["failed"] == 0 ? 0 : 1;
 }
 
@@ -112,13 +159,13 @@ int diff_command(const Options& options) {
   const Model model(options.model, {.optimize = false});
   int compared = 0;
   std::string first_difference;
-  const auto compare = [&](const Node& node, const std::string& name, const Array& value) {
+  const auto compare = [&](const NodeRun& node, const std::string& name, const Array& value) {
     const fs::path file = fs::path(options.reference_folder) / file_name_of(name);
     if (!first_difference.empty() || !is_listed(file)) return;
     ++compared;
-    const Tensor<double> actual = to_doubles(to_stored(value));
-    const Tensor<double> expected = to_doubles(to_stored(load_array(file, type_of(value))));
-    const std::string where = node.title() + ": '" + name + "' ";
+    const Tensor<double> actual = to_doubles(value);
+    const Tensor<double> expected = to_doubles(load_array(file, type_of(value)));
+    const std::string where = node.title + ": '" + name + "' ";
     if (actual.shape() != expected.shape()) {
       first_difference =
           where + "has shape " + to_string(actual.shape()) + ", not " + to_string(expected.shape());
@@ -130,7 +177,9 @@ int diff_command(const Options& options) {
           where + "is off by " + literal(error) + ", where the largest value is " + literal(size);
     }
   };
-  static_cast<void>(model.trace(read_inputs(model, options), compare));
+  model.run(read_inputs(model, options), [&](const NodeRun& node) {
+    for (const auto& [name, value] : node.outputs) compare(node, name, value);
+  });
   require(compared > 0, "'" + options.reference_folder + "' holds none of the model's values");
   std::cout << (first_difference.empty()
                     ? "all " + std::to_string(compared) + " saved values agree"

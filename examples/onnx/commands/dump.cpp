@@ -4,7 +4,9 @@
 #include <llas/io/atomic_file.hpp>
 #include <sstream>
 
+#include "onnx/commands/array_files.hpp"
 #include "onnx/commands/inputs.hpp"
+#include "onnx/graph.hpp"
 
 namespace llas_onnx {
 namespace {
@@ -47,7 +49,8 @@ Dump::Dump(const Options& options, const Inputs& inputs, cli::FileUses& uses)
   const fs::path folder = options.dump_folder;
   std::set<std::string> names{listing_name};
   for (const auto& [name, value] : inputs) names.insert(file_name_of(name));
-  for (const Node& node : model_.graph().nodes) {
+  const Graph graph = read_graph(options.model);
+  for (const Node& node : graph.nodes) {
     for (const std::string& name : node.outputs) {
       if (!name.empty()) names.insert(file_name_of(name));
     }
@@ -62,17 +65,19 @@ Dump::Dump(const Options& options, const Inputs& inputs, cli::FileUses& uses)
 void Dump::save() {
   std::ostringstream listing;
   listing << listing_heading << '\n';
-  const auto save_value = [&](const Node& /*node*/, const std::string& name, const Array& value) {
+  const auto save_value = [&](const std::string& name, const Array& value) {
     const std::string file = file_name_of(name);
     files_.save(file, [&](const std::string& path) { save_array(path, value); });
-    const Tensor<double> numbers = to_doubles(to_stored(value));
+    const Tensor<double> numbers = to_doubles(value);
     listing << text_cell(name) << '\t' << (file.starts_with('-') ? "./" : "") << file << '\t'
             << name_of(type_of(value)) << '\t' << numbers.shape() << '\t'
             << (numbers.empty() ? NAN : llas::min(numbers)) << '\t'
             << (numbers.empty() ? NAN : llas::max(numbers)) << '\n';
   };
-  for (const auto& [name, value] : inputs_) save_value({}, name, value);
-  static_cast<void>(model_.trace(inputs_, save_value));
+  for (const auto& [name, value] : inputs_) save_value(name, value);
+  model_.run(inputs_, [&](const NodeRun& node) {
+    for (const auto& [name, value] : node.outputs) save_value(name, value);
+  });
   files_.save(listing_name, [&](const std::string& path) { llas::save_file(path, listing.str()); });
 }
 

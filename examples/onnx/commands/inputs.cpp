@@ -5,7 +5,8 @@
 #include <sstream>
 
 #include "image/file.hpp"
-#include "onnx/operator.hpp"
+#include "onnx/commands/array_files.hpp"
+#include "onnx/value.hpp"
 
 namespace llas_onnx {
 namespace {
@@ -15,7 +16,7 @@ using Assignment = std::pair<Port, std::string>;
 /// The input whose name and '=' start the argument, and the rest. A name may itself hold '='.
 std::optional<Assignment> named_assignment(const Model& model, const std::string& argument) {
   std::optional<Assignment> longest;
-  for (const Port& port : model.graph().inputs) {
+  for (const Port& port : model.inputs()) {
     if (argument.starts_with(port.name + "=") &&
         (!longest || port.name.size() > longest->first.name.size()))
       longest.emplace(port, argument.substr(port.name.size() + 1));
@@ -73,14 +74,15 @@ Array picture_for(const Port& port, const Options& options) {
   options.preprocessing.apply_to(recipe);
   Tensor<float> pixels(1, 3, recipe.output.height, recipe.output.width);
   preprocess(imaging::load(options.image), recipe, pixels.span());
-  return planar ? pixels : pixels.permute({0, 2, 3, 1});
+  const Array picture = planar ? pixels : pixels.permute({0, 2, 3, 1});
+  return is_real(port.type()) ? cast(picture, port.type()) : picture;
 }
 
 }  // namespace
 
 cli::FileUses files_read(const Model& model, const Options& options) {
   cli::FileUses uses;
-  for (const std::string& path : model.graph().files) uses.reads(path);
+  for (const std::string& path : model.files()) uses.reads(path);
   for (const std::string& argument : options.inputs)
     uses.reads(file_assignment(model, argument).second);
   uses.reads(options.image);
@@ -107,7 +109,7 @@ Inputs read_inputs(const Model& model, const Options& options) {
 Inputs sample_inputs(const Model& model, const Options& options) {
   Inputs inputs;
   const auto add_zeros = [&](const Port& port, const Shape& shape) {
-    inputs[port.name] = to_array(zeros(port.type(), shape), port.type());
+    inputs[port.name] = zeros(port.type(), shape);
   };
   for (const std::string& argument : options.shapes) {
     const auto [port, text] = assignment(model, argument);

@@ -3,6 +3,7 @@
 
 #include "cli/timing.hpp"
 #include "onnx/commands/inputs.hpp"
+#include "onnx/commands/literal.hpp"
 #include "onnx/operator.hpp"
 
 namespace llas_onnx {
@@ -29,15 +30,18 @@ std::string label_of(const Node& node) {
   return node.name.empty() ? label : label + "\\n" + dot_text(node.name);
 }
 
-void print_dot(const Graph& graph, const Inputs& inputs, const std::vector<NodeFacts>& facts) {
-  std::map<std::string, std::pair<std::string, std::string>> makers;  // the vertex and the shape
+/// The shape of each value for which one is known, as text.
+using ShapeTexts = std::map<std::string, std::string>;
+
+void print_dot(const Graph& graph, ShapeTexts shapes) {
+  std::map<std::string, std::string> makers;  // the vertex of each value
   const auto vertex = [](const std::string& id, const std::string& label, const char* style) {
     std::cout << "  " << id << " [label=\"" << label << '"' << style << "];\n";
   };
   const auto edge = [&](const std::string& value, const std::string& id) {
     if (makers.contains(value))
-      std::cout << "  " << makers[value].first << " -> " << id << " [label=\" "
-                << makers[value].second << "\"];\n";
+      std::cout << "  " << makers[value] << " -> " << id << " [label=\" " << dot_text(shapes[value])
+                << "\"];\n";
   };
   std::cout << "digraph model {\n  node [shape=box, fontname=Helvetica];\n  edge "
                "[fontname=Helvetica, fontsize=10];\n";
@@ -45,8 +49,7 @@ void print_dot(const Graph& graph, const Inputs& inputs, const std::vector<NodeF
     if (graph.initializers.contains(port.name)) continue;
     const std::string id = "input" + std::to_string(makers.size());
     vertex(id, dot_text(port.name) + "\\n" + dot_text(port.describe()), ", shape=ellipse");
-    makers[port.name] = {
-        id, inputs.contains(port.name) ? to_string(shape_of(inputs.at(port.name))) : ""};
+    makers[port.name] = id;
   }
   for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
     const Node& node = graph.nodes[i];
@@ -54,8 +57,7 @@ void print_dot(const Graph& graph, const Inputs& inputs, const std::vector<NodeF
     const std::string id = "node" + std::to_string(i);
     vertex(id, label_of(node), "");
     for (const std::string& name : node.reads()) edge(name, id);
-    for (std::size_t j = 0; j < node.outputs.size(); ++j)
-      makers[node.outputs[j]] = {id, facts.empty() ? "" : to_string(facts[i].shapes[j])};
+    for (const std::string& name : node.outputs) makers[name] = id;
   }
   for (std::size_t i = 0; i < graph.outputs.size(); ++i) {
     vertex("output" + std::to_string(i), dot_text(graph.outputs[i].name), ", shape=ellipse");
@@ -64,25 +66,38 @@ void print_dot(const Graph& graph, const Inputs& inputs, const std::vector<NodeF
   std::cout << "}\n";
 }
 
-/// The shapes and costs of a model's nodes, or nothing, with a note, if it does not run on sample
-/// inputs.
-std::pair<Inputs, std::vector<NodeFacts>> sample_run(const Options& options) {
-  try {
-    const Model model(options.model, {.optimize = options.optimized});
-    Inputs inputs = sample_inputs(model, options);
-    return {inputs, model.trace(inputs).nodes};
-  } catch (const llas::Error& error) {
-    if (!options.shapes.empty()) throw;
-    std::cerr << "no shapes are known; --shape may help (" << llas::printable(error.what())
-              << ")\n";
-    return {};
+ShapeTexts declared_shapes(const Graph& graph) {
+  ShapeTexts shapes;
+  for (const auto* ports : {&graph.described, &graph.inputs, &graph.outputs}) {
+    for (const Port& port : *ports) {
+      const std::string text = port.describe();
+      if (port.extents) shapes[port.name] = text.substr(text.find('('));
+    }
   }
+  return shapes;
 }
+
+/// What a run on zeros, at the shapes of --shape, shows.
+struct SampleRun {
+  Inputs inputs;
+  ShapeTexts shapes;
+  double operations = 0;
+
+  explicit SampleRun(const Options& options) {
+    const Model model(options.model, {.optimize = options.optimized});
+    inputs = sample_inputs(model, options);
+    for (const auto& [name, array] : inputs) shapes[name] = to_string(shape_of(array));
+    model.run(inputs, [&](const NodeRun& node) {
+      for (const auto& [name, array] : node.outputs) shapes[name] = to_string(shape_of(array));
+      operations += node.operations;
+    });
+  }
+};
 
 }  // namespace
 
 int ops_command(const Options& /*options*/) {
-  for (const auto& entry : operators()) std::cout << entry.first << '\n';
+  for (const std::string& name : operator_names()) std::cout << name << '\n';
   return 0;
 }
 
@@ -108,22 +123,24 @@ int info_command(const Options& options) {
   const std::vector<std::string> unsupported = find_unsupported(graph);
   for (const std::string& line : unsupported)
     std::cout << "unsupported: " << llas::printable(line) << '\n';
-  if (!unsupported.empty()) return 0;
-  const auto [inputs, facts] = sample_run(options);
-  double operations = 0;
-  for (const NodeFacts& node : facts) operations += node.operations;
-  if (facts.empty()) return 0;
-  std::cout << "operations in products and convolutions: " << cli::fixed(operations, 0);
-  for (const auto& [name, array] : inputs)
+  if (!unsupported.empty() || options.shapes.empty()) return 0;
+  const SampleRun run(options);
+  std::cout << "operations in products and convolutions: " << cli::fixed(run.operations, 0);
+  for (const auto& [name, array] : run.inputs)
     std::cout << ", " << llas::printable(name) << " being " << shape_of(array);
   std::cout << '\n';
   return 0;
 }
 
 int dot_command(const Options& options) {
-  const auto [inputs, facts] = sample_run(options);
-  print_dot(options.optimized ? Model(options.model).graph() : read_graph(options.model), inputs,
-            facts);
+  Graph graph = read_graph(options.model);
+  ShapeTexts shapes = options.shapes.empty() ? declared_shapes(graph) : SampleRun(options).shapes;
+  if (options.optimized) {
+    if (const auto unsupported = find_unsupported(graph); !unsupported.empty())
+      throw llas::Error("cannot optimize it: " + unsupported[0], ErrorKind::unsupported);
+    optimize(graph);
+  }
+  print_dot(graph, std::move(shapes));
   return 0;
 }
 

@@ -35,10 +35,10 @@ int main(int argc, char** argv) {
 
   for (CLI::App* sub : {run, diff, emit})
     sub->add_option("-i,--input", options.inputs, "NAME=FILE.npy, for each input");
-  for (CLI::App* sub : {info, dot, emit}) {
-    sub->add_option("--shape", options.shapes,
-                    "NAME=1x3x224x224 (default: 1 for each symbolic extent)");
-  }
+  for (CLI::App* sub : {info, dot})
+    sub->add_option("--shape", options.shapes, "NAME=1x3x224x224: run it on zeros of this shape");
+  emit->add_option("--shape", options.shapes,
+                   "NAME=1x3x224x224 (default: 1 for each symbolic extent)");
   for (CLI::App* sub : {check, diff}) {
     sub->add_option("--tolerance", options.tolerance, "The relative error that is allowed")
         ->check(CLI::NonNegativeNumber.description(""))

@@ -6,38 +6,47 @@
 #include "cli/file_series.hpp"
 #include "cli/labels.hpp"
 #include "cli/timing.hpp"
+#include "onnx/commands/array_files.hpp"
 #include "onnx/commands/classes.hpp"
 #include "onnx/commands/dump.hpp"
 #include "onnx/commands/inputs.hpp"
-#include "onnx/operator.hpp"
 
 namespace llas_onnx {
 namespace {
 
+struct Cost {
+  double seconds = 0;
+  double operations = 0;
+};
+
 void print_profile(const Model& model, const Inputs& inputs) {
   constexpr int passes = 5;
-  const std::vector<NodeFacts> facts = model.trace(inputs).nodes;
-  std::vector<double> seconds;
+  std::vector<std::pair<std::string, Cost>> by_node;
+  std::map<std::string, Cost> by_operator;
   model.run(inputs);
-  for (int i = 0; i < passes; ++i) model.run(inputs, &seconds);
-  require(seconds.size() == facts.size(),
-          "a model whose shapes depend on its data cannot be profiled");
-  const auto print = [](const std::string& title, double time, double operations) {
-    std::cerr << std::setw(10) << cli::fixed(1e3 * time / passes, 3) << std::setw(10)
-              << (operations > 0 ? cli::fixed(operations * passes / time / 1e9, 1) : "") << "  "
-              << llas::printable(title) << '\n';
-  };
-  std::map<std::string, std::pair<double, double>> by_operator;
-  std::cerr << "        ms   GFLOP/s  node\n";
-  for (std::size_t i = 0; i < facts.size(); ++i) {
-    if (seconds[i] == 0) continue;  // folded into constants
-    const Node& node = model.graph().nodes[i];
-    print(node.title() + " " + to_string(facts[i].shapes[0]), seconds[i], facts[i].operations);
-    by_operator[node.op].first += seconds[i];
-    by_operator[node.op].second += facts[i].operations;
+  for (int pass = 0; pass < passes; ++pass) {
+    std::size_t position = 0;
+    model.run(inputs, [&](const NodeRun& node) {
+      if (pass == 0) {
+        const std::string shape =
+            node.outputs.empty() ? "" : " " + to_string(shape_of(node.outputs[0].second));
+        by_node.emplace_back(node.title + shape, Cost());
+      }
+      for (Cost* cost : {&by_node[position++].second, &by_operator[node.op]}) {
+        cost->seconds += node.seconds / passes;
+        cost->operations += node.operations / passes;
+      }
+    });
   }
+  const auto print = [](const std::string& title, const Cost& cost) {
+    std::cerr << std::setw(10) << cli::fixed(1e3 * cost.seconds, 3) << std::setw(10)
+              << (cost.operations > 0 ? cli::fixed(cost.operations / cost.seconds / 1e9, 1) : "")
+              << "  " << llas::printable(title) << '\n';
+  };
+  std::cerr << "        ms   GFLOP/s  node\n";
+  for (const auto& [title, cost] : by_node) print(title, cost);
   std::cerr << "\n        ms   GFLOP/s  operator\n";
-  for (const auto& [op, total] : by_operator) print(op, total.first, total.second);
+  for (const auto& [op, cost] : by_operator) print(op, cost);
 }
 
 }  // namespace
@@ -56,7 +65,7 @@ int run_command(const Options& options) {
   cli::FileSeries files(folder, "outputs");
   if (saves) {
     uses.makes_folder("--output-dir", folder);
-    files.declare(uses, "--output-dir", names.first(model.graph().outputs.size()),
+    files.declare(uses, "--output-dir", names.first(model.outputs().size()),
                   [&](const std::string& name) { return names.contains(name); });
   }
   std::optional<Dump> dump;
@@ -65,12 +74,12 @@ int run_command(const Options& options) {
   const std::vector<Array> outputs = model.run(inputs);
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     if (saves) files.save(names[i], [&](const std::string& path) { save_array(path, outputs[i]); });
-    std::cout << llas::printable(model.graph().outputs[i].name) << ": "
-              << name_of(type_of(outputs[i])) << ' ' << shape_of(outputs[i]) << '\n';
+    std::cout << llas::printable(model.outputs()[i].name) << ": " << name_of(type_of(outputs[i]))
+              << ' ' << shape_of(outputs[i]) << '\n';
   }
   if (dump) dump->save();
   if (!outputs.empty() && (!options.image.empty() || !options.labels.empty()))
-    print_classes(model.graph(), outputs[0], labels, options);
+    print_classes(read_graph(options.model), outputs[0], labels, options);
   if (options.bench_passes > 0)
     std::cerr << "bench: " << cli::bench(options.bench_passes, [&] { model.run(inputs); }) << '\n';
   if (options.profile) print_profile(model, inputs);

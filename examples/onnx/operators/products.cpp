@@ -1,58 +1,120 @@
 // Matrix products.
-#include "onnx/operators/fused.hpp"
+#include "onnx/operators/tail.hpp"
 
 namespace llas_onnx {
 namespace {
 
-/// a·b, and then the tail. Constant weights are packed once, into a layer that fuses the tail.
-Value multiply(const Call& call, const Value& a, const Value& b, Tail tail) {
-  if (!is_weight(b) || b.rank() != 2 || a.rank() == 0) {
-    const Value y = wrapped(STEP((a, b), llas::matmul(a, b)));
-    call.count_operations(2 * static_cast<double>(y.shape().numel() * a.shape().back()));
-    return tail.finish(y);
-  }
-  Shape shape = a.shape();
-  shape[-1] = b.shape()[1];
-  Value bias = call.constant(Tensor<float>(), DType::f32);
-  if (!tail.addends.empty() && is_weight(tail.addends.front()) &&
-      tail.addends.front().shape() == Shape{shape[-1]}) {
-    bias = tail.addends.front();
-    tail.addends.pop_front();
-  }
-  call.count_operations(2 * static_cast<double>(shape.numel()) * static_cast<double>(b.shape()[0]));
-  const Value weight = permute(b, {1, 0});
-  return tail.apply(LAYER((weight, bias), llas::nn::Linear<float>(weight, bias)), a, shape);
+Value matrix_product(Call& call, const Value& a, const Value& b) {
+  Value y = on_numbers(
+      [](const auto& left, const auto& right) { return llas::matmul(left, right); }, a, b);
+  call.operations += 2 * static_cast<double>(y.size()) * static_cast<double>(a.shape().back());
+  return y;
 }
 
-Value matmul(Call& call) { return multiply(call, call.input(0), call.input(1), Tail(call)); }
+/// x·W and then the tail, for a constant (inputs, outputs) matrix W that is packed once.
+class PackedProduct {
+ public:
+  /// Without a `bias`, the first addend becomes one if it can.
+  PackedProduct(Setup& node, const Value& weights, float scale, Tensor<float> bias = {})
+      : type_(weights.type()), tail_(node.node) {
+    const std::optional<Value> addend = bias.empty() && !tail_.addends.empty()
+                                            ? node.constant(tail_.addends.front())
+                                            : std::nullopt;
+    if (addend && addend->type() == type_ && addend->shape() == Shape{weights.shape()[1]}) {
+      bias = addend->as<float>();
+      node.keep(tail_.addends.front());
+      tail_.addends.erase(tail_.addends.begin());
+    }
+    const Tensor<float> matrix = weights.as<float>().transpose();
+    layer_ = llas::nn::Linear<float>(scale == 1 ? matrix : scale * matrix, bias);
+    node.keep(1);
+  }
+
+  Value operator()(Call& call, const Value& x) const {
+    require_type(x, type_);
+    require(x.rank() > 0, "its first input has no axes");
+    Shape shape = x.shape();
+    shape[-1] = layer_.outputs();
+    call.operations +=
+        2 * static_cast<double>(shape.numel()) * static_cast<double>(layer_.inputs());
+    return tail_.apply(call, layer_, x, shape);
+  }
+
+ private:
+  DType type_;
+  Tail tail_;
+  llas::nn::Linear<float> layer_;
+};
+
+Kernel matmul(Setup& node) {
+  if (const auto weights = packable(node, 1); weights && weights->rank() == 2)
+    return [product = PackedProduct(node, *weights, 1)](Call& call) {
+      return product(call, call.input(0));
+    };
+  return [tail = Tail(node.node)](Call& call) {
+    return tail.finish(call, matrix_product(call, call.input(0), call.input(1)));
+  };
+}
 
 Value scaled(const Value& x, float factor) {
-  return factor == 1 ? x : REAL_STEP((x, factor), factor * x);
+  return factor == 1 ? x : on_reals([factor](const auto& y) { return factor * y; }, x);
+}
+
+/// op(X), where a stack of matrices is allowed if it `may_stack`.
+Value oriented(const Value& x, bool transposes, bool may_stack) {
+  require(x.rank() == 2 || may_stack, "A and B must be matrices");
+  if (!transposes || x.rank() < 2) return x;
+  llas::Axes order(axis_range(0, x.rank()));
+  std::swap(order[-1], order[-2]);
+  return permute(x, order);
 }
 
 /// alpha·op(A)·op(B) + beta·C
-Value gemm(Call& call) {
-  Value a = call.input(0);
-  Value b = call.input(1);
-  require(b.rank() == 2 && (a.rank() == 2 || call.opset >= 29), "A and B must be matrices");
-  if (call.integer("transA", 0) != 0 && a.rank() > 1) a = STEP((a), a.transpose(-2, -1));
-  if (call.integer("transB", 0) != 0) b = permute(b, {1, 0});
-  Tail tail(call);
-  if (call.has_input(2) && call.real("beta", 1) != 0)
-    tail.addends.push_front(scaled(call.input(2), call.real("beta", 1)));
-  return multiply(call, a, scaled(b, call.real("alpha", 1)), tail);
+Kernel gemm(Setup& node) {
+  const float alpha = node.real("alpha", 1);
+  const float beta = node.real("beta", 1);
+  const bool transposes_b = node.flag("transB");
+  const bool has_c = node.has_input(2) && beta != 0;
+  const auto left = [transposes = node.flag("transA"),
+                     may_stack = node.opset >= 29](const Call& call) {
+    return oriented(call.input(0), transposes, may_stack);
+  };
+  if (const auto b = packable(node, 1); b && b->rank() == 2) {
+    const Value weights = oriented(*b, transposes_b, false);
+    const Shape row{weights.shape()[1]};
+    const std::optional<Value> c = has_c ? packable(node, 2) : std::nullopt;
+    if (!has_c || (c && (c->shape() == row || c->shape() == Shape{1, row[0]}))) {
+      if (node.has_input(2)) node.keep(2);
+      const PackedProduct product(node, weights, alpha,
+                                  c ? scaled(*c, beta).as<float>().flatten() : Tensor<float>());
+      return [=](Call& call) { return product(call, left(call)); };
+    }
+  }
+  return [=, tail = Tail(node.node)](Call& call) {
+    Value y = scaled(matrix_product(call, left(call), oriented(call.input(1), transposes_b, false)),
+                     alpha);
+    return tail.finish(call, has_c ? add(std::move(y), scaled(call.input(2), beta)) : std::move(y));
+  };
 }
 
-Value matmul_integer(Call& call) {
-  return cast(multiply(call, centred(call, 0, -2), centred(call, 1, -1), Tail(call)), DType::i32);
+Kernel einsum(Setup& node) {
+  return [equation = node.required<std::string>("equation")](Call& call) {
+    const auto contract = [&]<class T>(const Tensor<T>& first) {
+      std::vector<Tensor<T>> operands{first};
+      for (std::size_t i = 1; i < call.input_count(); ++i) {
+        require_same_type(call.stored(0), call.stored(i));
+        operands.push_back(call.input(i).as<T>());
+      }
+      return llas::einsum(equation, operands);
+    };
+    return on_numbers(contract, call.input(0));
+  };
 }
 
 }  // namespace
 
 std::vector<Operator> product_operators() {
-  return {{"Gemm", gemm, 2, 3, "alpha beta transA transB"},
-          {"MatMul", matmul, 2, 2},
-          {"MatMulInteger", matmul_integer, 2, 4}};
+  return {{"Einsum", einsum, 1, any_number}, {"Gemm", gemm, 2, 3}, {"MatMul", matmul, 2}};
 }
 
 }  // namespace llas_onnx

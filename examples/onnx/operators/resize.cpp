@@ -1,5 +1,9 @@
 // Resize, one axis at a time.
-#include "onnx/operator.hpp"
+#include "onnx/operators/resize.hpp"
+
+#include <algorithm>
+
+#include "onnx/operators/all.hpp"
 
 namespace llas_onnx {
 namespace {
@@ -16,14 +20,17 @@ struct Stretch {
   bool has_float_scale = false;
 };
 
-std::vector<Stretch> stretches(const Call& call, const Shape& shape) {
-  const std::vector<Index> axes = call.node.get("axes", axis_range(0, shape.rank()));
+std::vector<Stretch> stretches(const Resizing& resizing, const Call& call, const Shape& shape) {
+  const std::vector<Index> axes =
+      resizing.axes.empty() ? axis_range(0, shape.rank()) : resizing.axes;
   const std::size_t count = axes.size();
   const auto given = [&](std::size_t index) {
     return call.has_input(index) ? call.reals(index) : std::vector<double>();
   };
-  const std::vector<double> roi = given(call.opset < 11 ? 3 : 1);
-  const std::vector<double> scales = given(call.opset < 11 ? 1 : 2);
+  const std::vector<double> roi = given(resizing.is_old ? 3 : 1);
+  const std::vector<double> scales =
+      resizing.scales.empty() ? given(resizing.is_old ? 1 : 2)
+                              : std::vector<double>(resizing.scales.begin(), resizing.scales.end());
   const std::vector<double> sizes = given(3);
   require(scales.size() + sizes.size() == count && (scales.empty() || sizes.empty()),
           "it needs a scale or a size for each axis");
@@ -42,7 +49,7 @@ std::vector<Stretch> stretches(const Call& call, const Shape& shape) {
       std::tie(stretch.roi_start, stretch.roi_end) = std::pair(roi[i], roi[count + i]);
     all.push_back(stretch);
   }
-  const std::string policy = call.text("keep_aspect_ratio_policy", "stretch");
+  const std::string& policy = resizing.aspect_policy;
   if (policy == "stretch" || sizes.empty()) return all;
   const auto range = std::minmax_element(
       all.begin(), all.end(),
@@ -84,67 +91,93 @@ llas::nn::SampleGrid allowing_for_floats(llas::nn::SampleGrid grid, const std::s
   return grid;
 }
 
-llas::nn::Filter filter_of(const Call& call, bool shrinks) {
+llas::nn::Filter filter_of(const Resizing& resizing, bool shrinks) {
   using enum llas::nn::Filter;
-  const std::string mode = call.text("mode", "nearest");
+  const std::string& mode = resizing.mode;
   if (mode != "nearest") return mode == "linear" ? linear : cubic;
-  if (call.opset < 11) return shrinks ? ceil : floor;
-  const std::string rounding = call.text("nearest_mode", "round_prefer_floor");
+  if (resizing.is_old) return shrinks ? ceil : floor;
+  const std::string& rounding = resizing.nearest_mode;
   return rounding == "floor"               ? floor
          : rounding == "ceil"              ? ceil
          : rounding == "round_prefer_ceil" ? nearest_up
                                            : nearest;
 }
 
-Value resize(Call& call) {
+Kernel resize(Setup& node) {
+  return [resizing = Resizing(node)](Call& call) {
+    const Value& input = call.stored(0);
+    const std::vector<AxisResize> steps = resizing.steps(call);
+    if (steps.empty()) return input;
+    Shape shape = input.shape();
+    for (const AxisResize& step : steps) shape[stored_axis(input, step.axis)] = step.size;
+    if (shape.numel() == 0) return Value(zeros(input.type(), shape), input.channels_last);
+    Value x = cast(input, is_real(input.type()) ? working_type(input.type()) : DType::f64);
+    for (const AxisResize& step : steps)
+      x = on_reals(
+          [&](const auto& y) {
+            return llas::nn::resize(y, stored_axis(input, step.axis), step.size, step.options);
+          },
+          std::move(x));
+    return cast(with_layout(x, input.channels_last), input.type());
+  };
+}
+
+}  // namespace
+
+Resizing::Resizing(Setup& node)
+    : is_old(node.opset < 11 || node.node.op == "Upsample"),
+      mode(node.word("mode", {"nearest", "linear", "cubic"})),
+      nearest_mode(
+          node.word("nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"})),
+      transformation(node.word(
+          "coordinate_transformation_mode",
+          {is_old ? "asymmetric" : "half_pixel", "half_pixel_symmetric", "pytorch_half_pixel",
+           "align_corners", "asymmetric", "tf_half_pixel_for_nn", "tf_crop_and_resize"})),
+      aspect_policy(
+          node.word("keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"})),
+      axes(node.integers("axes")),
+      scales(node.get("scales", std::vector<float>())),
+      cubic_a(node.real("cubic_coeff_a", -0.75F)),
+      extrapolation_value(node.real("extrapolation_value", 0)),
+      antialias(node.flag("antialias")),
+      exclude_outside(node.flag("exclude_outside")) {}
+
+std::vector<AxisResize> Resizing::steps(const Call& call) const {
   const Value& input = call.stored(0);
-  require(is_real(input.type) || call.text("mode", "nearest") == "nearest",
-          "interpolating integers is not supported", ErrorKind::unsupported);
-  const std::string mode =
-      call.text("coordinate_transformation_mode", call.opset < 11 ? "asymmetric" : "half_pixel");
-  const bool crops = mode == "tf_crop_and_resize";
-  const std::vector<Stretch> all = stretches(call, graph_shape(input));
+  require(is_real(input.type()) || mode == "nearest", "interpolating integers is not supported",
+          ErrorKind::unsupported);
+  const bool crops = transformation == "tf_crop_and_resize";
+  const std::vector<Stretch> all = stretches(*this, call, graph_shape(input));
+  std::vector<AxisResize> calls;
   // PyTorch and ONNX Runtime both ignore scales that are too close to 1 to change the shape.
   if (!crops && std::ranges::all_of(all, [](const Stretch& s) { return s.size == s.length; }))
-    return input;
-  Value x = cast(input, is_real(input.type) ? input.type : DType::f64);
+    return calls;
   for (const Stretch& stretch : all) {
-    require(stretch.to > 0 && stretch.size < 0x1p40, "a scale or a size is out of range");
-    if (stretch.to == stretch.from && (!crops || (stretch.roi_start == 0 && stretch.roi_end == 1)))
+    if (stretch.to == stretch.from &&
+        (!crops || stretch.length == 0 || (stretch.roi_start == 0 && stretch.roi_end == 1)))
       continue;
+    require(stretch.to > 0 && stretch.size < 0x1p40, "a scale or a size is out of range");
     // ONNX's releases disagree on whether the corners then lie at the whole or the fractional size.
-    require(mode != "align_corners" ||
+    require(transformation != "align_corners" ||
                 std::abs(stretch.length * stretch.to / stretch.from - stretch.size) < 1e-3 ||
                 stretch.from != 1,
             "align_corners with a scale that gives no whole size is not supported; give sizes",
             ErrorKind::unsupported);
     const bool shrinks = stretch.to < stretch.from;
-    const llas::nn::Filter filter = filter_of(call, shrinks);
-    const llas::nn::ResizeOptions options{
-        filter,
-        allowing_for_floats(grid_of(mode, stretch), mode, stretch, filter),
-        call.real("cubic_coeff_a", -0.75F),
-        shrinks && call.integer("antialias", 0) != 0 ? stretch.from / stretch.to : 1,
-        call.integer("exclude_outside", 0) != 0,
-        crops ? std::optional<double>(call.real("extrapolation_value", 0)) : std::nullopt};
-    const Index axis = stored_axis(input, stretch.axis);
-    const auto size = static_cast<Index>(stretch.size);
-    x = REAL_STEP((x, axis, size, options), llas::nn::resize(x, axis, size, options));
+    const llas::nn::Filter filter = filter_of(*this, shrinks);
+    calls.push_back(
+        {stretch.axis,
+         static_cast<Index>(stretch.size),
+         {filter,
+          allowing_for_floats(grid_of(transformation, stretch), transformation, stretch, filter),
+          cubic_a, shrinks && antialias ? stretch.from / stretch.to : 1, exclude_outside,
+          crops ? std::optional<double>(extrapolation_value) : std::nullopt}});
   }
-  return cast(with_layout(x, input.channels_last), input.type);
+  return calls;
 }
 
-}  // namespace
-
 std::vector<Operator> resize_operators() {
-  return {
-      {"Resize", resize, 2, 4,
-       "antialias axes cubic_coeff_a exclude_outside extrapolation_value mode=nearest|linear|cubic "
-       "coordinate_transformation_mode=half_pixel|half_pixel_symmetric|pytorch_half_pixel|align_"
-       "corners|"
-       "asymmetric|tf_half_pixel_for_nn|tf_crop_and_resize "
-       "keep_aspect_ratio_policy=stretch|not_larger|not_smaller "
-       "nearest_mode=round_prefer_floor|round_prefer_ceil|floor|ceil"}};
+  return {{"Resize", resize, 2, 4}, {"Upsample", resize, 1, 2}};
 }
 
 }  // namespace llas_onnx

@@ -1,249 +1,297 @@
-// Operators that make tensors, or rearrange their elements.
-#include "onnx/operator.hpp"
+// Operators that rearrange a tensor's elements.
+#include "onnx/operators/shapes.hpp"
+
+#include <algorithm>
+
+#include "onnx/operators/all.hpp"
 
 namespace llas_onnx {
 namespace {
 
-Value constant(Call& call) {
-  require(call.node.attributes.size() == 1, "it needs exactly one value");
-  const Attribute& value = call.node.attributes.begin()->second;
-  if (const auto* tensor = std::get_if<Initializer>(&value))
-    return call.constant(tensor->load(), tensor->loaded_type());
-  if (const auto* real = std::get_if<float>(&value))
-    return call.constant(llas::full(Shape(), *real), DType::f32);
-  if (const auto* reals = std::get_if<std::vector<float>>(&value))
-    return call.constant(llas::from_range(*reals), DType::f32);
-  if (const auto* integer = std::get_if<Index>(&value))
-    return call.constant(llas::full(Shape(), *integer), DType::i64);
-  return call.constant(
-      llas::from_range(call.node.get<std::vector<Index>>(call.node.attributes.begin()->first, {})),
-      DType::i64);
-}
-
-Value expanded(const Value& x, const Shape& shape) {
-  static_cast<void>(shape.numel());  // no -1 here
-  return STEP((x, shape), x.expand(shape));
-}
-
-Value constant_of_shape(Call& call) {
-  const Value value =
-      call.node.has("value") ? constant(call) : call.constant(zeros(DType::f32, {}), DType::f32);
-  return expanded(reshape(value, {}), Shape(call.integers(0)));
-}
-
-Value range(Call& call) {
-  const DType type = call.stored(0).type;
-  for (std::size_t i = 0; i < 3; ++i)
-    require(call.stored(i).shape().numel() == 1, "its inputs must be single numbers");
-  if (!is_real(type))
-    return call.constant(
-        llas::arange<Index>(call.integers(0)[0], call.integers(1)[0], call.integers(2)[0]), type);
-  const double start = call.reals(0)[0];
-  const double step = call.reals(2)[0];
-  // The count is worked out in the inputs' own precision.
-  const auto rounded = [&](double value) {
-    return type == DType::f32 ? static_cast<float>(value) : value;
+Kernel reshape_operator(Setup& node) {
+  return [allows_zero = node.flag("allowzero")](Call& call) {
+    const Value x = call.input(0);
+    Shape shape(call.integers(1));
+    for (int axis = 0; axis < shape.rank() && !allows_zero; ++axis) {
+      if (shape[axis] == 0) shape[axis] = x.shape()[normalized(axis, x.rank())];
+    }
+    // An empty batch leaves -1 open, so it is worked out from the other axes, as ONNX Runtime does.
+    const auto open = std::ranges::find(shape, -1);
+    if (x.size() == 0 && open != shape.end() && std::ranges::count(shape, 0) > 0) {
+      Shape given = x.shape();
+      Shape wanted = shape;
+      for (Shape* extents : {&given, &wanted}) {
+        for (Index& extent : *extents) extent = extent == 0 || extent == -1 ? 1 : extent;
+      }
+      *open = given.numel() / wanted.numel();
+    }
+    return reshape(x, shape);
   };
-  const double count = rounded(rounded(call.reals(1)[0] - start) / step);
-  return cast(call.constant(start + step * llas::arange<double>(count), DType::f64), type);
 }
 
-Value shape_operator(Call& call) {
-  const Value shape = call.constant(llas::from_range(graph_shape(call.stored(0))), DType::i64);
-  return slice(shape, 0, call.integer("start", 0), call.integer("end", INT64_MAX));
+Kernel flatten(Setup& node) {
+  return [axis = node.integer("axis", 1)](Call& call) {
+    const Value x = call.input(0);
+    return reshape(x,
+                   as_matrix(x.shape(), axis == x.rank() ? x.rank() : normalized(axis, x.rank())));
+  };
 }
 
-Value reshape_operator(Call& call) {
-  const Value x = call.input(0);
-  Shape shape(call.integers(1));
-  for (int axis = 0; axis < shape.rank() && call.integer("allowzero", 0) == 0; ++axis) {
-    if (shape[axis] == 0) shape[axis] = x.shape()[normalized(axis, x.rank())];
-  }
-  return reshape(x, shape);
-}
-
-Value flatten(Call& call) {
-  const Value x = call.input(0);
-  const Index axis = call.integer("axis", 1);
-  return reshape(x, as_matrix(x.shape(), axis == x.rank() ? x.rank() : normalized(axis, x.rank())));
-}
-
-Value squeeze(Call& call) {
-  const Value x = call.input(0);
-  const llas::Axes axes(call.list("axes", 1));
-  return axes.empty() && !call.has_input(1) ? STEP((x), x.squeeze())
-                                            : STEP((x, axes), x.squeeze(axes));
-}
-
-Value unsqueeze(Call& call) {
-  const Value x = call.input(0);
-  const llas::Axes axes(call.list("axes", 1));
+/// The axes from the front, in ascending order.
+std::set<int> distinct_axes(const std::vector<Index>& axes, int rank) {
   std::set<int> in_order;
   for (const Index axis : axes)
-    require(in_order.insert(normalized(axis, x.rank() + axes.rank())).second,
-            "an axis is repeated");
-  Shape shape = x.shape();
-  for (const int axis : in_order) shape.insert(axis, 1);
-  return reshape(x, shape);
+    require(in_order.insert(normalized(axis, rank)).second, "an axis is repeated");
+  return in_order;
 }
 
-Value transpose(Call& call) {
-  const Value& x = call.stored(0);
-  std::vector<Index> order = axis_range(0, x.rank());
-  std::reverse(order.begin(), order.end());
-  order = call.node.get("perm", order);
-  for (Index& axis : order) axis = stored_axis(x, axis);
-  return permute(x, llas::Axes(order));
+Kernel squeeze(Setup& node) {
+  return [given = node.integers("axes")](Call& call) {
+    const Value x = call.input(0);
+    const std::set<int> axes = distinct_axes(call.integers_or(1, given), x.rank());
+    Shape shape;
+    for (int axis = 0; axis < x.rank(); ++axis) {
+      const bool is_one = x.shape()[axis] == 1;
+      require(is_one || !axes.contains(axis), "an axis to squeeze has more than one element");
+      if (axes.empty() && !call.has_input(1) ? !is_one : !axes.contains(axis))
+        shape.push_back(x.shape()[axis]);
+    }
+    return reshape(x, shape);
+  };
 }
 
-Value concat(Call& call) {
-  std::vector<Value> parts;
-  parts.reserve(call.node.inputs.size());
-  for (std::size_t i = 0; i < call.node.inputs.size(); ++i) parts.push_back(call.stored(i));
-  for (const Value& part : parts)
-    require(part.rank() == parts[0].rank(), "its inputs differ in rank");
-  const bool layout = align_layouts(parts);
-  const int axis = stored_axis(parts[0], call.integer("axis", 0));
-  return with_layout(STEP((parts, axis), llas::concat(parts, axis)), layout);
+Kernel unsqueeze(Setup& node) {
+  return [given = node.integers("axes")](Call& call) {
+    const Value x = call.input(0);
+    const llas::Axes axes(call.integers_or(1, given));
+    Shape shape = x.shape();
+    for (const int axis : distinct_axes({axes.begin(), axes.end()}, x.rank() + axes.rank()))
+      shape.insert(axis, 1);
+    return reshape(x, shape);
+  };
 }
 
-Value split(Call& call) {
-  const Value& x = call.stored(0);
-  const int axis = stored_axis(x, call.integer("axis", 0));
-  const Index extent = x.shape()[axis];
-  const Index count = std::ssize(call.node.outputs);
-  const std::vector<Index> sizes = call.list("split", 1);
-  require(
-      call.integer("num_outputs", count) == count && (sizes.empty() || std::ssize(sizes) == count),
-      "its pieces do not match its outputs");
-  Index start = 0;
-  for (Index i = 0; i < count; ++i) {
-    const Index size =
-        sizes.empty() ? std::min((extent + count - 1) / count, extent - start) : sizes[i];
-    require(size >= 0 && size <= extent - start && (i + 1 < count || start + size == extent),
-            "its pieces do not add up to the axis");
-    call.more_outputs.push_back(with_layout(slice(x, axis, start, start + size), x.channels_last));
-    start += size;
-  }
-  Value first = call.more_outputs.front();
-  call.more_outputs.erase(call.more_outputs.begin());
-  return first;
+Kernel transpose(Setup& node) {
+  return [given = node.integers("perm")](Call& call) {
+    const Value& x = call.stored(0);
+    llas::Axes order(given.empty() ? axis_range(0, x.rank()) : given);
+    if (given.empty()) std::ranges::reverse(order);
+    for (Index& axis : order) axis = stored_axis(x, axis);
+    return permute(x, order);
+  };
 }
 
-Value slice_operator(Call& call) {
-  Value x = call.stored(0);
-  const std::vector<Index> starts = call.list("starts", 1);
-  const std::vector<Index> ends = call.list("ends", 2);
-  const std::vector<Index> axes = call.has_input(3) || call.node.has("axes")
-                                      ? call.list("axes", 3)
-                                      : axis_range(0, std::ssize(starts));
-  const std::vector<Index> steps =
-      call.has_input(4) ? call.integers(4) : std::vector<Index>(starts.size(), 1);
-  require(
-      ends.size() == starts.size() && axes.size() == starts.size() && steps.size() == starts.size(),
-      "its lists differ in length");
-  for (std::size_t i = 0; i < starts.size(); ++i) {
-    const int axis = stored_axis(x, axes[i]);
-    const Index start =
-        std::max(starts[i], -x.shape()[axis]);  // unlike Python's, it stops at the first element
-    const Index stop = ends[i];
-    const Index step = steps[i];
-    x = with_layout(STEP((x, axis, start, stop, step), x.slice(axis, start, stop, step)),
-                    x.channels_last);
-  }
+Kernel concat_operator(Setup& node) {
+  return [axis = node.integer("axis", 0)](Call& call) {
+    std::vector<Value> parts(call.input_count());
+    for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = call.stored(i);
+    for (const Value& part : parts)
+      require(part.rank() == parts[0].rank(), "its inputs differ in rank");
+    const bool layout = align_layouts(parts);
+    return with_layout(concat(parts, stored_axis(parts[0], axis)), layout);
+  };
+}
+
+Kernel split(Setup& node) {
+  const Index count = std::ssize(node.node.outputs);
+  require(node.integer("num_outputs", count) == count, "its pieces do not match its outputs");
+  return [count, given_axis = node.integer("axis", 0), given = node.integers("split")](Call& call) {
+    const Value& x = call.stored(0);
+    const int axis = stored_axis(x, given_axis);
+    const Index extent = x.shape()[axis];
+    const std::vector<Index> sizes = call.integers_or(1, given);
+    require(sizes.empty() || std::ssize(sizes) == count, "its pieces do not match its outputs");
+    std::vector<Value> pieces;
+    for (Index i = 0, start = 0; i < count; ++i) {
+      const Index size =
+          sizes.empty() ? std::min((extent + count - 1) / count, extent - start) : sizes[i];
+      require(size >= 0 && size <= extent - start && (i + 1 < count || start + size == extent),
+              "its pieces do not add up to the axis");
+      pieces.push_back(slice(x, axis, start, start + size));
+      start += size;
+    }
+    return pieces;
+  };
+}
+
+Value sliced(Value x, const std::vector<AxisSlice>& slices) {
+  for (const AxisSlice& part : slices)
+    x = slice(x, stored_axis(x, part.axis), part.start, part.stop, part.step);
   return x;
 }
 
-Value take(const Value& x, const Integers& indices, int axis) {
-  return STEP((x, indices, axis), llas::take(x, indices, axis));
+Kernel slice_operator(Setup& node) {
+  return [slicing = Slicing(node)](Call& call) {
+    return sliced(call.stored(0), slicing.slices(call));
+  };
 }
 
-Value gather(Call& call) {
-  const Value x = call.input(0);
-  return take(x, {call.input(1)}, normalized(call.integer("axis", 0), x.rank()));
+Value padded(const Value& input, const PadSteps& steps, std::optional<llas::PadMode> mode,
+             const Value& filler) {
+  const Value x = sliced(input, steps.crops);
+  require_same_type(x, filler);
+  std::vector<llas::Padding> widths = steps.widths;
+  for (int axis = 0; axis < x.rank(); ++axis) widths[stored_axis(x, axis)] = steps.widths[axis];
+  const auto pad = [&](auto tag) {
+    return mode ? llas::pad(bits_of(x, tag), widths, *mode)
+                : llas::pad(bits_of(x, tag), widths, bits_of(filler, tag).item());
+  };
+  return with_layout(by_width(x.type(), pad), x.channels_last);
 }
 
-/// The index that each position of a padded axis repeats.
-Tensor<Index> padded_indices(const std::string& mode, Index size, const llas::Padding& width) {
-  require(size > 0, "an empty axis has nothing to repeat");
-  const Index period = mode == "wrap" ? size : std::max<Index>(2 * size - 2, 1);
-  return llas::map(llas::arange<Index>(-width.before, size + width.after), [&](Index position) {
-    if (mode == "edge") return std::clamp<Index>(position, 0, size - 1);
-    const Index phase = (position % period + period) % period;
-    return phase < size ? phase : period - phase;
-  });
+/// Takes an axis of `size` elements to the positions from `first` up to `end`.
+void show_positions(PadSteps& steps, int axis, Index size, Index first, Index end) {
+  require(first <= end, "it crops more than there is");
+  if (first > 0 || end < size)
+    steps.crops.push_back({axis, std::max<Index>(first, 0), std::max<Index>(end, 0)});
+  steps.widths[axis] = {std::clamp<Index>(0, first, end) - first,
+                        end - std::clamp(size, first, end)};
 }
 
-Value pad(Call& call) {
-  const Value& input = call.stored(0);
-  const std::vector<Index> pads = call.list("pads", 1);
-  const std::vector<Index> axes =
-      call.has_input(3) ? call.integers(3) : axis_range(0, input.rank());
-  require(pads.size() == 2 * axes.size(), "it needs two widths for each axis");
-  const std::string mode = call.text("mode", "constant");
-  Value x = input;
-  std::vector<llas::Padding> widths(x.rank(), {0, 0});
-  for (std::size_t i = 0; i < axes.size(); ++i) {
-    const int axis = stored_axis(input, axes[i]);
-    const Index size = x.shape()[axis];
-    for (const Index width : {pads[i], pads[axes.size() + i]})
-      require(-(Index{1} << 40) < width && width < Index{1} << 40, "a width is out of range");
-    // The result shows the positions from `first` up to `end`; negative widths crop.
-    const Index first = -pads[i];
-    const Index end = size + pads[axes.size() + i];
-    require(first <= end, "it crops more than there is");
-    if (first > 0 || end < size)
-      x = slice(x, axis, std::max<Index>(first, 0), std::max<Index>(end, 0));
-    widths[axis] = {std::clamp<Index>(0, first, end) - first, end - std::clamp(size, first, end)};
-    if (mode == "constant" || widths[axis].before + widths[axis].after == 0) continue;
-    x = take(x, {call.constant(padded_indices(mode, x.shape()[axis], widths[axis]), DType::i64)},
-             axis);
-  }
-  if (mode != "constant") return with_layout(x, input.channels_last);
-  const Value value =
-      call.has_input(2)
-          ? call.input(2)
-          : cast(call.constant(llas::full(Shape(), call.real("value", 0)), DType::f32), x.type);
-  return with_layout(STEP((x, widths, value), llas::pad(x, widths, value.item())),
-                     input.channels_last);
+void check_width(Index width) {
+  require(-(Index{1} << 40) < width && width < Index{1} << 40, "a width is out of range");
 }
 
-Value expand(Call& call) {
+Kernel pad_operator(Setup& node) {
+  return [attributes = PadAttributes(node)](Call& call) {
+    const Value& x = call.stored(0);
+    const bool is_given = call.has_input(2) && call.stored(2).size() > 0;
+    return padded(x, attributes.steps(call), attributes.mode,
+                  is_given ? call.stored(2) : scalar(attributes.value, x.type()));
+  };
+}
+
+Kernel center_crop_pad(Setup& node) {
+  return [given = node.integers("axes")](Call& call) {
+    const Value x = call.input(0);
+    const std::vector<Index> sizes = call.integers(1);
+    const std::vector<Index> axes = given.empty() ? axis_range(0, x.rank()) : given;
+    require(sizes.size() == distinct_axes(axes, x.rank()).size(), "it needs a size for each axis");
+    PadSteps steps{{}, std::vector<llas::Padding>(x.rank(), {0})};
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+      const int axis = normalized(axes[i], x.rank());
+      check_width(sizes[i]);
+      const Index first = (x.shape()[axis] - sizes[i]) / 2;
+      show_positions(steps, axis, x.shape()[axis], first, first + sizes[i]);
+    }
+    return padded(x, steps, {}, scalar(0, x.type()));
+  };
+}
+
+Value expand_operator(Call& call) {
   const Value x = call.input(0);
   Shape shape(call.integers(1));
   while (shape.rank() < x.rank()) shape.insert(0, 1);
   for (int axis = -x.rank(); axis < 0; ++axis) {
     if (shape[axis] == 1) shape[axis] = x.shape()[axis];
   }
-  return expanded(x, shape);
+  return expand(x, shape);
 }
 
 Value tile(Call& call) {
   const Value x = call.input(0);
   const Shape repeats(call.integers(1));
   require(repeats.rank() == x.rank(), "it needs a count for each axis");
-  return STEP((x, repeats), llas::tile(x, repeats));
+  return by_width(x.type(), [&](auto tag) { return llas::tile(bits_of(x, tag), repeats); });
+}
+
+/// Moves between the channels and square blocks of pixels.
+template <bool ToSpace>
+Kernel block_shuffle(Setup& node) {
+  const auto side = node.required<Index>("blocksize");
+  require(side > 0 && side < 1 << 20, "its blocksize is out of range");
+  const bool channels_first = node.word("mode", {"DCR", "CRD"}) == "CRD";
+  return [=](Call& call) {
+    const Value x = call.input(0);
+    require(x.rank() == 4, "the input is not a batch of images");
+    const Index images = x.shape()[0];
+    const Index channels = x.shape()[1] / (ToSpace ? side * side : 1);
+    const Index height = x.shape()[2] / (ToSpace ? 1 : side);
+    const Index width = x.shape()[3] / (ToSpace ? 1 : side);
+    if (!ToSpace) {
+      const Value blocks = reshape(x, {images, channels, height, side, width, side});
+      return reshape(permute(blocks, channels_first ? llas::Axes{0, 1, 3, 5, 2, 4}
+                                                    : llas::Axes{0, 3, 5, 1, 2, 4}),
+                     {images, channels * side * side, height, width});
+    }
+    const Value blocks =
+        channels_first
+            ? permute(reshape(x, {images, channels, side, side, height, width}), {0, 1, 4, 2, 5, 3})
+            : permute(reshape(x, {images, side, side, channels, height, width}),
+                      {0, 3, 4, 1, 5, 2});
+    return reshape(blocks, {images, channels, height * side, width * side});
+  };
 }
 
 }  // namespace
 
+std::vector<AxisSlice> Slicing::slices(const Call& call) const {
+  const Shape shape = graph_shape(call.stored(0));
+  const std::vector<Index> starts = call.integers_or(1, starts_);
+  const std::vector<Index> ends = call.integers_or(2, ends_);
+  const std::vector<Index> axes =
+      call.integers_or(3, axes_.empty() ? axis_range(0, std::ssize(starts)) : axes_);
+  const std::vector<Index> steps = call.integers_or(4, std::vector<Index>(starts.size(), 1));
+  require(
+      ends.size() == starts.size() && axes.size() == starts.size() && steps.size() == starts.size(),
+      "its lists differ in length");
+  std::vector<AxisSlice> all;
+  for (std::size_t i = 0; i < starts.size(); ++i) {
+    const int axis = normalized(axes[i], shape.rank());
+    // Unlike Python's, a start stops at the first element.
+    all.push_back({axis, std::max(starts[i], -shape[axis]), ends[i], steps[i]});
+  }
+  return all;
+}
+
+PadAttributes::PadAttributes(Setup& node)
+    : value(node.real("value", 0)), pads_(node.integers("pads")) {
+  using enum llas::PadMode;
+  const std::string name = node.word("mode", {"constant", "reflect", "edge", "wrap"});
+  if (name != "constant") mode = name == "reflect" ? reflect : name == "edge" ? edge : wrap;
+}
+
+PadSteps PadAttributes::steps(const Call& call) const {
+  const Shape shape = graph_shape(call.stored(0));
+  const std::vector<Index> pads = call.integers_or(1, pads_);
+  const std::vector<Index> axes = call.integers_or(3, axis_range(0, shape.rank()));
+  require(pads.size() == 2 * distinct_axes(axes, shape.rank()).size(),
+          "it needs two widths for each axis");
+  std::ranges::for_each(pads, check_width);
+  PadSteps all{{}, std::vector<llas::Padding>(shape.rank(), {0})};
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const int axis = normalized(axes[i], shape.rank());
+    show_positions(all, axis, shape[axis], -pads[i], shape[axis] + pads[axes.size() + i]);
+  }
+  return all;
+}
+
+Value concat(const std::vector<Value>& parts, Index axis) {
+  return by_width(parts.at(0).type(), [&]<class Carrier>(Carrier tag) {
+    std::vector<Tensor<Carrier>> tensors;
+    for (const Value& part : parts) {
+      require_same_type(parts[0], part);
+      tensors.push_back(bits_of(part, tag));
+    }
+    return llas::concat(tensors, axis);
+  });
+}
+
 std::vector<Operator> shape_operators() {
-  return {{"Concat", concat, 1, any_number, "axis"},
-          {"Constant", constant, 0, 0, "value value_float value_floats value_int value_ints"},
-          {"ConstantOfShape", constant_of_shape, 1, 1, "value"},
-          {"Expand", expand, 2, 2},
-          {"Flatten", flatten, 1, 1, "axis"},
-          {"Gather", gather, 2, 2, "axis"},
-          {"Pad", pad, 1, 4, "mode=constant|reflect|edge|wrap pads value"},
-          {"Range", range, 3, 3, "stash_type"},
-          {"Reshape", reshape_operator, 2, 2, "allowzero"},
-          {"Shape", shape_operator, 1, 1, "start end"},
-          {"Slice", slice_operator, 1, 5, "axes ends starts"},
-          {"Split", split, 1, 2, "axis num_outputs split", any_number},
-          {"Squeeze", squeeze, 1, 2, "axes"},
-          {"Tile", tile, 2, 2},
-          {"Transpose", transpose, 1, 1, "perm"},
-          {"Unsqueeze", unsqueeze, 1, 2, "axes"}};
+  return {{"CenterCropPad", center_crop_pad, 2},
+          {"Concat", concat_operator, 1, any_number},
+          {"DepthToSpace", block_shuffle<true>},
+          {"Expand", always(expand_operator), 2},
+          {"Flatten", flatten},
+          {"Pad", pad_operator, 1, 4},
+          {"Reshape", reshape_operator, 2},
+          {"Slice", slice_operator, 1, 5},
+          {"SpaceToDepth", block_shuffle<false>},
+          {"Split", split, 1, 2, any_number},
+          {"Squeeze", squeeze, 1, 2},
+          {"Tile", always(tile), 2},
+          {"Transpose", transpose},
+          {"Unsqueeze", unsqueeze, 1, 2}};
 }
 
 }  // namespace llas_onnx

@@ -1,0 +1,179 @@
+// Operators on the elements of two or more tensors, which work in any layout.
+#include "onnx/operators/all.hpp"
+
+namespace llas_onnx {
+namespace {
+
+using Binary = Value (*)(Value, Value);
+
+Value combine(Binary function, Value a, Value b) {
+  Value both[] = {std::move(a), std::move(b)};
+  const bool layout = align_layouts(both);
+  return with_layout(function(std::move(both[0]), std::move(both[1])), layout);
+}
+
+/// Combines all the inputs, from the left.
+Value combine_all(Binary function, const Call& call) {
+  Value result = call.take(0);
+  for (std::size_t i = 1; i < call.input_count(); ++i)
+    result = combine(function, std::move(result), call.take(i));
+  return result;
+}
+
+Prepare folding(Binary function) {
+  return always([function](Call& call) { return combine_all(function, call); });
+}
+
+/// A Binary from a function of tensors of any numbers.
+template <class Function>
+constexpr Binary of_numbers(Function /*function*/) {
+  return [](Value a, Value b) { return on_numbers(Function(), std::move(a), std::move(b)); };
+}
+
+/// The same for a function whose low bits do not depend on the sign, and so takes any uint64.
+template <class Function>
+constexpr Binary wrapping(Function /*function*/) {
+  return [](Value a, Value b) {
+    if (a.type() != DType::u64 || b.type() != DType::u64)
+      return on_numbers(Function(), std::move(a), std::move(b));
+    Value result = Function()(a.as<Index>(), b.as<Index>());
+    return result.type() == DType::boolean ? result : cast(std::move(result), DType::u64);
+  };
+}
+
+template <class Function>
+Binary of_bits(Function /*function*/) {
+  return [](Value a, Value b) {
+    require_same_type(a, b);
+    if (is_real(a.type())) refuse_type(a.type());
+    if (a.type() == DType::boolean) return Value(Function()(a.as<bool>(), b.as<bool>()));
+    return cast(Value(Function()(a.as<Index>(), b.as<Index>())), a.type());
+  };
+}
+
+constexpr Binary sum_of = wrapping(std::plus());
+constexpr Binary product_of = wrapping(std::multiplies());
+constexpr Binary larger =
+    of_numbers([](auto a, auto b) { return llas::maximum(std::move(a), std::move(b)); });
+constexpr Binary smaller =
+    of_numbers([](auto a, auto b) { return llas::minimum(std::move(a), std::move(b)); });
+
+Value quotient(Value a, Value b) {
+  if (is_real(a.type())) return on_reals(std::divides(), std::move(a), std::move(b));
+  return compute<Index>([](const auto& x, const auto& y) { return llas::trunc_divide(x, y); },
+                        std::move(a), std::move(b));
+}
+
+Value power(Value base, Value exponent) {
+  const DType type = base.type();
+  const DType common = working_type(is_real(type) || !is_real(exponent.type()) ? type : DType::f64);
+  if (is_real(type) && exponent.rank() == 0 && exponent.as<double>().item() == 2)
+    return on_reals([](auto x) { return llas::square(std::move(x)); }, std::move(base));
+  const auto raise = [](auto a, auto b) { return llas::pow(std::move(a), std::move(b)); };
+  return cast(
+      on_numbers(raise, cast(widened(std::move(base)), common), cast(std::move(exponent), common)),
+      type);
+}
+
+Kernel mod(Setup& node) {
+  const Binary function =
+      node.one_of("fmod", {0, 1}) == 1
+          ? of_numbers([](const auto& a, const auto& b) { return llas::fmod(a, b); })
+          : of_numbers([](const auto& a, const auto& b) { return llas::remainder(a, b); });
+  return [function](Call& call) { return combine_all(function, call); };
+}
+
+Value mean(Call& call) {
+  const Value count = scalar(static_cast<double>(call.input_count()), call.stored(0).type());
+  return combine(quotient, combine_all(sum_of, call), count);
+}
+
+template <bool Left>
+Value shifted(Value a, Value b) {
+  require_same_type(a, b);
+  if (is_real(a.type())) refuse_type(a.type());
+  const auto shift = [](Index bits, Index count) {
+    const auto word = static_cast<std::uint64_t>(bits);
+    return static_cast<Index>(count < 0 || count > 63 ? 0 : Left ? word << count : word >> count);
+  };
+  return cast(Value(llas::map(a.as<Index>(), b.as<Index>(), shift)), a.type());
+}
+
+Kernel bit_shift(Setup& node) {
+  const Binary function =
+      node.word("direction", {"LEFT", "RIGHT"}) == "LEFT" ? shifted<true> : shifted<false>;
+  return [function](Call& call) { return combine_all(function, call); };
+}
+
+Value inverted_bits(Call& call) {
+  const Value& x = call.stored(0);
+  return combine(of_bits(std::bit_xor()), x, cast(scalar(-1, DType::i64), x.type()));
+}
+
+Kernel clip(Setup& node) {
+  const std::optional<float> bounds[] = {node.optional<float>("min"), node.optional<float>("max")};
+  return [bounds](Call& call) {
+    Value x = call.take(0);
+    for (const int i : {0, 1}) {
+      const DType type = x.type();
+      if (call.has_input(i + 1))
+        x = combine(i == 0 ? larger : smaller, std::move(x), call.stored(i + 1));
+      if (const std::optional<float> bound = bounds[i])
+        x = combine(i == 0 ? larger : smaller, std::move(x), scalar(*bound, type));
+    }
+    return x;
+  };
+}
+
+Value choose(Call& call) {
+  Value all[] = {call.stored(0), call.stored(1), call.stored(2)};
+  const bool layout = align_layouts(all);
+  return with_layout(where(all[0].as<bool>(), all[1], all[2]), layout);
+}
+
+}  // namespace
+
+Value add(Value a, Value b) { return combine(sum_of, std::move(a), std::move(b)); }
+Value multiply(Value a, Value b) { return combine(product_of, std::move(a), std::move(b)); }
+
+Value where(const Tensor<bool>& mask, const Value& a, const Value& b) {
+  require_same_type(a, b);
+  return by_width(a.type(),
+                  [&](auto tag) { return llas::where(mask, bits_of(a, tag), bits_of(b, tag)); });
+}
+
+std::vector<Operator> arithmetic_operators() {
+  const auto leaky = [](const auto& x, const auto& slope) {
+    return llas::where(x < 0, x * slope, x);
+  };
+  return {
+      {"Add", folding(sum_of), 2},
+      {"And", folding(of_bits(std::bit_and())), 2},
+      {"BitShift", bit_shift, 2},
+      {"BitwiseAnd", folding(of_bits(std::bit_and())), 2},
+      {"BitwiseNot", always(inverted_bits)},
+      {"BitwiseOr", folding(of_bits(std::bit_or())), 2},
+      {"BitwiseXor", folding(of_bits(std::bit_xor())), 2},
+      {"Clip", clip, 1, 3},
+      {"Div", folding(quotient), 2},
+      {"Equal", folding(wrapping(std::equal_to())), 2},
+      {"Greater", folding(of_numbers([](const auto& a, const auto& b) { return b < a; })), 2},
+      {"GreaterOrEqual", folding(of_numbers([](const auto& a, const auto& b) { return b <= a; })),
+       2},
+      {"Less", folding(of_numbers([](const auto& a, const auto& b) { return a < b; })), 2},
+      {"LessOrEqual", folding(of_numbers([](const auto& a, const auto& b) { return a <= b; })), 2},
+      {"Max", folding(larger), 1, any_number},
+      {"Mean", always(mean), 1, any_number},
+      {"Min", folding(smaller), 1, any_number},
+      {"Mod", mod, 2},
+      {"Mul", folding(product_of), 2},
+      {"Or", folding(of_bits(std::bit_or())), 2},
+      {"PRelu", folding(of_numbers(leaky)), 2},
+      {"Pow", folding(power), 2},
+      {"Sub", folding(wrapping(std::minus())), 2},
+      {"Sum", folding(sum_of), 1, any_number},
+      {"Where", always(choose), 3},
+      {"Xor", folding(of_bits(std::bit_xor())), 2}};
+}
+
+}  // namespace llas_onnx

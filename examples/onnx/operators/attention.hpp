@@ -1,0 +1,17 @@
+/// @file
+/// Attention, and the view of a tensor by its heads.
+#pragma once
+
+#include "onnx/operator.hpp"
+
+namespace llas_onnx {
+
+/// They are part of transformer_operators().
+std::vector<Operator> attention_operators();
+
+/// An input as (samples, heads, tokens, width), which it is already unless it has three axes.
+Value by_heads(const Value& x, Index heads);
+/// The way back, for an input of that rank.
+Value with_rank(const Value& x, int rank);
+
+}  // namespace llas_onnx
