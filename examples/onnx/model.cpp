@@ -46,6 +46,7 @@ struct Model::Parts {
   std::vector<std::string> files;
   Inputs defaults;
   Program program;
+  llas::TensorPool pool{};  ///< Without it, MobileNet spends an eighth of its time on fresh memory.
 };
 
 Model::Model(const std::string& path, const LoadOptions& options) {
@@ -88,9 +89,13 @@ std::vector<Array> Model::run(const Inputs& inputs, const Observer& observer) co
     }
   }
   require(known == inputs.size(), "an input was given that the model does not have");
+  std::vector<Value> results = [&] {
+    const llas::TensorPool::Scope reuse(parts_->pool);
+    return parts_->program.run(std::move(arguments), observer);
+  }();
   std::vector<Array> outputs;
-  for (Value& value : parts_->program.run(std::move(arguments), observer))
-    outputs.push_back(dense_copy(plain(std::move(value))));
+  outputs.reserve(results.size());
+  for (Value& value : results) outputs.push_back(dense_copy(plain(std::move(value))));
   return outputs;
 }
 

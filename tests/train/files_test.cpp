@@ -219,7 +219,6 @@ TEST_CASE("a checkpoint that does not fit changes nothing") {
 
   train::save_weights(folder / "weights", source.model);
   CHECK_REFUSED("checkpoint", run.load(folder / "weights"));
-  CHECK_REFUSED("checkpoint", train::load_weights(path, run.model));
   CHECK_REFUSED("absent", run.load(folder / "absent"));
   Run(1, 4).save(folder / "wider");
   CHECK_REFUSED("layers.0.conv.weight", run.load(folder / "wider"));

@@ -2,6 +2,8 @@
 /// Saving and loading weights and whole training runs, as safetensors. Link jsoncpp.
 #pragma once
 
+#include <algorithm>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -42,35 +44,36 @@ inline void save_members(const std::string& path, const std::vector<Member>& mem
 }
 
 /// Reads everything before it changes anything. Returns the names that the file lacks.
+/// `is_stray(name)` says whether it is an error if that tensor of the file has no member.
 inline std::vector<std::string> load_members(const SafetensorsFile& file,
-                                             std::vector<Member> members, bool is_strict) {
+                                             std::vector<Member> members, bool needs_all,
+                                             FunctionRef<bool(const std::string&)> is_stray) {
   const auto refuse = [&](const auto&... cause) {
     fail<ErrorKind::bad_file>("cannot load ", quote(file.file()->path()), ": ", cause...);
   };
-  const auto address_of = [](const Member& member) {
-    return std::visit([](const auto& values) -> const void* { return values.data(); },
-                      member.values);
-  };
+  // PyTorch may write tied weights under just one of their names.
+  const std::vector<std::size_t> ties = first_ties(members);
   std::set<std::string_view> names;
-  std::set<const void*> filled;  // PyTorch writes tied weights under just one of their names
-  for (const Member& member : members) {
-    names.insert(member.name);
-    if (file.contains(member.name)) filled.insert(address_of(member));
+  std::set<std::size_t> filled;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    names.insert(members[i].name);
+    if (file.contains(members[i].name)) filled.insert(ties[i]);
   }
   std::vector<std::string> missing;
-  for (const Member& member : members) {
-    if (!filled.contains(address_of(member))) missing.push_back(member.name);
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    if (!filled.contains(ties[i])) missing.push_back(members[i].name);
   }
-  if (is_strict && !missing.empty()) refuse("it has no tensor ", quote(missing[0]));
+  if (needs_all && !missing.empty()) refuse("it has no tensor ", quote(missing[0]));
   for (const SafetensorsEntry& entry : file.entries()) {
-    if (is_strict && !names.contains(entry.name))
+    if (!names.contains(entry.name) && is_stray(entry.name))
       refuse("its tensor ", quote(entry.name), " has no place to go");
   }
 
-  std::vector<std::function<void()>> copies;
-  for (Member& member : members) {
+  std::map<std::size_t, Member> loaded;  // by the first of each tie
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const Member& member = members[i];
     if (!file.contains(member.name)) continue;
-    const auto read = [&]<class T>(Tensor<T>& values) {
+    const auto read = [&]<class T>(const Tensor<T>& values) {
       if (const Shape& shape = file.entry(member.name).shape; shape != values.shape())
         refuse("its tensor ", quote(member.name), " has shape ", shape, ", not ", values.shape());
       check_writable("load", loop_operand(values));
@@ -78,12 +81,31 @@ inline std::vector<std::string> load_members(const SafetensorsFile& file,
       if (member.is_fixed && stored.item() != values.item())
         refuse("it was saved with ", stored.item(), " for ", quote(member.name), ", not ",
                values.item());
-      copies.emplace_back([&values, stored] { values.copy_(stored); });
+      const Member& first = loaded.emplace(ties[i], Member{member.name, stored}).first->second;
+      const T* const others = std::get<Tensor<T>>(first.values).data();
+      if (others != stored.data() &&
+          std::memcmp(others, stored.data(), stored.size() * sizeof(T)) != 0)
+        refuse("its tensors ", quote(first.name), " and ", quote(member.name),
+               " differ, but are tied in the module");
     };
     std::visit(read, member.values);
   }
-  for (const auto& copy : copies) copy();
+  for (const auto& entry : loaded) {
+    std::visit(
+        [&]<class T>(Tensor<T>& values) { values.copy_(std::get<Tensor<T>>(entry.second.values)); },
+        members[entry.first].values);
+  }
   return missing;
+}
+
+/// Whether the file is a checkpoint. Throws if it is one of another version.
+inline bool is_checkpoint(const SafetensorsFile& file) {
+  const auto version = file.metadata().find(checkpoint_key);
+  if (version == file.metadata().end()) return false;
+  if (version->second == checkpoint_version) return true;
+  fail<ErrorKind::unsupported>("cannot load ", quote(file.file()->path()),
+                               ": it is a checkpoint of version ", quote(version->second),
+                               ", and this llas reads version ", checkpoint_version);
 }
 
 }  // namespace detail
@@ -102,19 +124,24 @@ struct LoadOptions {
       true;  ///< Whether it is an error if the file or the module has a name that the other lacks.
 };
 
-/// Loads such a file into the module's own tensors, converting the types. After an error, nothing
-/// has changed. Returns the names that the file lacks.
+/// Loads such a file, or the first part of a checkpoint, into the module's own tensors, converting
+/// the types. After an error, nothing has changed. Returns the names that the file lacks.
 template <class Model>
   requires(!std::is_const_v<Model>)
 std::vector<std::string> load_weights(const std::string& path, Model& model,
                                       const LoadOptions& options = {}) {
   const SafetensorsFile file(path);
-  if (file.metadata().contains(detail::checkpoint_key))
-    detail::fail<ErrorKind::bad_file>("cannot load ", detail::quote(path),
-                                      ": it is a checkpoint, for load_checkpoint");
-  std::vector<detail::Member> weights = detail::weights_among(detail::members_of(model));
+  const bool is_checkpoint = detail::is_checkpoint(file);
+  const detail::Members members = detail::members_of(model, is_checkpoint ? "0" : "");
+  const auto is_stray = [&](const std::string& name) {
+    if (!options.strict || (is_checkpoint && !name.starts_with("0."))) return false;
+    return !is_checkpoint || std::ranges::count(members.numbers, name, &detail::Member::name) == 0;
+  };
+  std::vector<detail::Member> weights = detail::weights_among(members);
   const std::size_t count = weights.size();
-  std::vector<std::string> missing = detail::load_members(file, std::move(weights), options.strict);
+  std::vector<std::string> missing =
+      detail::load_members(file, std::move(weights), options.strict, is_stray);
+  for (std::string& name : missing) name.erase(0, is_checkpoint ? 2 : 0);
   if (count > 0 && missing.size() == count)
     detail::fail<ErrorKind::bad_file>("cannot load ", detail::quote(path),
                                       ": it has none of the module's tensors, such as ",
@@ -136,17 +163,11 @@ template <class... Parts>
   requires(... && !std::is_const_v<Parts>)
 void load_checkpoint(const std::string& path, Parts&... parts) {
   const SafetensorsFile file(path);
-  const auto version = file.metadata().find(detail::checkpoint_key);
-  if (version == file.metadata().end())
+  if (!detail::is_checkpoint(file))
     detail::fail<ErrorKind::bad_file>("cannot load ", detail::quote(path),
                                       ": it is not a checkpoint; load_weights reads plain weights");
-  if (version->second != detail::checkpoint_version) {
-    detail::fail<ErrorKind::unsupported>(
-        "cannot load ", detail::quote(path), ": it is a checkpoint of version ",
-        detail::quote(version->second), ", and this llas reads version ",
-        detail::checkpoint_version);
-  }
-  detail::load_members(file, detail::state_among(parts...), true);
+  detail::load_members(file, detail::state_among(parts...), true,
+                       [](const std::string& /*name*/) { return true; });
 }
 
 }  // namespace train

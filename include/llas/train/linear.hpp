@@ -142,27 +142,29 @@ struct Embedding {
 /// Zeroes elements at random while it is training.
 template <Real T = float>
 struct Dropout {
-  double probability = 0;       ///< That an element is dropped.
-  mutable Generator generator;  ///< Its own stream, on which each call draws.
-  bool training = true;         ///< See set_training().
+  double probability = 0;  ///< That an element is dropped.
+  /// The stream on which each call draws. Copies share it, or each would repeat the same masks.
+  std::shared_ptr<Generator> generator = std::make_shared<Generator>();
+  bool training = true;  ///< See set_training().
 
   /// Drops nothing.
   Dropout() = default;
 
   /// Takes its seed from `seeds`.
-  Dropout(double share, Generator& seeds) : probability(share), generator(seeds()) {
+  Dropout(double share, Generator& seeds)
+      : probability(share), generator(std::make_shared<Generator>(seeds())) {
     detail::check_probability("Dropout", share);
   }
 
   /// Names the members.
   void visit(Visitor& member) {
-    member("generator", generator);
+    member("generator", *generator);
     member.training(training);
   }
 
   /// Of any shape.
   Var<T> operator()(Input<T> x) const {
-    return nn::dropout<T>(std::move(x), training ? probability : 0, generator);
+    return nn::dropout<T>(std::move(x), training ? probability : 0, *generator);
   }
 };
 

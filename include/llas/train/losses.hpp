@@ -128,6 +128,13 @@ Var<T> cross_entropy(const Var<T>& logits, const Tensor<Label>& labels,
   return operation.finish(empty<T>({}).fill_(targets.loss(logs)));
 }
 
+/// The same for plain logits, such as those of packed layers.
+template <Real T, Integer Label = Index>
+T cross_entropy(const Tensor<T>& logits, const Tensor<Label>& labels,
+                const CrossEntropyOptions<std::type_identity_t<T>>& options = {}) {
+  return cross_entropy(detail::constant(logits), labels, options).item();
+}
+
 /// -Σ probabilities·log softmax(logits), where both are (..., classes).
 template <Real T>
 Var<T> cross_entropy(const Var<T>& logits, const detail::Parameter<T>& probabilities) {

@@ -2,6 +2,7 @@
 /// Modules: plain structs that name their members to a Visitor.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "llas/autograd/var.hpp"
+#include "llas/train/detail/memory_order.hpp"
 
 namespace llas {
 namespace train {
@@ -22,7 +24,10 @@ struct Member {
   std::string name;
   /// They share the member's memory.
   std::variant<Tensor<float>, Tensor<double>, Tensor<Index>> values;
-  std::variant<std::monostate, Var<float>*, Var<double>*> parameter{};
+  /// The member itself, if it is a parameter or a buffer that can be replaced.
+  std::variant<std::monostate, Var<float>*, Var<double>*, Tensor<float>*, Tensor<double>*,
+               Tensor<Index>*>
+      handle{};
   bool is_weight = true;  ///< Otherwise only a checkpoint holds it.
   bool is_fixed = false;  ///< Whether a load checks it, and does not set it.
 };
@@ -65,6 +70,13 @@ class Visitor {
     requires Real<T> || std::same_as<T, Index>
   void operator()(const std::string& name, const Tensor<T>& buffer) {
     if (!buffer.empty()) members_.numbers.push_back({joined(name), buffer});
+  }
+
+  /// The same for a member of the module itself, which clone() can replace.
+  template <class T>
+    requires Real<T> || std::same_as<T, Index>
+  void operator()(const std::string& name, Tensor<T>& buffer) {
+    if (!buffer.empty()) members_.numbers.push_back({joined(name), buffer, &buffer});
   }
 
   /// A number that only a checkpoint holds.
@@ -144,11 +156,11 @@ template <Real T>
   std::vector<std::pair<std::string, Var<T>>> found;
   std::set<const Node<T>*> seen;
   for (const Member& member : members.numbers) {
-    if (const auto* other = std::get_if<Var<Other>*>(&member.parameter);
+    if (const auto* other = std::get_if<Var<Other>*>(&member.handle);
         other != nullptr && (*other)->requires_grad())
       fail("the parameter ", member.name, " is not of type ",
            std::same_as<T, float> ? "float" : "double");
-    const auto* parameter = std::get_if<Var<T>*>(&member.parameter);
+    const auto* parameter = std::get_if<Var<T>*>(&member.handle);
     if (parameter == nullptr || !(*parameter)->requires_grad()) continue;
     const Node<T>* node = VarAccess::node(**parameter).get();
     if (!node->links.inputs.empty())
@@ -156,6 +168,46 @@ template <Real T>
     if (seen.insert(node).second) found.emplace_back(member.name, **parameter);
   }
   return found;
+}
+
+/// Whether two members show the same elements, as tied weights do.
+inline bool are_tied(const Member& a, const Member& b) {
+  return std::visit(
+      [&]<class T>(const Tensor<T>& x) {
+        const auto* y = std::get_if<Tensor<T>>(&b.values);
+        return y != nullptr && x.data() == y->data() && x.shape() == y->shape() &&
+               x.strides() == y->strides();
+      },
+      a.values);
+}
+
+/// For each member, the place of the first that is tied to it, which may be its own.
+inline std::vector<std::size_t> first_ties(const std::vector<Member>& members) {
+  std::map<const void*, std::size_t> firsts;
+  std::vector<std::size_t> places(members.size());
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const void* data =
+        std::visit([](const auto& x) -> const void* { return x.data(); }, members[i].values);
+    const std::size_t first = firsts.emplace(data, i).first->second;
+    places[i] = are_tied(members[first], members[i]) ? first : i;
+  }
+  return places;
+}
+
+/// Sets each parameter and buffer to `replacement` of it. Those that were tied stay so.
+template <class Model>
+void replace_members(Model& model, const auto& replacement) {
+  const std::vector<Member> members = members_of(model).numbers;
+  const std::vector<std::size_t> ties = first_ties(members);
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const auto replace = [&]<class Pointer>(Pointer handle) {
+      if constexpr (std::is_pointer_v<Pointer>) {
+        const Pointer* first = std::get_if<Pointer>(&members[ties[i]].handle);
+        *handle = ties[i] != i && first != nullptr ? **first : replacement(*handle);
+      }
+    };
+    std::visit(replace, members[i].handle);
+  }
 }
 
 /// The size of something that a module is made with.
@@ -189,11 +241,42 @@ void set_training(Model& model, bool training) {
 template <class Model>
   requires(!std::is_const_v<Model>)
 void freeze(Model& model) {
-  for (const detail::Member& member : detail::members_of(model).numbers) {
-    if (const auto* narrow = std::get_if<Var<float>*>(&member.parameter))
-      **narrow = detach(**narrow);
-    if (const auto* wide = std::get_if<Var<double>*>(&member.parameter)) **wide = detach(**wide);
-  }
+  detail::replace_members(model, []<class Handle>(const Handle& member) {
+    if constexpr (AnyTensor<Handle>) {
+      return member;
+    } else {
+      return detach(member);
+    }
+  });
+}
+
+/// Makes the module's constant parameters trainable again, by an optimiser that is made afterwards.
+template <class Model>
+  requires(!std::is_const_v<Model>)
+void unfreeze(Model& model) {
+  detail::replace_members(model, []<class Handle>(const Handle& member) {
+    if constexpr (AnyTensor<Handle>) {
+      return member;
+    } else {
+      return member.requires_grad() ? member : Handle(member.value());
+    }
+  });
+}
+
+/// A copy with parameters and buffers of its own, such as a target network or the best model so
+/// far.
+template <class Model>
+Model clone(Model model) {
+  detail::replace_members(model, []<class Handle>(const Handle& member) {
+    if constexpr (AnyTensor<Handle>) {
+      return member.clone();
+    } else {
+      const detail::MemoryOrder order(member.value().strides());
+      const Handle leaf(order.restored(order.sorted(member.value()).clone()));
+      return member.requires_grad() ? leaf : detach(leaf);
+    }
+  });
+  return model;
 }
 
 }  // namespace train

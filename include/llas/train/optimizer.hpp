@@ -23,6 +23,30 @@ double clip_grad_norm(std::vector<Tensor<T>>& gradients, double max_norm) {
   return norm;
 }
 
+/// Adds `gradients` to `sums`, which may start as an empty list. An empty tensor counts as zeros.
+template <Real T>
+void accumulate(std::vector<Tensor<T>>& sums, std::vector<Tensor<T>> gradients) {
+  if (sums.empty()) sums.resize(gradients.size());
+  if (sums.size() != gradients.size())
+    detail::fail("accumulate: there are ", gradients.size(), " gradients for ", sums.size(),
+                 " sums");
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    if (!sums[i].empty() && !gradients[i].empty() && sums[i].shape() != gradients[i].shape())
+      detail::fail("accumulate: gradient ", i, " has shape ", gradients[i].shape(), ", not ",
+                   sums[i].shape());
+  }
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    if (gradients[i].empty()) continue;
+    if (sums[i].empty()) {
+      const detail::MemoryOrder order(gradients[i].strides());
+      gradients[i] = order.sorted(gradients[i]);
+      sums[i] = order.restored(detail::writable(std::move(gradients[i])));
+    } else {
+      sums[i] += gradients[i];
+    }
+  }
+}
+
 /// Factors for an optimiser's options.
 struct OptionScales {
   double rate = 1;          ///< Of the learning rate.

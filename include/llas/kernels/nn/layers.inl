@@ -114,6 +114,20 @@ LLAS_INLINE Vec<T> weight_of(Vec<T> exponent) {
   return exponent < negligible ? Vec<T>{} : exp2_normal<T>(max(broadcast(negligible), exponent));
 }
 
+/// Adds a bias to base-2 scores. -∞ hides even a NaN.
+template <Real T>
+void add_score_bias(Index n, const T* bias, T* scores) {
+  for (Index j = 0; j < n; j += lanes<T>) {
+    const Index count = at_most(n - j, lanes<T>);
+    const Vec<T> term = load_up_to(bias + j, count);
+    // The lowest finite number, a common mask, must not overflow.
+    const Vec<T> scaled =
+        abs<T>(term) > std::numeric_limits<T>::max() / 2 ? term : term * log2_e<T>;
+    store_up_to(scores + j, term == -infinity<T> ? term : load_up_to(scores + j, count) + scaled,
+                count);
+  }
+}
+
 /// Replaces base-2 scores by their powers relative to each row's largest so far, and adds them to
 /// its `running` softmax. `factors` get what the row's earlier powers shrink by. Rows are padded to
 /// whole vectors.

@@ -87,13 +87,9 @@ class AttentionHeads {
     if (!terms_.bias.empty()) {
       const Index step = terms_.bias.stride(-1);
       const T* bias = row_of(terms_.bias, head, query) + keys.begin * step;
-      for (Index j = 0; j < keys.size(); ++j) {
-        // The lowest finite number, a common mask, must not overflow.
-        const T term = bias[j * step];
-        const T scaled =
-            magnitude(term) > std::numeric_limits<T>::max() / 2 ? term : term * log2_e<T>;
-        scores[j] = term == -infinity<T> ? term : scores[j] + scaled;
-      }
+      const Scratch<T> dense(step == 1 ? 0 : keys.size());
+      for (Index j = 0; step != 1 && j < keys.size(); ++j) dense.data()[j] = bias[j * step];
+      LLAS_DISPATCH(add_score_bias<T>)(keys.size(), step == 1 ? bias : dense.data(), scores);
     }
     for (const Tensor<bool>& mask : terms_.masks) {
       if (mask.empty()) continue;

@@ -92,7 +92,7 @@ class ConvPasses {
   [[nodiscard]] bool is_winograd() const {
     const auto& [top, left, bottom, right] = options_.padding;
     const Index pixels = geometry_.output_pixels();
-    const bool pays = pixels >= at_least(4 * at_most(inputs(), outputs()), 256) &&
+    const bool pays = pixels >= at_least(at_most(inputs(), outputs()), 256) &&
                       2 * pixels > tile_count(geometry_) * winograd_outputs * winograd_outputs &&
                       inputs() * outputs() <= Index{512} * 512;
     return top <= 2 && left <= 2 && bottom <= 2 && right <= 2 &&
