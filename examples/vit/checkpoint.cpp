@@ -35,6 +35,11 @@ void configure(Checkpoint& checkpoint, const fs::path& folder) {
 }
 
 void read_folder(Checkpoint& checkpoint, const fs::path& folder) {
+  if (fs::is_directory(folder / unfinished_run) && !fs::exists(folder / "config.json")) {
+    checkpoint.refuse(
+        "it holds an unfinished run, and no model yet; repeat that run's finetune command to "
+        "finish it");
+  }
   for (const std::string& name : weight_files(folder)) {
     add_safetensors(checkpoint,
                     llas::SafetensorsFile(checkpoint.files.emplace_back(folder / name)));

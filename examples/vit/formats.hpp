@@ -12,6 +12,8 @@ namespace vit {
 
 inline constexpr const char* single_weights = "model.safetensors";
 inline constexpr const char* shard_index = "model.safetensors.index.json";
+/// The subfolder in which finetune keeps a run until it has written the model.
+inline constexpr const char* unfinished_run = "unfinished";
 
 /// The names of a folder's safetensors files: the single one, or the shards in its index.
 std::set<std::string> weight_files(const std::filesystem::path& folder);

@@ -18,6 +18,7 @@ results='config.json loss.svg model.safetensors preprocessor_config.json'
 # It learns, and its model tells new pictures apart.
 succeeds '^held-out accuracy 100.0% \(3 of 3\)$' "${usual[@]}" -o whole -t 1
 holds grep -q '^3 classes, 12 pictures to train on and 3 held out; 1 of 2 blocks' err
+holds grep -q -x -F 'classes: blue (5), green (5), red (5)' err
 # shellcheck disable=SC2016
 holds awk '/^epoch 1/ { first = $4 + 0 } /^epoch 3/ { last = $4 + 0 } END { exit !(0 < last && last < first) }' out
 contains whole "$results"
@@ -36,6 +37,7 @@ start_held killed "${usual[@]}"
 refuses 'another run is writing' "${usual[@]}" -o killed
 { kill -KILL $run && release; } 2>/dev/null
 cp -r killed/unfinished after_one_epoch
+spares 'holds an unfinished run.*repeat.*finetune command' "$vit" -m killed -i new
 spares 'differs in --epochs \(it was 3\), --lr \(it was 0.003\);' "${finetune[@]}" --batch 5 -o killed
 spares "differs in the model's settings" "${usual[@]}" --mean 0.4 -o killed
 cp -r source edited
@@ -59,6 +61,7 @@ rm -r colours/inside
 mkdir half_written damaged replaced released
 for folder in half_written damaged replaced; do cp -r after_one_epoch $folder/unfinished; done
 cp whole/model.safetensors half_written
+spares 'holds an unfinished run' "$vit" -m half_written -i new
 succeeds resuming "${usual[@]}" -o half_written
 holds diff -r whole half_written
 cp few/model.safetensors replaced
@@ -83,6 +86,31 @@ holds diff -r whole tidied
 holds test "$(grep -c ^llas-vit: err)" = 4
 for name in broken.jpg gone.jpg loose.ppm untidy/empty; do holds test "$(grep -c $name err)" = 1; done
 
+# Copies stay together: two of each class's five pictures are held out, where three of ten would part a pair.
+cp -r colours doubled
+for file in doubled/*/*; do cp "$file" "${file%.ppm} copy.ppm"; done
+succeeds '18 pictures to train on and 12 held out' "${usual[@]/#colours/doubled}" --validation 0.3 -o paired
+holds test "$(grep -c ^llas-vit: err)" = 0
+# Red has nothing of its own to hold out, and blue only its own five.
+cp -r colours mixed
+for i in 0 1 2 3 4; do cp mixed/red/$i.ppm mixed/blue/red$i.ppm; done
+succeeds '11 pictures to train on and 9 held out' "${usual[@]/#colours/mixed}" --validation 0.99 -o confused
+holds test "$(grep -c "'mixed/blue/red\(.\).ppm' and 'mixed/red/\1.ppm' are the same picture" err)" = 5
+
+# The parts of a dataset are not classes, but a train may be one.
+for part in parts/{test,Train,val}; do draw_colours "$part"; done
+spares "not classes; pass 'parts/Train' to --data" "${usual[@]/#colours/parts/}" -o refused
+draw_class parts/unlabelled 90 90 90 1
+spares "pass 'parts/Train'" "${usual[@]/#colours/parts}" -o refused
+for time in day night; do
+  draw_class vehicles/bus/$time 200 20 ${#time} 2
+  draw_class vehicles/train/$time 20 200 ${#time} 2
+done
+succeeds "same subfolders, such as 'day'.*'vehicles/bus'" "${usual[@]/#colours/vehicles}" -o noted
+holds grep -q -x -F 'classes: bus (4), train (4)' err
+for i in {10..31}; do draw_class "many/$i" "$i" 0 0 1; done
+succeeds '^classes: 10 \(1\), .* 29 \(1\) and 2 more$' "${finetune[@]/#colours/many}" --epochs 1 -o listed
+
 # A picture that goes during the run is reported once.
 cp -r colours shrinking
 start_held shrunk "${usual[@]/#colours/shrinking}"
@@ -101,7 +129,10 @@ for label in '"\"a\" <&> \\ \u732b\ud83d\udc08"' '"caf\\xe9"' '"two\nlines"'; do
 for folder in source whole source/../source/.; do
   spares "already holds a model's" "${usual[@]}" -o $folder
 done
-spares 'is not a folder' "${usual[@]}" -o source/model.safetensors
+spares 'is not a folder' "${usual[@]}" -o source/config.json
+for file in new.gguf new.safetensors source/model.safetensors; do
+  spares 'the output is a folder.*quantize.*GGUF' "${usual[@]}" -o $file
+done
 spares 'at least two classes, but has none' "${usual[@]/#colours/new}" -o refused
 draw_class one/red 200 20 20 2
 spares "at least two classes, but has only 'red'" "${usual[@]/#colours/one}" -o refused
@@ -115,5 +146,10 @@ done
 "${finetune[@]}" --lr 1e37 --epochs 1 --batch 15 --validation 0 -o diverged >out 2>err
 holds test "$?/$(grep -c 'lower' err)" = 1/1
 holds test ! -e diverged/model.safetensors
+# At this rate the gradient overflows before the loss does, and after an epoch has been saved.
+"${usual[@]/#0.003/1e5}" -o diverged >out 2>err
+holds test "$?/$(grep -c '^epoch 1' out)/$(grep -c 'train at a lower rate' err)" = 1/1/1
+succeeds wrote "${usual[@]}" -o diverged
+holds diff -r whole diverged
 holds diff -r source "$fixtures/vit"
 ((failures == 0))

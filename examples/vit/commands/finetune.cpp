@@ -105,6 +105,19 @@ class Finetuning {
          std::to_string(data_.held_out().count) + " held out; " +
          std::to_string(training_.frozen_blocks) + " of " + std::to_string(depth) +
          " blocks are frozen");
+    list_classes();
+  }
+
+  void list_classes() {
+    constexpr std::size_t most_listed = 20;
+    const std::vector<std::string>& labels = data_.labels();
+    std::string list;
+    for (std::size_t i = 0; i < std::min(labels.size(), most_listed); ++i)
+      list +=
+          (i == 0 ? "" : ", ") + labels[i] + " (" + std::to_string(data_.class_sizes()[i]) + ")";
+    if (labels.size() > most_listed)
+      list += " and " + std::to_string(labels.size() - most_listed) + " more";
+    note("classes: " + list);
   }
 
   /// The trainer's memory is free again before the model is written.
@@ -117,7 +130,12 @@ class Finetuning {
       trainer.start_from_class_means();
     }
     const cli::Interruption interruption;
-    while (trainer.steps_done() < trainer.history().steps()) train_epoch(trainer, interruption);
+    try {
+      while (trainer.steps_done() < trainer.history().steps()) train_epoch(trainer, interruption);
+    } catch (const Divergence&) {
+      folder_.remove_state();  // it leads only here, and would bar a run at another rate
+      throw;
+    }
     return {trainer.weights(), trainer.history()};
   }
 

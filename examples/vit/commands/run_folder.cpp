@@ -7,7 +7,6 @@
 #include <llas/io/safetensors.hpp>
 
 #include "cli/file_uses.hpp"
-#include "vit/formats.hpp"
 #include "vit/training/loss_plot.hpp"
 
 namespace vit {
@@ -24,6 +23,12 @@ bool is_taken(const fs::path& path) { return fs::exists(fs::symlink_status(path)
 }  // namespace
 
 RunFolder::RunFolder(fs::path path) : path_(std::move(path)) {
+  const fs::path extension = path_.extension();
+  if ((extension == ".gguf" || extension == ".safetensors") && !fs::is_directory(path_)) {
+    refuse(
+        "the output is a folder, which receives model.safetensors; `llas-vit quantize` then writes "
+        "GGUF from it");
+  }
   cli::FileUses uses;
   uses.makes_folder("-o", path_);
   uses.makes_folder("-o", unfinished_);
@@ -77,15 +82,19 @@ void RunFolder::save(const Trainer& trainer) const {
   trainer.save(state_file_);
 }
 
+void RunFolder::remove_state() const {
+  fs::remove(state_file_);
+  fs::remove(settings_file_);
+  std::error_code holds_other_files;
+  fs::remove(unfinished_, holds_other_files);
+}
+
 void RunFolder::finish(const Checkpoint& backbone, const Weights& trained,
                        const History& history) const {
   refuse_other_models();
   write_transformers(backbone, trained, path_, {{settings_key, llas::format_json(settings_)}});
   llas::save_file(path_ / plot_name, plot_losses(history));
-  fs::remove(state_file_);
-  fs::remove(settings_file_);
-  std::error_code holds_other_files;
-  fs::remove(unfinished_, holds_other_files);
+  remove_state();
 }
 
 void RunFolder::refuse(const std::string& reason) const {

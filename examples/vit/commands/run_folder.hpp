@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <llas/io/json_file.hpp>
 
+#include "vit/formats.hpp"
 #include "vit/training/trainer.hpp"
 
 namespace vit {
@@ -24,6 +25,7 @@ class RunFolder {
   /// Whether there was an unfinished run, which the trainer now continues.
   bool resume(Trainer& trainer) const;
   void save(const Trainer& trainer) const;
+  void remove_state() const;
 
   /// Writes the model and the plot, and then removes the state.
   void finish(const Checkpoint& backbone, const Weights& trained, const History& history) const;
@@ -35,7 +37,7 @@ class RunFolder {
   void refuse_other_models() const;
 
   std::filesystem::path path_;
-  std::filesystem::path unfinished_ = path_ / "unfinished";
+  std::filesystem::path unfinished_ = path_ / unfinished_run;
   std::filesystem::path settings_file_ = unfinished_ / "settings.json";
   std::filesystem::path state_file_ = unfinished_ / "state.safetensors";
   Json::Value settings_;

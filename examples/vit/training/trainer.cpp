@@ -89,11 +89,23 @@ struct Trainer::State {
     }
   }
 
+  /// Before the first step, the rate cannot be the cause.
+  [[noreturn]] void fail_as_not_finite() const {
+    if (optimizer.steps() > 0) throw Divergence();
+    throw llas::Error("the model gives NaN or an infinity for these pictures");
+  }
+
   void require_finite(double loss) const {
-    if (std::isfinite(loss)) return;
-    throw llas::Error(optimizer.steps() == 0
-                          ? "the model gives NaN or an infinity for these pictures"
-                          : "the loss is no longer finite; train at a lower rate");
+    if (!std::isfinite(loss)) fail_as_not_finite();
+  }
+
+  void apply(const std::vector<Tensor>& gradients) {
+    try {
+      optimizer.step(gradients);
+    } catch (const llas::Error& error) {
+      if (error.kind() == llas::ErrorKind::numerical) fail_as_not_finite();
+      throw;
+    }
   }
 
   double train_on_next_batch() {
@@ -116,7 +128,7 @@ struct Trainer::State {
                                          .warmup = history.steps() / steps_per_warmup_step};
     optimizer.options.rate = options.rate * schedule(step);
     if (pictures == 0) gradients.resize(train::parameters(model.parameters()).size());
-    optimizer.step(gradients);
+    apply(gradients);
     history.add_step(step, loss_sum, pictures);
     return loss_sum / static_cast<double>(pictures);
   }

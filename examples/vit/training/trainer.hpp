@@ -35,6 +35,13 @@ struct TrainingOptions {
   Index tokens_per_pass = 1100;
 };
 
+/// Training has ruined the weights, and would do so again from any earlier step.
+struct Divergence : llas::Error {
+  Divergence()
+      : Error("the loss or its gradient is no longer finite; train at a lower rate",
+              llas::ErrorKind::numerical) {}
+};
+
 /// AdamW with clipping, at a rate that warms up and then falls along a cosine.
 class Trainer {
  public:
@@ -54,7 +61,7 @@ class Trainer {
   void start_from_class_means();
 
   /// Trains on the next batch, and gives its loss. An epoch's last step tries the held-out
-  /// pictures.
+  /// pictures. Throws Divergence if the rate proves too high.
   double step();
 
   [[nodiscard]] Index steps_done() const;
