@@ -71,7 +71,7 @@ class Instance {
   Attribute copy_of(const Attribute& attribute) {
     const auto* graph = std::get_if<std::shared_ptr<Graph>>(&attribute);
     if (graph == nullptr) return attribute;
-    const auto copy = std::make_shared<Graph>(**graph);
+    auto copy = std::make_shared<Graph>(**graph);
     for (Node& node : copy->nodes) {
       check_entry_count(++entries_);
       for (auto& entry : node.attributes) entry.second = copy_of(entry.second);

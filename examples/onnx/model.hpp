@@ -43,6 +43,7 @@ class Model {
   [[nodiscard]] const std::vector<std::string>& files() const;
 
   /// The outputs in their declared order, each dense and with memory of its own.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): the observer may be all that the caller wants
   std::vector<Array> run(const Inputs& inputs, const Observer& observer = {}) const;
 
  private:

@@ -43,6 +43,7 @@ constexpr Binary wrapping(Function /*function*/) {
 
 template <class Function>
 Binary of_bits(Function /*function*/) {
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): a Binary
   return [](Value a, Value b) {
     require_same_type(a, b);
     if (is_real(a.type())) refuse_type(a.type());
@@ -89,6 +90,7 @@ Value mean(Call& call) {
 }
 
 template <bool Left>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a Binary
 Value shifted(Value a, Value b) {
   require_same_type(a, b);
   if (is_real(a.type())) refuse_type(a.type());

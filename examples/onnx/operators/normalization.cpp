@@ -71,7 +71,7 @@ Kernel rms_normalization(Setup& node) {
 /// group.
 Kernel grouped_normalization(std::optional<Index> groups, float epsilon) {
   return [=](Call& call) {
-    const Value x = call.input(0);
+    Value x = call.input(0);
     require(x.rank() >= 2, "the input has no channels");
     const Index channels = x.shape()[1];
     const Index count = groups.value_or(channels);

@@ -124,6 +124,7 @@ Kernel max_unpool(Setup& node) {
     const Shape wanted = call.has_input(2) ? Shape(call.integers(2)) : shape;
     require(wanted.rank() == shape.rank(), "its output_shape has another rank");
     std::vector<llas::Padding> widths;
+    widths.reserve(shape.rank());
     for (int axis = 0; axis < shape.rank(); ++axis)
       widths.push_back({0, wanted[axis] - shape[axis]});
     const Tensor<double> values = x.as<double>().flatten();

@@ -31,7 +31,7 @@ class RoundedPanels final : public PanelSource {
 template <std::same_as<float> T>
 void multiply_rounded(const Product<T>& product, BlockDone done) {
   constexpr Index least = 32;  // below this, the packing costs what the arithmetic saves
-  const Bf16Kernel* kernel = best_of(bf16_kernels<T>);
+  const auto* kernel = best_of(bf16_kernels<T>);
   if (kernel == nullptr || product.m() < least || product.n() < least || product.k() < least)
     return multiply(product, done);
   Driver<T>{*kernel,
