@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "onnx/wiring.hpp"
+#include "onnx/qdq.hpp"
 
 namespace llas_onnx {
 namespace {
@@ -219,6 +219,7 @@ void replace_with_standard_operators(Graph& graph) {
 
 void replace_with_own_operators(Graph& graph) {
   replace_nodes(graph, std::bind_front(by_rules, root_mean_square_rules()));
+  replace_nodes(graph, between_quantizers);
   replace_nodes(graph, scaled_integer_product);
   replace_nodes(graph, exported_attention);
 }

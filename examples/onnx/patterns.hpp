@@ -9,7 +9,8 @@ namespace llas_onnx {
 
 /// GELU, SiLU and layer normalisation become the standard's operators for them.
 void replace_with_standard_operators(Graph& graph);
-/// Attention, RMS normalisation and scaled integer products become operators of llas's own.
+/// Attention, RMS normalisation and quantised layers become single operators, most of them llas's
+/// own.
 void replace_with_own_operators(Graph& graph);
 
 }  // namespace llas_onnx

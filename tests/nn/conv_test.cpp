@@ -164,7 +164,16 @@ TEST_CASE("integer convolution is exact, with zero points") {
                                      zeros.astype<std::uint8_t>());
     require_values(layer(x, 9),
                    direct_conv(x - 9.0, w * 1.0 - zeros.reshape({-1, 1, 1, 1}), test.options) + 7);
+    const auto scales = llas::linspace<float>(1, w.shape(0), w.shape(0)) / 4096;
+    const auto levels = llas::round(layer(x, 9).astype<float>() * scales.reshape({-1, 1, 1})) - 3;
+    require_values(layer(x, 9, scales, std::int8_t{-3}),
+                   llas::clamp(levels, -128, 127).astype<double>());
   }
+  const auto bytes = llas::arange<Index>(256).astype<std::uint8_t>();
+  const auto sums = (bytes.unsqueeze(1) - 100.0) * 0.5 + (bytes - 7.0) * 0.25;
+  require_values(
+      llas::nn::add_quantized(bytes.unsqueeze(1), {0.5, 100}, bytes, {0.25, 7}, {0.5, 3}),
+      llas::clamp(llas::round(sums / 0.5) + 3, 0, 255));
   const auto one = llas::ones<std::int8_t>({1, 1, 1});
   require_values(llas::nn::Conv2dInt8(one)(one * 5, 1), {{{4}}});
   require_values(llas::nn::Conv2dInt8(one, {1000}, {}, {-2})(one * 5, 1), {{{1012}}});

@@ -79,6 +79,9 @@ holds grep -q 'MatMul + Add + Add + silu' out
 refuses "Loop 'last' cannot be emitted" "$onnx" emit-cpp "$fixtures/models/loop/model.onnx" -o loop
 refuses "Conv 'grouped' cannot be emitted" "$onnx" emit-cpp "$fixtures/models/volumes/model.onnx" -o volumes
 holds test ! -e loop -a ! -e volumes
+succeeds QLinearConv "$onnx" dot "$fixtures/fused/qdq/model.onnx" --optimized
+holds grep -q QLinearMatMul out
+holds grep -q QuantizedAdd out
 succeeds '^Gemm$' "$onnx" ops
 succeeds "^unsupported: Unheard 'a'" "$onnx" info "$fixtures/unsupported.onnx"
 

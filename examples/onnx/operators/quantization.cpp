@@ -263,7 +263,9 @@ class IntegerProduct {
 /// The exact convolution of two quantised tensors, as int32 with the channels last.
 class IntegerConvolution {
  public:
-  IntegerConvolution(Setup& node, const QuantizedInput& x, const QuantizedInput& w)
+  /// The `bias` is added only if the weights are packed.
+  IntegerConvolution(Setup& node, const QuantizedInput& x, const QuantizedInput& w,
+                     const Tensor<std::int32_t>& bias = {})
       : x_(x), w_(w), window_(node), groups_(node.integer("group", 1)) {
     if (window_.kernel_shape.size() > 3) node.refuse("convolution in more than three dimensions");
     const std::optional<SignedWeights> weights = signed_weights(node, w, 0);
@@ -274,20 +276,28 @@ class IntegerConvolution {
     kernel_.assign(shape.begin() + 2, shape.end());
     taps_ = as_matrix(shape, 1)[1];
     const llas::Axes order = shape.rank() == 3 ? llas::Axes{2, 1, 0} : llas::Axes{2, 3, 1, 0};
-    layer_ = std::make_shared<const Layer>(weights->levels.permute(order), Layer::Sums(),
+    layer_ = std::make_shared<const Layer>(weights->levels.permute(order), bias,
                                            conv_options(window_.axes(shape, kernel_), groups_),
                                            weights->zero_points);
     node.keep(w.levels);
   }
 
+  [[nodiscard]] bool is_packed() const { return layer_ != nullptr; }
+
   [[nodiscard]] Value sums(Call& call) const {
+    if (is_packed()) return run_layer(call);
+    require(x_.zeros(call, 1).size() == 1, "its input has more than one zero point");
+    return sums_as_reals(call);
+  }
+
+  /// With packed weights. `requantization` is nothing, or the scales and the output's zero point.
+  [[nodiscard]] Value run_layer(Call& call, const auto&... requantization) const {
     const Value zero_point = x_.zeros(call, 1);
     require(zero_point.size() == 1, "its input has more than one zero point");
-    if (layer_ == nullptr) return sums_as_reals(call);
     const Value& x = call.stored(x_.levels);
     static_cast<void>(window_.axes(graph_shape(x), kernel_));  // checks the rank
     const auto run = [&]<class T>(const Tensor<T>& images) {
-      return Value((*layer_)(images, zero_point.as<T>().item()), true);
+      return Value((*layer_)(images, zero_point.as<T>().item(), requantization...), true);
     };
     Value y = on_bytes(run, channels_last(x, x.rank()));
     call.operations += 2 * static_cast<double>(y.size()) * static_cast<double>(taps_);
@@ -353,14 +363,48 @@ Kernel qlinear_matmul(Setup& node) {
 }
 
 Kernel qlinear_conv(Setup& node) {
-  return [convolution = IntegerConvolution(node, {0, 2}, {3, 5})](Call& call) {
+  const std::optional<Value> weights = node.constant(3);
+  const std::optional<Value> bias = node.constant(8);
+  const Shape outputs{weights && weights->rank() > 0 ? weights->shape()[0] : 0};
+  const bool packs_bias = bias && bias->type() == DType::i32 && bias->shape() == outputs;
+  const IntegerConvolution convolution(
+      node, {0, 2}, {3, 5}, packs_bias ? bias->as<std::int32_t>() : Tensor<std::int32_t>());
+  const bool adds_bias = node.has_input(8) && !(packs_bias && convolution.is_packed());
+  return [=](Call& call) {
+    const auto is_single = [&](std::size_t index) { return call.stored(index).size() == 1; };
+    if (convolution.is_packed() && !adds_bias && is_single(1) && is_single(6) && is_single(7) &&
+        is_byte(call.stored(7).type())) {
+      const Tensor<float> scales = call.stored(1).as<float>().item() *
+                                   expand(call.input(4), outputs).as<float>() /
+                                   call.stored(6).as<float>().item();
+      return on_bytes(
+          [&](const auto& zero) { return convolution.run_layer(call, scales, zero.item()); },
+          call.stored(7));
+    }
     Value sums = convolution.sums(call);
-    if (call.has_input(8)) {
-      const Value bias = fitted_along(call.input(8), 1, graph_shape(sums));
-      sums = add(std::move(sums), bias);
+    if (adds_bias) {
+      const Value terms = fitted_along(call.input(8), 1, graph_shape(sums));
+      sums = add(std::move(sums), terms);
     }
     return requantized(call, sums, 1, 1);
   };
+}
+
+/// Two DequantizeLinear, Add and QuantizeLinear, with one scale and one zero point for each tensor.
+Value quantized_add(Call& call) {
+  Value both[] = {call.stored(0), call.stored(3)};
+  const bool layout = align_layouts(both);
+  const auto levels_at = [&](std::size_t scale) {
+    return llas::nn::Quantization{call.stored(scale).as<float>().item(),
+                                  call.stored(scale + 1).as<std::int32_t>().item()};
+  };
+  for (const Value& x : both) require_type(x, call.stored(7).type());
+  const auto sum = [&]<class T>(const Tensor<T>& a) {
+    return Value(
+        llas::nn::add_quantized(a, levels_at(1), both[1].as<T>(), levels_at(4), levels_at(6)),
+        layout);
+  };
+  return on_bytes(sum, both[0]);
 }
 
 /// ONNX Runtime's MatMulNBits. Each output has a row of weights of a few bits, in blocks with a
@@ -444,6 +488,7 @@ std::vector<Operator> quantization_operators() {
           {"QLinearMatMul", qlinear_matmul, 8},
           {"QuantizeLinear", quantize_linear, 2, 3},
           {"com.microsoft.MatMulNBits", [](Setup& node) { return LowBitProduct(node); }, 3, 6},
+          {"llas.QuantizedAdd", always(quantized_add), 8},
           {"llas.ScaledMatMulInteger", scaled_matmul_integer, 5}};
 }
 

@@ -1,5 +1,5 @@
 /// @file
-/// Convolution of 8-bit integers with zero points.
+/// Convolution and addition of 8-bit integers with zero points.
 #pragma once
 
 #include "llas/nn/conv.hpp"
@@ -45,32 +45,73 @@ class Conv2dInt8 {
   /// The int32 sums; see requantize().
   template <Byte In>
   Sums operator()(const Tensor<In>& x, std::type_identity_t<In> zero_point) const {
+    return convolve<std::int32_t>(x, {.input_zero_point = zero_point});
+  }
+
+  /// round(sums·scales) + `output_zero_point`, saturated, with a scale for each output channel. It
+  /// works in float while the sums are in the cache.
+  template <Byte In, Byte Out>
+  Tensor<Out> operator()(const Tensor<In>& x, std::type_identity_t<In> zero_point,
+                         const Tensor<float>& scales, Out output_zero_point) const {
+    detail::check_shape("conv2d", "the scales", scales.shape(), {shape_[3]});
+    for (const float scale : scales) {
+      if (!__builtin_isfinite(scale)) detail::fail("conv2d: a scale is ", scale);
+    }
+    const Tensor<float> dense = scales.contiguous();
+    return convolve<Out>(x, {.input_zero_point = zero_point,
+                             .scales = dense.data(),
+                             .output_zero_point = output_zero_point});
+  }
+
+ private:
+  using Signed = std::make_signed_t<W>;
+
+  template <IntegerResult Out, Byte In>
+  [[nodiscard]] Tensor<Out> convolve(const Tensor<In>& x, const Requantization& epilogue) const {
+    using detail::Range;
     const Index channels = shape_[2];
     const Index outputs = shape_[3];
     const Tensor<In> input =
         detail::convolution_input("conv2d", x, options_.layout, rank_, channels * options_.groups);
     const detail::WindowGeometry geometry("conv2d", input.shape(), {shape_[0], shape_[1]},
                                           options_);
-    Sums out = empty<std::int32_t>(geometry.output_shape(outputs));
+    Tensor<Out> out = empty<Out>(geometry.output_shape(outputs));
     const Index k = groups_[0].rows();
     const Index n = groups_[0].cols();
-    const Index most_rows = detail::ceil_div(detail::tuning().level2_bytes / 4, k);
-    const detail::Scratch<In> windows(most_rows * k);
-    for (const detail::Range pixels : detail::blocks({0, geometry.output_pixels()}, most_rows)) {
+    const Index most_rows = detail::ceil_div(detail::tuning().level2_bytes / 4, k + 4 * n) + 48;
+    const auto convolve_block = [&](Range pixels) {
+      const detail::Scratch<In> windows(geometry.is_pointwise() ? 0 : pixels.size() * k);
       for (Index group = 0; group < options_.groups; ++group) {
-        detail::gather_windows<In>(geometry, input.data() + group * channels, channels, zero_point,
-                                   pixels, {0, k}, windows.data(), k);
-        groups_[group].multiply(detail::row_major<const In>(windows.data(), pixels.size(), k, k),
+        const In* const first = input.data() + group * channels;
+        auto rows = detail::row_major<const In>(windows.data(), pixels.size(), k, k);
+        if (geometry.is_pointwise()) {
+          rows = detail::row_major(first + pixels.begin * geometry.channels, pixels.size(), k,
+                                   geometry.channels);
+        } else {
+          detail::gather_windows<In>(geometry, first, channels,
+                                     static_cast<In>(epilogue.input_zero_point), pixels, {0, k},
+                                     windows.data(), k);
+        }
+        Requantization part = epilogue;
+        part.bias = bias_.data() + group * n;
+        if (part.scales != nullptr) part.scales += group * n;
+        groups_[group].multiply(rows,
                                 detail::row_major(out.data() + pixels.begin * outputs + group * n,
                                                   pixels.size(), n, outputs),
-                                {.input_zero_point = zero_point, .bias = bias_.data() + group * n});
+                                part);
       }
-    }
+    };
+    // With few pixels, the threads share each product instead.
+    const int threads = detail::threads_for_product(geometry.output_pixels(), outputs, k);
+    detail::parallel_ranges(
+        geometry.output_pixels(), 1, geometry.output_pixels() >= Index{96} * threads ? threads : 1,
+        [&](Range share) {
+          for (const Range pixels :
+               detail::blocks(share, detail::even_block(share.size(), most_rows, 1)))
+            convolve_block(pixels);
+        });
     return detail::from_nhwc(out, options_.layout, x.rank());
   }
-
- private:
-  using Signed = std::make_signed_t<W>;
 
   int rank_;
   ConvOptions options_;
@@ -88,6 +129,36 @@ Tensor<Out> requantize(const Tensor<std::int32_t>& sums, const Operand auto& sca
     return detail::convert_element<Out>(__builtin_rint(sum * factor) + zero_point);
   };
   return detail::map_scalars<double>("requantize", convert, sums, scale);
+}
+
+/// A byte q stands for (q - zero_point)·scale.
+struct Quantization {
+  float scale;              ///< The step from one level to the next.
+  std::int32_t zero_point;  ///< The level of zero.
+};
+
+/// The sum of two quantised tensors, which broadcast, as the nearest levels of `result`; halves go
+/// to even.
+template <Byte T>
+Tensor<T> add_quantized(const Tensor<T>& a, Quantization of_a, const Tensor<T>& b,
+                        Quantization of_b, Quantization result) {
+  for (const Quantization& each : {of_a, of_b, result}) {
+    if (!(each.scale > 0 && each.scale < 1e35F) ||
+        each.zero_point != static_cast<T>(each.zero_point))
+      detail::fail("add_quantized: a scale of ", each.scale, " or a zero point of ",
+                   each.zero_point, " is out of range");
+  }
+  const auto low = static_cast<float>(std::numeric_limits<T>::min() - result.zero_point);
+  const auto add = [=](T x, T y) {
+    constexpr float shifter = 0x1.8p23F;  // a sum with it has the nearest integer in its low bits
+    float steps = (static_cast<float>(x - of_a.zero_point) * of_a.scale +
+                   static_cast<float>(y - of_b.zero_point) * of_b.scale) /
+                  result.scale;
+    steps = steps > low ? steps : low;
+    steps = steps < low + 255 ? steps : low + 255;
+    return static_cast<T>(__builtin_bit_cast(std::int32_t, steps + shifter) + result.zero_point);
+  };
+  return detail::map_vectors<T>("add_quantized", add, a, b);
 }
 
 }  // namespace llas::nn

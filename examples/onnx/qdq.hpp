@@ -1,0 +1,14 @@
+/// @file
+/// Static quantisation in the QDQ form, where each float operator stands between DequantizeLinear
+/// and QuantizeLinear nodes.
+#pragma once
+
+#include "onnx/wiring.hpp"
+
+namespace llas_onnx {
+
+/// If `node` quantises the Conv, MatMul or Add of dequantised bytes, one node that works on the
+/// bytes.
+std::optional<Node> between_quantizers(const Node& node, const Wiring& wiring);
+
+}  // namespace llas_onnx
