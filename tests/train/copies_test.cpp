@@ -7,14 +7,14 @@ namespace testing {
 namespace {
 
 /// Has tied weights, buffers, filters that are not contiguous, and a random state.
-struct Tied {
+struct TiedWithDropout {
   train::Embedding<double> table;
   train::Linear<double> head;
   train::Conv2d<double> conv;
   train::BatchNorm<double> norm{2};
   train::Dropout<double> dropout;
 
-  explicit Tied(Generator generator)
+  explicit TiedWithDropout(Generator generator)
       : table(4, 3, generator),
         head(3, 4, generator),
         conv(3, 2, {2}, generator),
@@ -36,17 +36,17 @@ struct Tied {
 };
 
 TEST_CASE("a module that is passed by value does not repeat its dropout masks") {
-  const Tied model(Generator(1));
+  const TiedWithDropout model(Generator(1));
   const V x(llas::ones<double>({200}));
-  const auto by_copy = [&] { return Tied(model).dropout(x).value(); };
+  const auto by_copy = [&] { return TiedWithDropout(model).dropout(x).value(); };
   const Doubles first = by_copy();
   CHECK(!same_bits(first, by_copy()));
 }
 
 TEST_CASE("a clone has the same values in memory of its own, with its ties and its frozen parts") {
-  Tied model(Generator(1));
+  TiedWithDropout model(Generator(1));
   train::freeze(model.norm);
-  Tied copy = train::clone(model);
+  TiedWithDropout copy = train::clone(model);
   CHECK(same_bits(copy.conv.weight.value(), model.conv.weight.value()));
   CHECK(copy.conv.weight.value().strides() == model.conv.weight.value().strides());
   CHECK(train::parameters<double>(copy).size() == 4);
@@ -67,10 +67,10 @@ TEST_CASE("a clone has the same values in memory of its own, with its ties and i
 
 TEST_CASE("weights that differ in the file are not loaded into one tied parameter") {
   const TemporaryFolder folder;
-  Tied untied(Generator(1));
+  TiedWithDropout untied(Generator(1));
   untied.head.weight = V(untied.table.weight.value() + 1);
   train::save_weights(folder / "untied", untied);
-  Tied model(Generator(2));
+  TiedWithDropout model(Generator(2));
   const Doubles before = model.table.weight.value().clone();
   CHECK_REFUSED("tied", train::load_weights(folder / "untied", model));
   CHECK(same_bits(model.table.weight.value(), before));
@@ -78,11 +78,11 @@ TEST_CASE("weights that differ in the file are not loaded into one tied paramete
 
 TEST_CASE("the weights of a checkpoint's first part load on their own") {
   const TemporaryFolder folder;
-  Tied model(Generator(1));
+  TiedWithDropout model(Generator(1));
   train::Adam<double> optimizer(model);
   optimizer.minimize(model.loss());
   train::save_checkpoint(folder / "run", model, optimizer);
-  Tied other(Generator(2));
+  TiedWithDropout other(Generator(2));
   CHECK(train::load_weights(folder / "run", other).empty());
   CHECK(same_bits(other.conv.weight.value(), model.conv.weight.value()));
   CHECK(same_bits(other.norm.running_var, model.norm.running_var));
