@@ -1,5 +1,6 @@
 #include "onnx/patterns.hpp"
 
+#include <cfloat>
 #include <functional>
 
 #include "onnx/qdq.hpp"
@@ -99,7 +100,8 @@ std::optional<Node> by_rules(const std::vector<Rule>& rules, const Node& node,
     Node replacement = rule.replacement;
     if (bindings.contains("epsilon")) {
       const double epsilon = wiring.number(bindings["epsilon"]);
-      if (!(epsilon >= 0)) continue;
+      // The attribute is a float, in which the epsilon of a model of doubles may vanish.
+      if (!(epsilon == 0 || (epsilon >= FLT_MIN && epsilon <= FLT_MAX))) continue;
       replacement.attributes["epsilon"] = static_cast<float>(epsilon);
     }
     for (std::string& input : replacement.inputs) input = bindings[input];

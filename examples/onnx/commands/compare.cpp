@@ -91,13 +91,20 @@ Verdict judge(const fs::path& folder, const Options& options) {
   const std::vector<Port> ports = model.required_inputs();
   require(is_listed(folder / "test_data_set_0"), "it has no test_data_set_0");
   for (int set = 0; is_listed(folder / ("test_data_set_" + std::to_string(set))); ++set) {
+    const auto file = [&](const std::string& stem, std::size_t index) {
+      return folder / ("test_data_set_" + std::to_string(set)) /
+             (stem + std::to_string(index) + ".pb");
+    };
     const auto tensor = [&](const std::string& stem, std::size_t index) {
-      return read_tensor_file(folder / ("test_data_set_" + std::to_string(set)) /
-                              (stem + std::to_string(index) + ".pb"))
-          .load();
+      return read_tensor_file(file(stem, index)).load();
     };
     Inputs inputs;
-    for (std::size_t i = 0; i < ports.size(); ++i) inputs[ports[i].name] = tensor("input_", i);
+    std::size_t count = 0;
+    for (const Port& port : ports) inputs[port.name] = tensor("input_", count++);
+    for (const Port& port : model.inputs()) {  // further files replace the defaults
+      if (port.has_default && is_listed(file("input_", count)))
+        inputs[port.name] = tensor("input_", count++);
+    }
     for (int pass = 0; pass < 2; ++pass) {
       run_on_other_values(model, inputs);
       const std::vector<Array> outputs = model.run(inputs);

@@ -65,15 +65,29 @@ Value quotient(Value a, Value b) {
                         std::move(a), std::move(b));
 }
 
+/// A negative exponent gives the truncated fraction.
+Tensor<Index> integer_power(const Tensor<Index>& base, const Tensor<Index>& exponent) {
+  if (exponent.empty() || llas::min(exponent) >= 0) return llas::pow(base, exponent);
+  const Tensor<bool> is_fraction = exponent < 0;
+  require(!llas::any(is_fraction & (base == 0)), "it raises 0 to a negative power");
+  const Tensor<Index> powers = llas::pow(base, llas::where(is_fraction, exponent % 2, exponent));
+  return llas::where(is_fraction & (llas::abs(base) != 1), 0, powers);
+}
+
 Value power(Value base, Value exponent) {
   const DType type = base.type();
-  const DType common = working_type(is_real(type) || !is_real(exponent.type()) ? type : DType::f64);
+  if (!is_real(type) && !is_real(exponent.type()))
+    return cast(Value(integer_power(widened(base).as<Index>(), widened(exponent).as<Index>())),
+                type);
   if (is_real(type) && exponent.rank() == 0 && exponent.as<double>().item() == 2)
     return on_reals([](auto x) { return llas::square(std::move(x)); }, std::move(base));
+  // A float would round a large whole exponent to an even one.
+  const bool fits =
+      is_real(exponent.type()) || !llas::any(llas::abs(exponent.as<double>()) > 0x1p24);
+  const DType common = is_real(type) && fits ? working_type(type) : DType::f64;
   const auto raise = [](auto a, auto b) { return llas::pow(std::move(a), std::move(b)); };
-  return cast(
-      on_numbers(raise, cast(widened(std::move(base)), common), cast(std::move(exponent), common)),
-      type);
+  return cast(on_reals(raise, cast(std::move(base), common), cast(std::move(exponent), common)),
+              type);
 }
 
 Kernel mod(Setup& node) {
@@ -84,9 +98,19 @@ Kernel mod(Setup& node) {
   return [function](Call& call) { return combine_all(function, call); };
 }
 
-Value mean(Call& call) {
-  const Value count = scalar(static_cast<double>(call.input_count()), call.stored(0).type());
-  return combine(quotient, combine_all(sum_of, call), count);
+/// Only the result is rounded to a 16-bit float, as a partial sum may be beyond its range.
+template <bool Averages>
+Value total(Call& call) {
+  const DType type = call.stored(0).type();
+  const DType wide = is_real(type) ? working_type(type) : type;
+  for (std::size_t i = 1; i < call.input_count(); ++i)
+    require_same_type(call.stored(0), call.stored(i));
+  Value sum = cast(call.take(0), wide);
+  for (std::size_t i = 1; i < call.input_count(); ++i)
+    sum = add(std::move(sum), cast(call.take(i), wide));
+  if (Averages)
+    sum = combine(quotient, std::move(sum), scalar(static_cast<double>(call.input_count()), wide));
+  return cast(std::move(sum), type);
 }
 
 template <bool Left>
@@ -165,7 +189,7 @@ std::vector<Operator> arithmetic_operators() {
       {"Less", folding(of_numbers([](const auto& a, const auto& b) { return a < b; })), 2},
       {"LessOrEqual", folding(of_numbers([](const auto& a, const auto& b) { return a <= b; })), 2},
       {"Max", folding(larger), 1, any_number},
-      {"Mean", always(mean), 1, any_number},
+      {"Mean", always(total<true>), 1, any_number},
       {"Min", folding(smaller), 1, any_number},
       {"Mod", mod, 2},
       {"Mul", folding(product_of), 2},
@@ -173,7 +197,7 @@ std::vector<Operator> arithmetic_operators() {
       {"PRelu", folding(of_numbers(leaky)), 2},
       {"Pow", folding(power), 2},
       {"Sub", folding(wrapping(std::minus())), 2},
-      {"Sum", folding(sum_of), 1, any_number},
+      {"Sum", always(total<false>), 1, any_number},
       {"Where", always(choose), 3},
       {"Xor", folding(of_bits(std::bit_xor())), 2}};
 }

@@ -91,9 +91,17 @@ Kernel gemm(Setup& node) {
     }
   }
   return [=, tail = Tail(node.node)](Call& call) {
-    Value y = scaled(matrix_product(call, left(call), oriented(call.input(1), transposes_b, false)),
-                     alpha);
-    return tail.finish(call, has_c ? add(std::move(y), scaled(call.input(2), beta)) : std::move(y));
+    // Only the result is rounded to a 16-bit float, as the product alone may be beyond its range.
+    const DType type = call.stored(0).type();
+    const auto wide = [type](const Value& x) {
+      require_type(x, type);
+      return is_real(type) ? widened(x) : x;
+    };
+    Value y = scaled(
+        matrix_product(call, wide(left(call)), wide(oriented(call.input(1), transposes_b, false))),
+        alpha);
+    if (has_c) y = add(std::move(y), scaled(wide(call.input(2)), beta));
+    return tail.finish(call, cast(std::move(y), type));
   };
 }
 
