@@ -164,7 +164,7 @@ TEST_CASE("integer convolution is exact, with zero points") {
                                      zeros.astype<std::uint8_t>());
     require_values(layer(x, 9),
                    direct_conv(x - 9.0, w * 1.0 - zeros.reshape({-1, 1, 1, 1}), test.options) + 7);
-    const auto scales = llas::linspace<float>(1, w.shape(0), w.shape(0)) / 4096;
+    const auto scales = (llas::arange<float>(w.shape(0)) + 1) / 4096;
     const auto levels = llas::round(layer(x, 9).astype<float>() * scales.reshape({-1, 1, 1})) - 3;
     require_values(layer(x, 9, scales, std::int8_t{-3}),
                    llas::clamp(levels, -128, 127).astype<double>());
