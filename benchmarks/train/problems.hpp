@@ -18,7 +18,7 @@ Training training_of(Model model, const Batch& batch, const llas::Tensor<llas::I
   llas::Index parameters = 0;
   for (const auto& parameter : llas::train::parameters(model)) parameters += parameter.size();
   const auto optimizer = std::make_shared<llas::train::AdamW<>>(model);
-  return {parameters, [=]() mutable {
+  return {parameters, [=, model = std::move(model)]() mutable {
             return optimizer->minimize(llas::train::cross_entropy(model(batch), labels));
           }};
 }

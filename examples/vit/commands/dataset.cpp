@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "vit/commands/fingerprint.hpp"
 #include "vit/commands/picture_batch.hpp"
@@ -158,7 +159,7 @@ Dataset::Dataset(const fs::path& folder, const fs::path& output,
       continue;
     }
     // This order is as good as random, and changes neither with names nor with other pictures.
-    std::ranges::stable_sort(items, {}, &Item::hash);
+    std::ranges::sort(items, {}, [](const Item& item) { return std::tie(item.hash, item.path); });
     for (Item& item : items) {
       item.label = std::ssize(labels_);
       contents.add(std::to_string(item.hash) + ' ');
