@@ -89,11 +89,11 @@ Verdict judge(const fs::path& folder, const Options& options) {
   const Model model(folder / "model.onnx");
   Verdict verdict;
   const std::vector<Port> ports = model.required_inputs();
-  require(is_listed(folder / "test_data_set_0"), "it has no test_data_set_0");
-  for (int set = 0; is_listed(folder / ("test_data_set_" + std::to_string(set))); ++set) {
+  const auto data_set = [&](int set) { return folder / ("test_data_set_" + std::to_string(set)); };
+  require(is_listed(data_set(0)), "it has no test_data_set_0");
+  for (int set = 0; is_listed(data_set(set)); ++set) {
     const auto file = [&](const std::string& stem, std::size_t index) {
-      return folder / ("test_data_set_" + std::to_string(set)) /
-             (stem + std::to_string(index) + ".pb");
+      return data_set(set) / (stem + std::to_string(index) + ".pb");
     };
     const auto tensor = [&](const std::string& stem, std::size_t index) {
       return read_tensor_file(file(stem, index)).load();
