@@ -28,10 +28,8 @@ struct Quantizer {
 };
 
 const Initializer* constant_up_to(int most_axes, const std::string& name, const Wiring& wiring) {
-  const Initializer* found = nullptr;
-  for (int rank = 0; found == nullptr && rank <= most_axes; ++rank)
-    found = wiring.constant(name, rank);
-  return found;
+  const Initializer* found = wiring.constant(name);
+  return found != nullptr && found->shape.rank() <= most_axes ? found : nullptr;
 }
 
 std::optional<Quantizer> quantizer_of(const Node* node, const Wiring& wiring) {

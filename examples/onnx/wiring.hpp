@@ -43,8 +43,8 @@ class Wiring {
     return found->second[0];
   }
 
-  /// A tensor of that rank that no caller can replace.
-  [[nodiscard]] const Initializer* constant(const std::string& name, int rank) const {
+  /// A tensor that no caller can replace.
+  [[nodiscard]] const Initializer* constant(const std::string& name) const {
     const Initializer* tensor = nullptr;
     if (const Node* node = maker(name);
         node != nullptr && node->op == "Constant" && node->has("value")) {
@@ -52,6 +52,12 @@ class Wiring {
     } else if (graph_.initializers.contains(name) && !inputs_.contains(name)) {
       tensor = &graph_.initializers.at(name);
     }
+    return tensor;
+  }
+
+  /// The same, if it has this rank.
+  [[nodiscard]] const Initializer* constant(const std::string& name, int rank) const {
+    const Initializer* tensor = constant(name);
     return tensor != nullptr && tensor->shape.rank() == rank ? tensor : nullptr;
   }
 
