@@ -4,7 +4,8 @@ add_library(llas_onnx STATIC
   array.cpp compiler.cpp functions.cpp graph.cpp model.cpp operator.cpp optimize.cpp order.cpp
   patterns.cpp port.cpp program.cpp qdq.cpp reader.cpp registry.cpp value.cpp operators/arithmetic.cpp
   operators/attention.cpp operators/control.cpp operators/convolution.cpp operators/creation.cpp
-  operators/indexing.cpp operators/losses.cpp operators/normalization.cpp operators/pooling.cpp
+  operators/indexing.cpp operators/integer_products.cpp operators/losses.cpp
+  operators/low_bit_products.cpp operators/normalization.cpp operators/pooling.cpp
   operators/products.cpp operators/quantization.cpp operators/recurrent.cpp operators/reductions.cpp
   operators/resize.cpp operators/shapes.cpp operators/signal.cpp operators/transformer.cpp
   operators/unary.cpp operators/vision.cpp operators/window.cpp)
@@ -23,3 +24,6 @@ add_executable(llas-onnx
   commands/emit/layers.cpp commands/emit/layout.cpp commands/emit/model_source.cpp
   commands/emit/reductions.cpp commands/emit/term.cpp)
 target_link_libraries(llas-onnx PRIVATE llas_onnx llas::io llas_cli llas_warnings)
+
+add_executable(llas-onnx-worker EXCLUDE_FROM_ALL tools/worker.cpp commands/array_files.cpp)
+target_link_libraries(llas-onnx-worker PRIVATE llas_onnx llas_warnings)

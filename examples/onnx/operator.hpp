@@ -92,6 +92,8 @@ class Setup {
   const Index opset;
   /// Clear it if equal inputs may give different outputs, so that the node is never folded.
   bool is_pure = true;
+  /// As the graph is checked, the type that the file states for the first input or output, if any.
+  DType stated_type = DType::unknown;
 
   [[nodiscard]] bool has_input(std::size_t index) const {
     return index < node.inputs.size() && !node.inputs[index].empty();
@@ -147,6 +149,10 @@ class Setup {
 
   /// Notes that `what` is not supported, so that the model will not load.
   void refuse(const std::string& what) { refusals_.push_back(what); }
+  /// For an operator that works in float32 alone.
+  void refuse_doubles() {
+    if (stated_type == DType::f64) refuse("float64");
+  }
   /// Those, and the attributes that were not asked for.
   [[nodiscard]] std::vector<std::string> refusals() const;
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "onnx/operators/quantization.hpp"
+
 namespace llas_onnx {
 namespace {
 
@@ -12,7 +14,7 @@ struct Quantizer {
   Tensor<double> scales;
   Tensor<double> zero_points;
 
-  [[nodiscard]] bool has_bytes() const { return type == DType::u8 || type == DType::i8; }
+  [[nodiscard]] bool has_bytes() const { return is_byte(type); }
   [[nodiscard]] bool is_per_tensor() const { return scales.size() == 1 && zero_points.size() == 1; }
   /// Whether there is one scale, or one for each index of `axis` among `rank`.
   [[nodiscard]] bool varies_only_along(Index axis, int rank) const {
@@ -58,6 +60,64 @@ bool fits_sums(const Quantizer& bias, const Quantizer& x, const Quantizer& w) {
   return llas::max(llas::abs(x.scales.item() * w.scales / bias.scales - 1)) < 1e-6;
 }
 
+/// The levels of operand `index` of a node.
+std::optional<Quantizer> operand_of(const Node& node, std::size_t index, const Wiring& wiring) {
+  return quantizer_of(wiring.maker(node.inputs[index], "DequantizeLinear"), wiring);
+}
+
+/// A node that only picks or moves elements, on the levels themselves if they keep their meaning.
+std::optional<Node> on_levels(Node node, const Quantizer& x, const Quantizer& y) {
+  if (node.outputs.size() != 1 || x.type != y.type || x.scales.item() != y.scales.item() ||
+      x.zero_points.item() != y.zero_points.item())
+    return {};
+  node.inputs[0] = x.node->inputs[0];
+  return node;
+}
+
+/// The axis of a product's constant weights that counts its outputs. None if the integer kernels
+/// do not take them.
+std::optional<Index> output_axis(const Node& product, const Shape& weights) {
+  if (product.op == "Conv") {
+    const bool is_wide = product.get<Index>("group", 1) == 1 ||
+                         (weights.rank() > 1 && weights[1] >= least_integer_group);
+    return weights.rank() > 2 && is_wide ? std::optional<Index>(0) : std::nullopt;
+  }
+  if (weights.rank() != 2 || product.get<Index>("transA", 0) != 0 ||
+      product.get("alpha", 1.0F) != 1 || product.get("beta", 1.0F) != 1)
+    return {};
+  return product.get<Index>("transB", 0) != 0 ? 0 : 1;
+}
+
+/// An Add, Conv, Gemm or MatMul as an operator with the inputs of QLinearConv.
+std::optional<Node> in_integers(const Node& node, const Quantizer& x, const Quantizer& y,
+                                const Wiring& wiring) {
+  const std::optional<Quantizer> w = operand_of(node, 1, wiring);
+  if (!w || !w->has_bytes()) return {};
+  Node fused{"", "QLinear" + node.op, x.inputs(), {}, node.attributes};
+  std::ranges::copy(w->inputs(), std::back_inserter(fused.inputs));
+  fused.inputs.insert(fused.inputs.end(), y.node->inputs.begin() + 1, y.node->inputs.end());
+  if (node.op == "Add") {
+    fused.op = "llas.QuantizedAdd";
+    const bool fits = w->is_per_tensor() && x.type == y.type && w->type == y.type &&
+                      std::ranges::count(fused.inputs, "") == 0;
+    return fits ? std::optional(fused) : std::nullopt;
+  }
+  if (node.op == "Gemm") {
+    fused.op = "llas.QLinearGemm";
+    fused.attributes = {{"transB", node.get<Index>("transB", 0)}};
+  }
+  const Initializer* weights = constant_up_to(4, w->node->inputs[0], wiring);
+  const auto axis = weights != nullptr ? output_axis(node, weights->shape) : std::nullopt;
+  if (!axis || !w->varies_only_along(*axis, weights->shape.rank())) return {};
+  if (node.inputs.size() == 3) {
+    const std::optional<Quantizer> bias = operand_of(node, 2, wiring);
+    if (!bias || !fits_sums(*bias, x, *w) || wiring.constant(bias->node->inputs[0], 1) == nullptr)
+      return {};
+    fused.inputs.push_back(bias->node->inputs[0]);
+  }
+  return fused;
+}
+
 }  // namespace
 
 std::optional<Node> between_quantizers(const Node& node, const Wiring& wiring) {
@@ -71,38 +131,16 @@ std::optional<Node> between_quantizers(const Node& node, const Wiring& wiring) {
       y->zero_points.item() == (y->type == DType::u8 ? 0 : -128) &&
       wiring.only_reader(middle->inputs[0]))
     middle = wiring.maker(middle->inputs[0]);
-  if (middle == nullptr || (middle->op != "Conv" && middle->op != "MatMul" && middle->op != "Add"))
-    return {};
-  const auto operand = [&](std::size_t index) {
-    return quantizer_of(wiring.maker(middle->inputs[index], "DequantizeLinear"), wiring);
-  };
-  const std::optional<Quantizer> x = operand(0);
-  const std::optional<Quantizer> w = operand(1);
-  if (!x || !w || !x->has_bytes() || !w->has_bytes() || !x->is_per_tensor()) return {};
-
-  Node fused{"", "QLinear" + middle->op, x->inputs(), {}, middle->attributes};
-  std::ranges::copy(w->inputs(), std::back_inserter(fused.inputs));
-  fused.inputs.insert(fused.inputs.end(), node.inputs.begin() + 1, node.inputs.end());
-  if (middle->op == "Add") {
-    fused.op = "llas.QuantizedAdd";
-    const bool fits = w->is_per_tensor() && x->type == y->type && w->type == y->type &&
-                      std::ranges::count(fused.inputs, "") == 0;
-    return fits ? std::optional(fused) : std::nullopt;
-  }
-  // Only constant weights are packed for the integer kernels, and narrow groups are faster as
-  // floats.
-  const Initializer* weights = constant_up_to(4, w->node->inputs[0], wiring);
-  const bool is_conv = middle->op == "Conv";
-  if (weights == nullptr || (weights->shape.rank() == 2) == is_conv ||
-      middle->get<Index>("group", 1) != 1 || weights->shape.rank() < 2 ||
-      !w->varies_only_along(is_conv ? 0 : 1, weights->shape.rank()))
-    return {};
-  if (middle->inputs.size() == 3) {
-    const std::optional<Quantizer> bias = operand(2);
-    if (!bias || !fits_sums(*bias, *x, *w)) return {};
-    fused.inputs.push_back(bias->node->inputs[0]);
-  }
-  return fused;
+  if (middle == nullptr || middle->inputs.empty()) return {};
+  const std::optional<Quantizer> x = operand_of(*middle, 0, wiring);
+  if (!x || !x->has_bytes() || !x->is_per_tensor()) return {};
+  using Names = std::set<std::string>;
+  if (Names{"Flatten", "MaxPool", "Reshape", "Squeeze", "Transpose", "Unsqueeze"}.contains(
+          middle->op))
+    return on_levels(*middle, *x, *y);
+  if (Names{"Add", "Conv", "Gemm", "MatMul"}.contains(middle->op))
+    return in_integers(*middle, *x, *y, wiring);
+  return {};
 }
 
 }  // namespace llas_onnx

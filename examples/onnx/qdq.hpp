@@ -7,8 +7,8 @@
 
 namespace llas_onnx {
 
-/// If `node` quantises the Conv, MatMul or Add of dequantised bytes, one node that works on the
-/// bytes.
+/// If `node` quantises a product, a sum, a pooling or a view of dequantised bytes, one node that
+/// works on the bytes.
 std::optional<Node> between_quantizers(const Node& node, const Wiring& wiring);
 
 }  // namespace llas_onnx

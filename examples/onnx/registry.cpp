@@ -16,12 +16,26 @@ struct Registry {
   std::map<std::string, Operator> operators;
 
   Registry() {
-    for (const auto family :
-         {arithmetic_operators, control_operators, convolution_operators, creation_operators,
-          unary_operators, indexing_operators, loss_operators, normalization_operators,
-          pooling_operators, product_operators, quantization_operators, recurrent_operators,
-          reduction_operators, resize_operators, shape_operators, signal_operators,
-          transformer_operators, vision_operators}) {
+    for (const auto family : {arithmetic_operators,
+                              control_operators,
+                              convolution_operators,
+                              creation_operators,
+                              unary_operators,
+                              indexing_operators,
+                              loss_operators,
+                              normalization_operators,
+                              pooling_operators,
+                              product_operators,
+                              quantization_operators,
+                              integer_product_operators,
+                              low_bit_product_operators,
+                              recurrent_operators,
+                              reduction_operators,
+                              resize_operators,
+                              shape_operators,
+                              signal_operators,
+                              transformer_operators,
+                              vision_operators}) {
       for (const Operator& op : family()) operators.emplace(op.name, op);
     }
   }
@@ -39,7 +53,19 @@ bool means_the_same_in_old_opsets(const Node& node) {
   return unchanged.contains(node.op) || node.op.find('.') != std::string::npos;
 }
 
-std::vector<std::string> refusals_of(const Node& node, Index opset) {
+using Types = std::map<std::string, DType>;
+
+Types stated_types(const Graph& graph) {
+  Types types;
+  for (const std::vector<Port>* ports : {&graph.inputs, &graph.outputs, &graph.described}) {
+    for (const Port& port : *ports) {
+      if (const auto type = type_numbered(port.type_number)) types[port.name] = *type;
+    }
+  }
+  return types;
+}
+
+std::vector<std::string> refusals_of(const Node& node, Index opset, const Types& stated) {
   const Operator* op = find_operator(node.op);
   if (op == nullptr) return {"the operator"};
   if (node.inputs.size() < op->least_inputs || node.inputs.size() > op->most_inputs)
@@ -48,6 +74,9 @@ std::vector<std::string> refusals_of(const Node& node, Index opset) {
     return {"having " + std::to_string(node.outputs.size()) + " outputs"};
   try {
     Setup setup(node, opset);
+    for (const std::string& name : {node.outputs[0], node.inputs.empty() ? "" : node.inputs[0]}) {
+      if (stated.contains(name)) setup.stated_type = stated.at(name);
+    }
     op->prepare(setup);
     return setup.refusals();
   } catch (const llas::Error& error) {
@@ -72,8 +101,9 @@ void list_unsupported(const Graph& graph, Index opset, bool is_main,
     if (!type_numbered(port.type_number) && port.type_number != 0)
       refuse(port.name, port.type_number);
   }
+  const Types stated = stated_types(graph);
   for (const Node& node : graph.nodes) {
-    for (const std::string& what : refusals_of(node, opset))
+    for (const std::string& what : refusals_of(node, opset, stated))
       lines.push_back(node.title() + ": " + what + " is not supported");
     for (const std::shared_ptr<Graph>& subgraph : node.subgraphs())
       list_unsupported(*subgraph, opset, false, lines);

@@ -76,6 +76,8 @@ TEST_SUITE("kernel") {
     }
     check_packed_product<In, std::uint8_t>(1030, 9, 40, random);
     check_packed_product<In, float>(7, 130, 4200, random);
+    check_packed_product<In, std::int8_t>(13, 200, 96, random);  // whole steps need no packing
+    check_packed_product<In, std::int32_t>(3, 40, 0, random);
   }
 
   TEST_CASE("the kernel that is forced is one that exists, and every kernel is forced") {
@@ -92,6 +94,30 @@ TEST_SUITE("kernel") {
     count(llas::detail::bf16_kernels<float>);
     CHECK(known == std::ranges::count(forced, ' ') - 1);
   }
+}
+
+TEST_CASE("a product of bytes takes a float bias, a residual and an activation") {
+  Random random(2);
+  const Index m = 15;
+  const Index n = 70;
+  const auto a = any_bytes<std::uint8_t>(false, m, 64, random);
+  const auto b = any_bytes<std::int8_t>(false, 64, n, random);
+  const llas::PackedInt8 packed(false, 64, n, b.data(), b.ld);
+  const std::vector<float> scales(n, 1e-5F);
+  const Matrix<float> bias(1, n, random);
+  const Matrix<float> residual(m, n, random);
+  const Matrix<float> plain(m, n, random);
+  const Matrix<float> c(m, n, random);
+  llas::Requantization epilogue{.scales = scales.data()};
+  llas::gemm_int8(false, m, a.data(), a.ld, packed, plain.data(), plain.ld, epilogue);
+  epilogue.then = {bias.data(), residual.data(), residual.ld, llas::Activation::relu};
+  llas::gemm_int8(false, m, a.data(), a.ld, packed, c.data(), c.ld, epilogue);
+  c.for_each([&](Index i, Index j) {
+    REQUIRE(c(i, j) == std::max(plain(i, j) + bias(0, j) + residual(i, j), 0.0F));
+  });
+  epilogue.then.residual = c.data();
+  CHECK_THROWS_WITH(llas::gemm_int8(false, m, a.data(), a.ld, packed, c.data(), c.ld, epilogue),
+                    "gemm_int8: the residual is C");
 }
 
 TEST_CASE("integer products do not saturate") {

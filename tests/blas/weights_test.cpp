@@ -106,6 +106,43 @@ TEST_CASE("every arithmetic multiplies by the weights that it keeps" *
   }
 }
 
+template <int Bits>
+void check_low_bits(Index m, Index n, Index k, Index block_size, Random& random) {
+  INFO(Bits, " bits, ", m, "x", n, "x", k, " in blocks of ", block_size);
+  const Index blocks = (k + block_size - 1) / block_size;
+  const Guarded<std::uint8_t> levels(n * blocks * block_size * Bits / 8);
+  for (std::uint8_t& byte : levels.span()) byte = static_cast<std::uint8_t>(random.between(0, 255));
+  const Guarded<float> scales(n * blocks);
+  const Guarded<float> zeros(n * blocks);
+  for (float& scale : scales.span()) scale = random.value<float>() / (1 << Bits);
+  for (float& zero : zeros.span()) zero = (random.value<float>() + 1) * (1 << (Bits - 1));
+  const auto weight = [&](Index p, Index j) {
+    const Index bit = (j * blocks * block_size + p) * Bits;
+    const Index block = j * blocks + p / block_size;
+    return (static_cast<float>(levels[bit / 8] >> bit % 8 & ((1 << Bits) - 1)) - zeros[block]) *
+           scales[block];
+  };
+  const llas::LowBitWeights<Bits> weights(n, k, block_size, levels.data(), scales.data(),
+                                          zeros.data());
+  const Matrix<float> a(m, k, random);
+  const Matrix<float> c(m, n, random);
+  const auto old = c.snapshot();
+  llas::gemm(m, a.data(), a.ld, weights, c.data(), c.ld, {.residual = c.data(), .ldr = c.ld});
+  CHECK(count_wrong(c, old, k, 1.0F, a.op(false), weight, 1.0F, everywhere) == 0);
+}
+
+TEST_CASE("weights of a few bits are multiplied as the floats that they stand for") {
+  Random random(9);
+  for (const Index m : {1, 2, 3, 13}) {
+    check_low_bits<2>(m, random.between(1, 150), random.between(1, 100), 16, random);
+    check_low_bits<4>(m, random.between(1, 150), random.between(1, 100), 32, random);
+    check_low_bits<8>(m, random.between(1, 150), random.between(1, 100), 48, random);
+    check_low_bits<4>(m, 70, 1003, 128, random);
+  }
+  CHECK_THROWS_WITH(llas::LowBitWeights<4>(1, 8, 8, nullptr, nullptr, nullptr),
+                    doctest::Contains("a block size of 8"));
+}
+
 TEST_CASE("bf16 rounds the inputs only where the CPU multiplies it") {
   const float one = 1;
   const float input = 1 + 0x1p-10F;

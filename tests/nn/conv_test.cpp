@@ -78,6 +78,48 @@ TEST_CASE_TEMPLATE("convolution equals the direct sum", T, float, double) {
   }
 }
 
+TEST_CASE_TEMPLATE("every activation follows wide and depthwise filters", T, float, double) {
+  using enum llas::Activation;
+  Random random(7);
+  for (int round = 0; round < 24; ++round) {
+    const bool is_depthwise = round % 3 != 0;
+    const Index side = is_depthwise ? random.pick<Index>({3, 3, 5, 7}) : 1;
+    const Index channels = round == 0 ? 900 : round == 1 ? 203 : random.between(16, 40);
+    const Index outputs = is_depthwise ? channels : random.between(1, 150);
+    const auto pad = [&] { return random.between(0, side / 2); };
+    const ConvOptions options{
+        .stride = {random.between(1, 3), side == 3 ? random.between(1, 2) : 1},
+        .padding = {3 * pad(), pad(), pad(), pad()},
+        .groups = is_depthwise ? channels : 1};
+    auto x = any_view<T>({round == 4 ? 2 : 1, channels, is_depthwise ? 17 : 3,
+                          random.between(14, is_depthwise ? 24 : 16)},
+                         random)
+                 .clone();
+    x(0, 5, 2, 3) = NAN;
+    const auto w = any_view<T>({outputs, channels / options.groups, side, side}, random);
+    const auto bias = any_view<T>({outputs}, random);
+    const auto plain =
+        direct_conv(x.template astype<double>(), w.template astype<double>(), options) +
+        bias.reshape({-1, 1, 1});
+    const auto residual = any_view<T>(plain.shape(), random);
+    const llas::nn::Conv2d layer(w, bias, options);
+    const double tolerance = 400 * std::numeric_limits<T>::epsilon();
+    INFO("round ", round, ": ", x.shape(), " by ", w.shape());
+    require_values(layer(x), plain, tolerance);
+    require_values(layer(x, {.activation = relu6}), llas::clamp(plain, 0, 6), tolerance);
+    require_values(layer(x, {&residual, relu}), llas::maximum(plain + residual, 0), tolerance);
+    require_values(layer(x, {.activation = silu}), plain / (1 + llas::exp(-plain)), tolerance);
+  }
+}
+
+TEST_CASE("planes of colour are convolved as their pixels are") {
+  Random random(8);
+  const auto planes = any_view<float>({2, 4, 9, 23}, random).clone().slice(1, 1);
+  const auto pixels = planes.permute({0, 2, 3, 1}).contiguous().permute({0, 3, 1, 2});
+  const llas::nn::Conv2d layer(any_view<float>({5, 3, 2, 2}, random));
+  CHECK(llas::all(layer(planes) == layer(pixels)));
+}
+
 TEST_CASE("an outlier moves only the outputs whose windows hold it") {
   Random random(5);
   const auto w = any_view<float>({32, 32, 3, 3}, random).clone();
@@ -169,15 +211,9 @@ TEST_CASE("integer convolution is exact, with zero points") {
     require_values(layer(x, 9, scales, std::int8_t{-3}),
                    llas::clamp(levels, -128, 127).astype<double>());
   }
-  const auto bytes = llas::arange<Index>(256).astype<std::uint8_t>();
-  const auto sums = (bytes.unsqueeze(1) - 100.0) * 0.5 + (bytes - 7.0) * 0.25;
-  require_values(
-      llas::nn::add_quantized(bytes.unsqueeze(1), {0.5, 100}, bytes, {0.25, 7}, {0.5, 3}),
-      llas::clamp(llas::round(sums / 0.5) + 3, 0, 255));
   const auto one = llas::ones<std::int8_t>({1, 1, 1});
   require_values(llas::nn::Conv2dInt8(one)(one * 5, 1), {{{4}}});
   require_values(llas::nn::Conv2dInt8(one, {1000}, {}, {-2})(one * 5, 1), {{{1012}}});
-  require_values(llas::nn::requantize<std::int8_t>({5, 7, -1000, 1000}, 0.5, 1), {3, 5, -128, 127});
 }
 
 TEST_CASE("rows are convolved and pooled as ONNX defines") {

@@ -82,6 +82,8 @@ holds test ! -e loop -a ! -e volumes
 succeeds QLinearConv "$onnx" dot "$fixtures/fused/qdq/model.onnx" --optimized
 holds grep -q QLinearMatMul out
 holds grep -q QuantizedAdd out
+succeeds QLinearGemm "$onnx" dot "$fixtures/fused/qdq_classifier/model.onnx" --optimized
+holds test "$(grep -c 'label="[A-Za-z]*uantizeLinear' out)" -eq 2
 succeeds '^Gemm$' "$onnx" ops
 succeeds "^unsupported: Unheard 'a'" "$onnx" info "$fixtures/unsupported.onnx"
 

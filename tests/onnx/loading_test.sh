@@ -6,6 +6,7 @@ external=$fixtures/models/external x=$fixtures/x.npy
 # shellcheck source=tests/support/cli.sh
 source "$here/../support/cli.sh"
 
+refuses "GridSample 'y': float64.*Resize 'z': interpolating integers" "$onnx" run "$fixtures/mistyped.onnx"
 refuses 'depends on its own result' "$onnx" run "$fixtures/cycle.onnx"
 refuses 'nested more than 32 deep' "$onnx" run "$fixtures/recursive.onnx"
 refuses 'nested more than 32 deep' "$onnx" run "$fixtures/nested33.onnx" -i "$x"

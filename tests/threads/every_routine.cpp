@@ -100,6 +100,13 @@ void run_reduced_precision(Results& results) {
   };
   results.add(llas::nn::Conv2dInt8(bytes(weights).reshape({203, 100, 3}))(
       bytes(x).reshape({1, 100, -1}), 3));
+  const auto levels = (weights * 127 + 128).astype<std::uint8_t>().contiguous();
+  const llas::LowBitWeights<4> nibbles(203, 288, 32, levels.data(), weights.data(), x.data());
+  for (const Index rows : {2, 40}) {
+    auto y = llas::empty<float>({rows, 203});
+    llas::gemm(rows, x.data(), 288, nibbles, y.data(), 203);
+    results.add(y);
+  }
 }
 
 void run_layers(Results& results) {

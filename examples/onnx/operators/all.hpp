@@ -19,6 +19,8 @@ std::vector<Operator> reduction_operators();
 std::vector<Operator> resize_operators();
 std::vector<Operator> shape_operators();
 std::vector<Operator> quantization_operators();
+std::vector<Operator> integer_product_operators();
+std::vector<Operator> low_bit_product_operators();
 std::vector<Operator> transformer_operators();
 std::vector<Operator> recurrent_operators();
 std::vector<Operator> signal_operators();

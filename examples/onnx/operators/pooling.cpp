@@ -2,15 +2,19 @@
 #include "onnx/operators/pooling.hpp"
 
 #include "onnx/operators/all.hpp"
+#include "onnx/operators/quantization.hpp"
 
 namespace llas_onnx {
 namespace {
 
-/// The maxima or the means of the windows. Integers go through floats, which hold bytes exactly.
+/// The maxima or the means of the windows.
 Value pooled(const Pooling& pooling, bool takes_largest, const Value& input) {
   const WindowAxes axes = pooling.axes(graph_shape(input));
   const auto pool = [&](const Value& images, const WindowAxis& down, const WindowAxis& across) {
     const llas::nn::PoolOptions options = pooling.options(down, across);
+    if (is_byte(images.type()))
+      return on_bytes([&](const auto& x) { return Value(llas::nn::max_pool2d(x, options)); },
+                      images);
     return on_reals(
         [&](const auto& x) {
           return takes_largest ? llas::nn::max_pool2d(x, options)
@@ -19,8 +23,9 @@ Value pooled(const Pooling& pooling, bool takes_largest, const Value& input) {
         images);
   };
   const DType type = input.type();
-  Value x =
-      cast(channels_last(input, input.rank()), is_real(type) ? working_type(type) : DType::f32);
+  Value x = channels_last(input, input.rank());
+  if (!takes_largest || !is_byte(type))
+    x = cast(std::move(x), is_real(type) ? working_type(type) : DType::f32);
   if (axes.size() <= 2)
     return cast(with_layout(pool(x, axes.size() == 2 ? axes[0] : WindowAxis(), axes.back()), true),
                 type);

@@ -75,6 +75,7 @@ class Recurrence {
         resets_last_(kind == CellKind::gru && node.flag("linear_before_reset")),
         hidden_size_(node.optional<Index>("hidden_size")),
         clip_(node.optional<float>("clip")) {
+    node.refuse_doubles();
     require(clip_.value_or(1) > 0, "clip is not positive", ErrorKind::bad_file);
     std::vector<std::string> names;
     for (Index i = 0; i < directions_; ++i)

@@ -140,7 +140,10 @@ Resizing::Resizing(Setup& node)
       cubic_a(node.real("cubic_coeff_a", -0.75F)),
       extrapolation_value(node.real("extrapolation_value", 0)),
       antialias(node.flag("antialias")),
-      exclude_outside(node.flag("exclude_outside")) {}
+      exclude_outside(node.flag("exclude_outside")) {
+  if (node.stated_type != DType::unknown && !is_real(node.stated_type) && mode != "nearest")
+    node.refuse("interpolating integers");
+}
 
 std::vector<AxisResize> Resizing::steps(const Call& call) const {
   const Value& input = call.stored(0);

@@ -136,6 +136,10 @@ Kernel reinterpret(Setup& node) {
 
 Kernel dropout(Setup& node) {
   node.ignore({"ratio", "seed"});
+  const std::optional<Value> ratio = node.has_input(1) ? node.constant(1) : scalar(0.5, DType::f32);
+  if (const std::optional<Value> trains = node.constant(2);
+      trains && ratio && llas::any(trains->as<bool>()) && llas::any(ratio->as<double>()))
+    node.refuse("training mode");
   return [has_mask = node.has_output(1), is_old = node.opset < 10](Call& call) {
     require(!call.has_input(2) || call.integer(2) == 0 || (call.has_input(1) && call.real(1) == 0),
             "training mode is not supported", ErrorKind::unsupported);

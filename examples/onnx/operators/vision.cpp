@@ -96,6 +96,7 @@ std::span<float> run_of(Tensor<float>& x, Index i, Index length) {
 Kernel grid_sample(Setup& node) {
   using enum PixelSampler::Filter;
   using enum PixelSampler::Beyond;
+  node.refuse_doubles();
   const bool aligns = node.flag("align_corners");
   const std::string mode = node.word("mode", {"linear", "bilinear", "nearest", "cubic", "bicubic"});
   const std::string padding = node.word("padding_mode", {"zeros", "border", "reflection"});
@@ -259,8 +260,18 @@ Shape window_places(const WindowAxes& axes, const Shape& input) {
   return places;
 }
 
+Kernel roi_align(Setup& node) {
+  node.refuse_doubles();
+  return RoiAlign(node);
+}
+
 /// Gathers the displaced pixels of each window into a row, and multiplies the rows by the weights.
 Kernel deformable_convolution(Setup& node) {
+  node.refuse_doubles();
+  const std::optional<Value> known = node.constant(1);
+  if (const std::size_t axes = node.integers("kernel_shape").size();
+      (axes != 0 && axes != 2) || (known && known->rank() != 4))
+    node.refuse("an image that does not have two axes");
   return [window = Window(node), groups = node.integer("group", 1),
           offset_groups = node.integer("offset_group", 1)](Call& call) {
     const Shape input = graph_shape(call.stored(0));
@@ -461,7 +472,7 @@ std::vector<Operator> vision_operators() {
           {"Det", always(determinants)},
           {"GridSample", grid_sample, 2},
           {"NonMaxSuppression", non_max_suppression, 2, 5},
-          {"RoiAlign", [](Setup& node) -> Kernel { return RoiAlign(node); }, 3}};
+          {"RoiAlign", roi_align, 3}};
 }
 
 }  // namespace llas_onnx

@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
-"""Compares llas-onnx with ONNX Runtime on the models that export.py wrote: their outputs at two batch
-sizes, and at batch 1 their speed, also against OpenVINO, in alternating rounds. Then compares the
-C++ that it emits with the interpreter."""
+"""Times llas-onnx on the models that export.py wrote, in alternating rounds: against ONNX Runtime and OpenVINO, under
+concurrent callers, against llas-vit, and against the C++ that it emits."""
 
 import argparse
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -12,43 +12,26 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import onnxruntime
+import samples
 
 ROOT = Path(__file__).resolve().parents[3]
 sys.path.insert(0, str(ROOT / "examples/vit/tools"))
-from common import Peer, print_table  # noqa: E402
+from common import peak_megabytes, print_table  # noqa: E402
 
 ONE_IMAGE = {"pixels": np.random.default_rng(1).standard_normal((1, 3, 224, 224), "f4")}
+PEERS = ["onnxruntime", "openvino"]
+TIMED = ["resnet50", "mobilenet_v2", "vit", "resnet50_qdq", "minilm", "minilm_int8", "distilgpt2", "piper"]
 
 
 def median_in(report):
     return float(re.search(r"median ([\d.]+) ms", report)[1])
 
 
-def pixels_of(photos, model):
-    """Both runtimes get the same pixels, so the preprocessing need only be close to the model's."""
-    from PIL import Image, ImageOps
-
-    mean, std = (0.5, 0.5) if "vit" in model.stem else ([0.485, 0.456, 0.406], [0.229, 0.224, 0.225])
-    images = [ImageOps.fit(Image.open(photo).convert("RGB"), (224, 224)) for photo in photos]
-    return ((np.stack(images) / 255 - mean) / std).transpose(0, 3, 1, 2).astype("f4")
-
-
-def random_inputs(session, batch):
-    rng = np.random.default_rng(batch)
-    inputs = {}
-    for port in session.get_inputs():
-        shape = [batch, *(extent if isinstance(extent, int) else 32 for extent in port.shape[1:])]
-        high = 20000 if port.name == "input_ids" else 2
-        inputs[port.name] = rng.integers(0, high, shape) if "int" in port.type else rng.standard_normal(shape, "f4")
-    return inputs
-
-
 def run_llas(arguments, model, inputs, work, *options):
     """Gives the first output, and what was written to stderr."""
     for name, value in inputs.items():
         np.save(work / f"{name}.npy", value)
-    done = subprocess.run(["/usr/bin/time", "-f", "peak %M", arguments.program, "run", model, "-o", work,
+    done = subprocess.run([arguments.program, "run", model, "-o", work,
                            *(f"--input={name}={work / name}.npy" for name in inputs), *map(str, options)],
                           capture_output=True, text=True)
     if done.returncode != 0:
@@ -56,39 +39,65 @@ def run_llas(arguments, model, inputs, work, *options):
     return np.load(work / "output_0.npy"), done.stderr
 
 
-def accuracy_row(arguments, model, work):
-    session = onnxruntime.InferenceSession(model)
-    batches = [random_inputs(session, batch) for batch in (1, 3)]
-    with_photos = arguments.photos and model.stem in ("resnet50", "vit")
-    if with_photos:
-        batches.append({"pixels": pixels_of(sorted(arguments.photos.glob("*.jpg")), model)})
-    differences = []
-    for inputs in batches:
-        ours, theirs = run_llas(arguments, model, inputs, work)[0], session.run(None, inputs)[0]
-        rows = len(ours), -1
-        differences.append((np.abs(ours - theirs).reshape(rows).max(1) / np.abs(theirs).reshape(rows).max(1)).max())
-    same = f"{(ours.argmax(1) == theirs.argmax(1)).sum()}/{len(ours)}" if with_photos else ""
-    return [model.stem, f"{max(differences):.1e}", same]
+class Worker:
+    """A runtime in a process that is stopped between its turns, so that it cannot spin."""
+
+    def __init__(self, program: Path, runtime: str, model: Path, requests: str, threads: int, callers: int = 1) -> None:
+        command = ([program.with_name("llas-onnx-worker")] if runtime == "llas" else
+                   [sys.executable, "-B", Path(__file__).with_name("worker.py"), runtime])
+        self.process = subprocess.Popen([*command, model, requests, str(threads), str(callers)],
+                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        self.first_time = self.time(1)
+
+    def time(self, passes: int) -> float:
+        """The median of that many passes over the requests, in ms."""
+        self.process.send_signal(signal.SIGCONT)
+        print("\n" * passes, end="", file=self.process.stdin, flush=True)
+        times = [float(self.process.stdout.readline()) for _ in range(passes)]
+        self.process.send_signal(signal.SIGSTOP)
+        return median(times)
+
+    def __del__(self) -> None:
+        self.process.kill()
 
 
-def speed_row(arguments, model, threads, work):
-    np.save(work / "pixels.npy", ONE_IMAGE["pixels"])
-    peers = {name: Peer(f"{name}-f32", threads, model, work) for name in ("onnxruntime", "openvino")}
-    times = {name: [] for name in ["llas", *peers]}
-    try:
+def speed_row(arguments: argparse.Namespace, model: Path, threads: int) -> list[object]:
+    requests = samples.workload(model)
+    with TemporaryDirectory() as folder:
+        samples.save(requests, Path(folder))
+        workers = [Worker(arguments.program, runtime, model, folder, threads) for runtime in ["llas", *PEERS]]
+    passes = round(1 + 300 / workers[0].time(1))  # a turn takes a third of a second, or one pass
+    times = np.array([[worker.time(passes) for worker in workers] for _ in range(arguments.rounds)])
+    return [model.stem, threads, f"{np.median(times[:, 0]) / len(requests):.1f}",
+            *(f"{ratio:.2f}" for ratio in np.median(times[:, 1:] / times[:, :1], 0)),
+            *(f"{peak_megabytes(worker.process):.0f}" for worker in workers[:2])]
+
+
+def load_row(arguments: argparse.Namespace, runtime: str) -> list[object]:
+    """Four callers share 200 lengths, each of which is new to the model in the first pass."""
+    model = arguments.folder / "minilm.onnx"
+    ratios, peaks = [], []
+    with TemporaryDirectory() as folder:
+        samples.save(samples.workload(model, 200), Path(folder))
         for _ in range(arguments.rounds):
-            report = run_llas(arguments, model, ONE_IMAGE, work, "-t", threads, "--bench", arguments.passes)[1]
-            times["llas"].append(median_in(report))
-            for name, peer in peers.items():
-                times[name].append(peer.time(arguments.passes))
-        their_peak = peers["onnxruntime"].peak_megabytes()
-    finally:
-        for peer in peers.values():
-            peer.process.kill()
-    ratios = [median(theirs / ours for theirs, ours in zip(times[name], times["llas"])) for name in peers]
-    our_peak = int(re.search(r"peak (\d+)", report)[1]) * 1024 / 1e6
-    return [model.stem, threads, f"{median(times['llas']):.1f}", *(f"{ratio:.2f}" for ratio in ratios),
-            f"{our_peak:.0f}", f"{their_peak:.0f}"]
+            worker = Worker(arguments.program, runtime, model, folder, threads=1, callers=4)
+            ratios.append(worker.first_time / worker.time(1))
+            peaks.append(peak_megabytes(worker.process))
+    return [runtime, f"{median(ratios):.2f}", f"{median(peaks):.0f}"]
+
+
+def vit_row(arguments: argparse.Namespace, threads: int, work: Path) -> list[object]:
+    """llas-vit computes its last block whole for a model that averages the patches."""
+    import timm
+
+    model = timm.create_model("vit_base_patch16_224", global_pool="avg")
+    timm.models._hub.save_for_hf(model, work / "vit", model_args={"global_pool": "avg"}, safe_serialization=True)
+    options = ["-t", str(threads), "--bench", str(arguments.passes)]
+    command = [arguments.program.with_name("llas-vit"), "-m", work / "vit", "-i", ROOT / "examples/data/cat.jpg"]
+    ratios = [median_in(run_llas(arguments, arguments.folder / "vit.onnx", ONE_IMAGE, work, *options)[1])
+              / median_in(subprocess.run([*command, *options], check=True, capture_output=True, text=True).stderr)
+              for _ in range(arguments.rounds)]
+    return [threads, f"{median(ratios):.2f}"]
 
 
 TIMING_PROGRAM = """
@@ -115,33 +124,36 @@ def emitted_row(arguments, model, work):
         output, report = run_llas(arguments, model, ONE_IMAGE, work, "-t", 1, "--bench", arguments.passes)
         emitted = subprocess.check_output(["./timing", str(arguments.passes)], cwd=work, text=True)
         ratios.append(median_in(report) / median_in(emitted))
-    return [model.stem, np.array_equal(output, np.load(work / "emitted.npy")), f"{median(ratios):.2f}"]
+    difference = np.abs(output - np.load(work / "emitted.npy")).max() / np.abs(output).max()
+    return [model.stem, f"{difference:.0e}", f"{median(ratios):.2f}"]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--photos", type=Path, help="a folder of JPEG files, for the models with real weights")
     parser.add_argument("--program", type=Path, default=ROOT / "build/bin/llas-onnx")
-    tables = ["accuracy", "speed", "emitted"]
+    tables = ["speed", "load", "vit", "emitted"]
     parser.add_argument("--tables", nargs="+", choices=tables, default=tables)
-    parser.add_argument("--timed", nargs="+", default=["resnet50", "mobilenet_v2", "vit"])
+    parser.add_argument("--timed", nargs="+", default=TIMED)
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2])
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--passes", type=int, default=5, help="for each runtime in each round")
+    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--passes", type=int, default=5, help="for each program in each round")
     arguments = parser.parse_args()
     with TemporaryDirectory() as folder:
         work = Path(folder)
-        if "accuracy" in arguments.tables:
-            print_table(["Model", "Difference from ONNX Runtime", "Same top-1 on the photos"],
-                        [accuracy_row(arguments, model, work) for model in sorted(arguments.folder.glob("*.onnx"))])
         if "speed" in arguments.tables:
             print_table(["Model", "Threads", "llas, ms", "Over ONNX Runtime", "Over OpenVINO", "llas, MB", "ONNX Runtime, MB"],
-                        [speed_row(arguments, arguments.folder / f"{name}.onnx", threads, work)
+                        [speed_row(arguments, arguments.folder / f"{name}.onnx", threads)
                          for name in arguments.timed for threads in arguments.threads])
+        if "load" in arguments.tables:
+            print_table(["Runtime", "New length over repeated", "Peak, MB"],
+                        [load_row(arguments, runtime) for runtime in ("llas", "onnxruntime")])
+        if "vit" in arguments.tables:
+            print_table(["Threads", "The exported ViT's time over llas-vit's"],
+                        [vit_row(arguments, threads, work) for threads in arguments.threads])
         if "emitted" in arguments.tables:
-            print_table(["Emitted model", "Same bits", "Speed over the interpreter's"],
-                        [emitted_row(arguments, arguments.folder / f"{name}.onnx", work) for name in arguments.timed])
+            print_table(["Emitted model", "Difference", "Speed over the interpreter's"],
+                        [emitted_row(arguments, arguments.folder / f"{name}.onnx", work) for name in TIMED[:3]])
 
 
 if __name__ == "__main__":

@@ -1,13 +1,21 @@
 #!/usr/bin/env python3
-"""Exports models to ONNX, each with a symbolic batch size, into a folder."""
+"""Downloads models, or exports them to ONNX with a symbolic batch size, into a folder."""
 
 import argparse
 import shutil
+from importlib.metadata import distribution
 from pathlib import Path
 
+import exporters
 import torch
 
-USUAL = ["resnet50", "vit", "mobilenet_v2", "minilm"]
+PUBLISHED = {
+    "minilm": ("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"),
+    "minilm_int8": ("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx"),
+    "piper": ("rhasspy/piper-voices", "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"),
+    "kokoro": ("onnx-community/Kokoro-82M-v1.0-ONNX", "onnx/model.onnx"),
+}
+TRAINED = [*PUBLISHED, "silero", "resnet50", "resnet50_qdq", "vit", *exporters.BY_NAME]
 
 
 class Logits(torch.nn.Module):
@@ -33,10 +41,20 @@ def with_random_weights(name):
 
 
 def export(name, path):
-    if name == "minilm":
+    if name in PUBLISHED:
         from huggingface_hub import hf_hub_download
 
-        shutil.copy(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"), path)
+        shutil.copy(hf_hub_download(*PUBLISHED[name]), path)
+        return
+    if name == "silero":
+        shutil.copy(distribution("silero-vad").locate_file("silero_vad/data/silero_vad.onnx"), path)
+        return
+    if name in exporters.BY_NAME:
+        exporters.BY_NAME[name](path)
+        return
+    if name.endswith("_qdq"):
+        export(name.removesuffix("_qdq"), path)
+        exporters.quantize_classifier(path)
         return
     if name == "resnet50":
         import timm
@@ -55,8 +73,9 @@ def export(name, path):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("names", nargs="*", default=USUAL,
-                        help="resnet50, vit and minilm have real weights; any other is torchvision's, with random ones")
+    parser.add_argument("names", nargs="*", default=[*TRAINED, "mobilenet_v2", "swin_t"],
+                        help=f"{', '.join(TRAINED)} have real weights; any other is torchvision's, with random ones, "
+                             "and is quantised if _qdq follows its name")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     torch.set_grad_enabled(False)

@@ -54,9 +54,10 @@ class Peer:
         self.process.send_signal(signal.SIGSTOP)
         return median(times)
 
-    def peak_megabytes(self):
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
+
+def peak_megabytes(process):
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
 
 
 def print_table(header, rows):

@@ -2,8 +2,7 @@
 """The runtimes that compare.py times llas-vit against, each as a process of its own.
 
 `peers.py export MODEL WORK` writes the ONNX and OpenVINO models. `peers.py serve PEER THREADS MODEL
-WORK` loads one and prints its logits, then answers each count on stdin with that many times. MODEL
-may also be an ONNX file."""
+WORK` loads one and prints its logits, then answers each count on stdin with that many times."""
 
 import json
 import sys
@@ -63,18 +62,17 @@ def load_pytorch(name, threads):
     return torch.inference_mode()(lambda pixels: model(torch.from_numpy(pixels)).numpy())
 
 
-def load_onnxruntime(path, threads):
+def onnxruntime_session(path, threads):
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.inter_op_num_threads = 1
-    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-    return lambda pixels: session.run(None, {"pixels": pixels})[0]
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
 
-def load_openvino(path, precision, threads):
+def openvino_request(path, precision, threads, shapes=None):
     import openvino
 
     core = openvino.Core()
@@ -85,9 +83,9 @@ def load_openvino(path, precision, threads):
     # Without this it takes one thread a core, however many were asked for.
     settings["ENABLE_HYPER_THREADING"] = threads > physical_cores()
     model = core.read_model(path)
-    model.reshape([1, *model.input().partial_shape[1:]])
-    request = core.compile_model(model, "CPU", settings).create_infer_request()
-    return lambda pixels: request.infer([pixels], share_inputs=True, share_outputs=True)[0]
+    if shapes:
+        model.reshape(shapes)
+    return core.compile_model(model, "CPU", settings).create_infer_request()
 
 
 def physical_cores():
@@ -99,10 +97,11 @@ def load(peer, threads, name, work):
     runtime, variant = peer.split("-", 1)
     if runtime == "pytorch":
         return load_pytorch(name, threads)
-    given = name if name.endswith(".onnx") else None
     if runtime == "onnxruntime":
-        return load_onnxruntime(given or work / f"{variant}.onnx", threads)
-    return load_openvino(given or work / "openvino.xml", variant, threads)
+        session = onnxruntime_session(work / f"{variant}.onnx", threads)
+        return lambda pixels: session.run(None, {"pixels": pixels})[0]
+    request = openvino_request(work / "openvino.xml", variant, threads)
+    return lambda pixels: request.infer([pixels], share_inputs=True, share_outputs=True)[0]
 
 
 def serve(run, pixels):

@@ -10,5 +10,6 @@
 #include "llas/nn/linear.hpp"
 #include "llas/nn/patch_embedding.hpp"
 #include "llas/nn/pool.hpp"
+#include "llas/nn/quantization.hpp"
 #include "llas/nn/resize.hpp"
 #include "llas/nn/rotary.hpp"

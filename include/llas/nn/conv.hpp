@@ -39,6 +39,26 @@ inline void check_groups(const char* layer, Index groups, Index channels) {
     fail(layer, ": ", channels, " channels do not make ", groups, " groups");
 }
 
+template <class Array>
+Array dense_images(const Array& x) {
+  return x.contiguous();
+}
+
+/// Three planes of colour are too few for the general transposition's vectors.
+template <Chunked T>
+Tensor<T> dense_images(const Tensor<T>& x) {
+  if (x.shape(3) != 3 || x.stride(2) != 1 || x.stride(1) != x.shape(2)) return x.contiguous();
+  Tensor<T> dense = empty<T>(x.shape());
+  const Index pixels = x.shape(1) * x.shape(2);
+  for (Index image = 0; image < x.shape(0) && pixels > 0; ++image) {
+    parallel_ranges(pixels, 64, threads_for_bytes(3 * pixels * bytes_of<T>), [&](Range part) {
+      LLAS_DISPATCH(interleave_planes<T>)(part.size(), &x(image, 0, 0, 0) + part.begin, x.stride(3),
+                                          &dense(image, 0, 0, 0) + 3 * part.begin);
+    });
+  }
+  return dense;
+}
+
 /// `x` as dense NHWC, once it is known to suit filters of that rank and that many channels.
 template <class Array>
 Array convolution_input(const char* layer, const Array& x, nn::ImageLayout layout, int rank,
@@ -48,7 +68,7 @@ Array convolution_input(const char* layer, const Array& x, nn::ImageLayout layou
   const Array input = as_nhwc(layer, x, layout);
   if (input.shape(3) != channels)
     fail(layer, ": shape ", x.shape(), " does not have the filters' ", channels, " channels");
-  return input.contiguous();
+  return dense_images(input);
 }
 
 /// Whether HWIO filters go through Winograd's transform, given whether it `pays` for their size.
@@ -125,18 +145,29 @@ class Conv2d {
   void multiply_windows(const detail::WindowGeometry& geometry, const T* x, T* out,
                         const Epilogue<T>& epilogue) const {
     const Index pixels = geometry.output_pixels();
+    const auto bounds = detail::Bounds<T>::of(epilogue.activation);
     for (Index group = 0; group < options_.groups; ++group) {
       const PackedMatrix<T>& filters = groups_[group];
       const T* input = x + group * shape_[2];
       const Index first = group * filters.cols();
       const auto gather = [&](detail::Range rows, detail::Range depth, T* to, Index to_stride) {
-        detail::gather_windows<T>(geometry, input, shape_[2], 0, rows, depth, to, to_stride);
+        detail::gather_windows<T>(geometry, input, shape_[2], rows, depth, to, to_stride);
       };
       const auto finish = [&](detail::Range rows, detail::Range cols) {
         detail::apply_epilogue(epilogue, rows, cols.shifted(first), out, outputs());
       };
-      const detail::Output<T> result{
-          detail::row_major(out + first, pixels, filters.cols(), outputs()), 1, 0, finish};
+      const auto multiply_and_finish = [&](detail::BlockProduct<T> block,
+                                           detail::BlockPlace place) {
+        const detail::TileEpilogue<T> in_tile{
+            block.c, epilogue.bias + first + place.cols.begin,
+            epilogue.residual ? epilogue.residual + (block.c - out) : nullptr,
+            bounds.value_or(detail::Bounds<T>())};
+        block.epilogue = &in_tile;
+        LLAS_DISPATCH(multiply_and_finish<T>)(block);
+      };
+      detail::Output<T> result{detail::row_major(out + first, pixels, filters.cols(), outputs()), 1,
+                               0, finish};
+      if (bounds) result.multiply_last = multiply_and_finish;
       if (geometry.is_pointwise()) {
         filters.multiply(detail::row_major(input, pixels, filters.rows(), geometry.channels),
                          result);

@@ -1,9 +1,49 @@
 /// @file
-/// Convolution and addition of 8-bit integers with zero points.
+/// Convolution of 8-bit integers with zero points.
 #pragma once
 
 #include "llas/nn/conv.hpp"
 #include "llas/quant/gemm_int8.hpp"
+
+namespace llas::detail {
+
+/// The windows of an image of bytes, packed straight from it.
+template <Byte T>
+class ByteWindows final : public StripSource {
+ public:
+  /// Each tap has `channels` of the image's, and the padding holds `zero_point`.
+  ByteWindows(const ExactKernel& kernel, const WindowGeometry& geometry, const T* x, Index channels,
+              T zero_point)
+      : kernel_(kernel),
+        geometry_(geometry),
+        x_(x),
+        channels_(channels),
+        padding_(geometry.down.kernel * geometry.across.kernel * channels, zero_point) {}
+
+  Strips fetch(Range pixels, Range depth, std::byte* scratch, Index row_stride) const override {
+    const auto pack = [&](Range rows, Range cols, const T* from, Index stride) {
+      const Index value_bytes = kernel_.lhs_step_bytes / kernel_.k_step;
+      kernel_.pack(row_major(from, rows.size(), cols.size(), stride),
+                   scratch + rows.begin * row_stride + cols.begin * value_bytes, row_stride);
+    };
+    for_each_window_block(
+        geometry_, channels_, pixels, depth,
+        [&](Range rows) { pack(rows, {0, depth.size()}, padding_.data(), 0); },
+        [&](Range rows, Range cols, Index offset) {
+          pack(rows, cols, x_ + offset, geometry_.across.stride * geometry_.channels);
+        });
+    return {scratch, row_stride, kernel_.lhs_step_bytes};
+  }
+
+ private:
+  const ExactKernel& kernel_;
+  const WindowGeometry& geometry_;
+  const T* x_;
+  Index channels_;
+  std::vector<T> padding_;
+};
+
+}  // namespace llas::detail
 
 namespace llas::nn {
 
@@ -68,7 +108,6 @@ class Conv2dInt8 {
 
   template <IntegerResult Out, Byte In>
   [[nodiscard]] Tensor<Out> convolve(const Tensor<In>& x, const Requantization& epilogue) const {
-    using detail::Range;
     const Index channels = shape_[2];
     const Index outputs = shape_[3];
     const Tensor<In> input =
@@ -76,40 +115,26 @@ class Conv2dInt8 {
     const detail::WindowGeometry geometry("conv2d", input.shape(), {shape_[0], shape_[1]},
                                           options_);
     Tensor<Out> out = empty<Out>(geometry.output_shape(outputs));
-    const Index k = groups_[0].rows();
+    const Index pixels = geometry.output_pixels();
     const Index n = groups_[0].cols();
-    const Index most_rows = detail::ceil_div(detail::tuning().level2_bytes / 4, k + 4 * n) + 48;
-    const auto convolve_block = [&](Range pixels) {
-      const detail::Scratch<In> windows(geometry.is_pointwise() ? 0 : pixels.size() * k);
-      for (Index group = 0; group < options_.groups; ++group) {
-        const In* const first = input.data() + group * channels;
-        auto rows = detail::row_major<const In>(windows.data(), pixels.size(), k, k);
-        if (geometry.is_pointwise()) {
-          rows = detail::row_major(first + pixels.begin * geometry.channels, pixels.size(), k,
-                                   geometry.channels);
-        } else {
-          detail::gather_windows<In>(geometry, first, channels,
-                                     static_cast<In>(epilogue.input_zero_point), pixels, {0, k},
-                                     windows.data(), k);
-        }
-        Requantization part = epilogue;
-        part.bias = bias_.data() + group * n;
-        if (part.scales != nullptr) part.scales += group * n;
-        groups_[group].multiply(rows,
-                                detail::row_major(out.data() + pixels.begin * outputs + group * n,
-                                                  pixels.size(), n, outputs),
-                                part);
+    for (Index group = 0; group < options_.groups && !out.empty(); ++group) {
+      const PackedInt8<Signed>& filters = groups_[group];
+      const In* const first = input.data() + group * channels;
+      const auto c = detail::row_major(out.data() + group * n, pixels, n, outputs);
+      Requantization part = epilogue;
+      part.bias = bias_.data() + group * n;
+      if (part.scales != nullptr) part.scales += group * n;
+      if (geometry.is_pointwise()) {
+        filters.multiply(detail::row_major(first, pixels, channels, geometry.channels), c, part);
+      } else {
+        detail::ByteWindows<In> windows(filters.kernel(), geometry, first, channels,
+                                        static_cast<In>(epilogue.input_zero_point));
+        // Small filters cost nothing to fetch again, so the windows can stay in the first level.
+        const bool is_small = filters.rows() * n <= detail::tuning().level2_bytes / 4;
+        windows.most_rows = is_small ? 48 : detail::cached_rows(filters.kernel(), filters.rows());
+        filters.template multiply<In>(windows, c, part);
       }
-    };
-    // With few pixels, the threads share each product instead.
-    const int threads = detail::threads_for_product(geometry.output_pixels(), outputs, k);
-    detail::parallel_ranges(
-        geometry.output_pixels(), 1, geometry.output_pixels() >= Index{96} * threads ? threads : 1,
-        [&](Range share) {
-          for (const Range pixels :
-               detail::blocks(share, detail::even_block(share.size(), most_rows, 1)))
-            convolve_block(pixels);
-        });
+    }
     return detail::from_nhwc(out, options_.layout, x.rank());
   }
 
@@ -119,46 +144,5 @@ class Conv2dInt8 {
   std::vector<PackedInt8<Signed>> groups_;
   Sums bias_;
 };
-
-/// round(sums·scale) + zero_point, saturated; halves go to even. `scale` is a number, or a tensor
-/// that broadcasts.
-template <Byte Out>
-Tensor<Out> requantize(const Tensor<std::int32_t>& sums, const Operand auto& scale,
-                       std::type_identity_t<Out> zero_point) {
-  const auto convert = [zero_point](double sum, double factor) {
-    return detail::convert_element<Out>(__builtin_rint(sum * factor) + zero_point);
-  };
-  return detail::map_scalars<double>("requantize", convert, sums, scale);
-}
-
-/// A byte q stands for (q - zero_point)·scale.
-struct Quantization {
-  float scale;              ///< The step from one level to the next.
-  std::int32_t zero_point;  ///< The level of zero.
-};
-
-/// The sum of two quantised tensors, which broadcast, as the nearest levels of `result`; halves go
-/// to even.
-template <Byte T>
-Tensor<T> add_quantized(const Tensor<T>& a, Quantization of_a, const Tensor<T>& b,
-                        Quantization of_b, Quantization result) {
-  for (const Quantization& each : {of_a, of_b, result}) {
-    if (!(each.scale > 0 && each.scale < 1e35F) ||
-        each.zero_point != static_cast<T>(each.zero_point))
-      detail::fail("add_quantized: a scale of ", each.scale, " or a zero point of ",
-                   each.zero_point, " is out of range");
-  }
-  const auto low = static_cast<float>(std::numeric_limits<T>::min() - result.zero_point);
-  const auto add = [=](T x, T y) {
-    constexpr float shifter = 0x1.8p23F;  // a sum with it has the nearest integer in its low bits
-    float steps = (static_cast<float>(x - of_a.zero_point) * of_a.scale +
-                   static_cast<float>(y - of_b.zero_point) * of_b.scale) /
-                  result.scale;
-    steps = steps > low ? steps : low;
-    steps = steps < low + 255 ? steps : low + 255;
-    return static_cast<T>(__builtin_bit_cast(std::int32_t, steps + shifter) + result.zero_point);
-  };
-  return detail::map_vectors<T>("add_quantized", add, a, b);
-}
 
 }  // namespace llas::nn

@@ -31,8 +31,9 @@ inline Index padded_taps(const WindowGeometry& geometry, Index row, Index col) {
   return along(geometry.down, row) * along(geometry.across, col);
 }
 
-template <TapOp Op, Real T>
-Tensor<T> pool(const char* layer, const Tensor<T>& x, const nn::PoolOptions& given) {
+template <class T>
+Tensor<T> pool(const char* layer, const Tensor<T>& x, const nn::PoolOptions& given,
+               void (*kernel)(const TapRun<T>&)) {
   const nn::PoolOptions options = options_for_rank(given, x.rank());
   const Tensor<T> input = as_nhwc(layer, x, options.layout).contiguous();
   const WindowGeometry geometry(layer, input.shape(), options.kernel, options, options.ceil_mode);
@@ -41,7 +42,7 @@ Tensor<T> pool(const char* layer, const Tensor<T>& x, const nn::PoolOptions& giv
       geometry, input.data(), nullptr, 0, out.data(), [&](TapRun<T> run, Index row, Index col) {
         run.divisor = static_cast<T>(options.count_include_pad ? padded_taps(geometry, row, col)
                                                                : run.tap_count);
-        LLAS_DISPATCH(reduce_taps<Op, T>)(run);
+        kernel(run);
       });
   return from_nhwc(out, options.layout, x.rank());
 }
@@ -61,13 +62,15 @@ namespace nn {
 /// The largest value in each window; NaN if there is one.
 template <Real T>
 Tensor<T> max_pool2d(const Tensor<T>& x, const PoolOptions& options = {}) {
-  return detail::pool<detail::TapOp::maximum>("max_pool2d", x, options);
+  return detail::pool<T>("max_pool2d", x, options,
+                         LLAS_DISPATCH(reduce_taps<detail::TapOp::maximum, T>));
 }
 
 /// The mean of each window.
 template <Real T>
 Tensor<T> avg_pool2d(const Tensor<T>& x, const PoolOptions& options = {}) {
-  return detail::pool<detail::TapOp::mean>("avg_pool2d", x, options);
+  return detail::pool<T>("avg_pool2d", x, options,
+                         LLAS_DISPATCH(reduce_taps<detail::TapOp::mean, T>));
 }
 
 /// The largest value of each image's channels, with the other axes kept as 1.

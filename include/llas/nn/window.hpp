@@ -214,17 +214,6 @@ void for_each_tap_run(const WindowGeometry& geometry, const T* x, const T* weigh
                   });
 }
 
-/// Copies rows that may overlap in their source, as the windows of neighbouring pixels do.
-template <class T>
-void copy_runs(const MatrixRef<const T>& from, T* to, Index to_stride) {
-  if constexpr (Real<T>) {
-    plain_kernel<T>().copy(from, to, to_stride);
-  } else {
-    for (Index i = 0; i < from.rows; ++i)
-      std::memcpy(to + i * to_stride, &from(i, 0), from.cols * sizeof(T));
-  }
-}
-
 /// Walks the part `depth` of the windows of some output pixels, which make the rows of a matrix and
 /// hold `channels` of each tap. For each run of rows, it calls `pad(rows)` if they reach into the
 /// padding, and then `visit(rows, cols, offset)` for each block that starts at an offset in the
@@ -262,19 +251,19 @@ void for_each_window_block(const WindowGeometry& geometry, Index channels, Range
   }
 }
 
-/// im2col: writes those windows as rows, with `fill` in the padding.
-template <class T>
-void gather_windows(const WindowGeometry& geometry, const T* x, Index channels, T fill,
-                    Range pixels, Range depth, T* to, Index to_stride) {
+/// im2col: writes those windows as rows, with zeros in the padding.
+template <Real T>
+void gather_windows(const WindowGeometry& geometry, const T* x, Index channels, Range pixels,
+                    Range depth, T* to, Index to_stride) {
   const Index step = geometry.across.stride * geometry.channels;
   const auto pad = [&](Range rows) {
-    for (Index i = rows.begin; i < rows.end; ++i) fill_run(to + i * to_stride, depth.size(), fill);
+    for (Index i = rows.begin; i < rows.end; ++i) fill_run(to + i * to_stride, depth.size(), T{0});
   };
-  for_each_window_block(geometry, channels, pixels, depth, pad,
-                        [&](Range rows, Range cols, Index offset) {
-                          copy_runs(row_major(x + offset, rows.size(), cols.size(), step),
-                                    to + rows.begin * to_stride + cols.begin, to_stride);
-                        });
+  for_each_window_block(
+      geometry, channels, pixels, depth, pad, [&](Range rows, Range cols, Index offset) {
+        plain_kernel<T>().copy(row_major(x + offset, rows.size(), cols.size(), step),
+                               to + rows.begin * to_stride + cols.begin, to_stride);
+      });
 }
 
 }  // namespace detail

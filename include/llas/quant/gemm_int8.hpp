@@ -2,11 +2,11 @@
 /// The exact product of 8-bit integer matrices, with zero points and a scale for each column.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
-#include "llas/gemm/detail/checks.hpp"
+#include "llas/gemm/detail/fused.hpp"
 #include "llas/gemm/detail/packed_operand.hpp"
-#include "llas/kernels/quant/requantize.hpp"
 #include "llas/quant/detail/byte_sources.hpp"
 
 namespace llas {
@@ -28,6 +28,8 @@ struct Requantization {
   const float* scales = nullptr;
   /// A byte is that float rounded, halves to even, plus this, and saturated.
   std::int32_t output_zero_point = 0;
+  /// What follows for a result of floats. Its residual must not overlap C.
+  Epilogue<float> then{};
 };
 
 /// A matrix of signed bytes, such as weights with a scale for each output channel, packed once for
@@ -44,90 +46,132 @@ class PackedInt8 {
                    detail::argument(trans, b, k, n, ldb), zero_points) {}
 
   /// k, the rows of op(B).
-  [[nodiscard]] Index rows() const { return panels_.rows(); }
+  [[nodiscard]] Index rows() const { return rows_; }
   /// n, the columns of op(B).
   [[nodiscard]] Index cols() const { return panels_.cols(); }
 
   /// @cond
   PackedInt8(const detail::ExactKernel& kernel, detail::MatrixArgument<const T> b,
              const T* zero_points)
-      : kernel_(&kernel) {
+      : kernel_(&kernel), rows_(b.rows) {
     detail::check_operand("PackedInt8", b);
-    panels_ = {kernel, detail::BytePanels(kernel, b.ref()), b.cols};
-    for (Index j = 0; zero_points != nullptr && j < b.cols && zero_points_.empty(); ++j) {
-      if (zero_points[j] != 0) zero_points_.assign(zero_points, zero_points + b.cols);
-    }
+    // Zeros stand in for no rows, so that the tiles still finish the results.
+    const T zero = 0;
+    const auto matrix = b.rows > 0 ? b.ref() : detail::MatrixRef<const T>{&zero, 1, b.cols, 0, 0};
+    panels_ = {kernel, detail::BytePanels(kernel, matrix), b.cols};
+    column_sums_.resize(kernel.padded_cols(b.cols));
     // A row that packs to ones gives the columns' sums.
     const std::vector<std::uint8_t> ones(b.rows, static_cast<std::uint8_t>(1 - kernel.lhs_offset));
-    column_sums_.resize(b.cols);
-    panels_.multiply(
-        detail::ByteStrips<std::uint8_t>(kernel, detail::row_major(ones.data(), 1, b.rows, b.rows)),
-        {detail::row_major(column_sums_.data(), 1, b.cols, b.cols)});
+    std::vector<std::int32_t> sums(column_sums_.size());
+    multiply(detail::row_major(ones.data(), 1, b.rows, b.rows),
+             detail::row_major(sums.data(), 1, b.cols, b.cols), {});
+    column_sums_ = std::move(sums);
+
+    if (zero_points == nullptr || std::count(zero_points, zero_points + b.cols, 0) == b.cols)
+      return;
+    zero_points_.assign(zero_points, zero_points + b.cols);
+    zero_points_.resize(column_sums_.size());
+    const T one = b.rows > 0 ? 1 : 0;
+    ones_ = {kernel, detail::BytePanels(kernel, {&one, matrix.rows, 1, 0, 0}), 1};
   }
 
   /// The unchecked product, for the library's own use.
   template <Byte In, IntegerResult Out>
   void multiply(const detail::MatrixRef<const In>& a, const detail::MatrixRef<Out>& c,
-                const Requantization& epilogue) const {
-    using detail::Range;
-    if (c.rows == 0 || c.cols == 0) return;
-    const std::vector<std::int32_t> columns =
-        column_terms(epilogue, std::is_signed_v<In> ? 128 : 0);
-    const auto finish = LLAS_DISPATCH(finish_sums<Out>);
-    // Sums that are as wide as the result wait in its place, and others in scratch memory.
-    constexpr bool in_place = sizeof(Out) == sizeof(std::int32_t);
-    const Index most_rows = detail::at_least(detail::at_most(detail::megabyte / c.cols, 1020), 1);
-    const Index height = detail::even_block(c.rows, most_rows, 1);
-    const detail::Scratch<std::int32_t> scratch(in_place ? height : height * (1 + c.cols));
-    for (const Range rows : detail::blocks({0, c.rows}, height)) {
-      const std::int32_t* row_terms =
-          sum_rows(a.row_block(rows), epilogue.input_zero_point, scratch.data());
-      const auto sums =
-          in_place ? detail::row_major(reinterpret_cast<std::int32_t*>(&c(rows.begin, 0)),
-                                       rows.size(), c.cols, c.row_stride)
-                   : detail::row_major(scratch.data() + height, rows.size(), c.cols, c.cols);
-      const auto done = [&](Range strip, Range cols) {
-        finish(
-            {columns.data() + cols.begin, row_terms ? row_terms + strip.begin : nullptr,
-             row_terms ? zero_points_.data() + cols.begin : nullptr,
-             epilogue.scales ? epilogue.scales + cols.begin : nullptr, epilogue.output_zero_point},
-            sums.block(strip, cols), c.block(strip.shifted(rows.begin), cols));
-      };
-      panels_.multiply(detail::ByteStrips<In>(*kernel_, a.row_block(rows)), {sums, 1, 0, done});
-    }
+                const Requantization& epilogue, detail::BlockDone done = {}) const {
+    const In zero = 0;
+    const auto rows = rows_ > 0 ? a : detail::MatrixRef<const In>{&zero, a.rows, 1, 0, 0};
+    if (c.cols > 0) multiply<In>(detail::ByteStrips<In>(*kernel_, rows), c, epilogue, done);
   }
+
+  /// The same for an A that `kernel()` packs.
+  template <Byte In, IntegerResult Out>
+  void multiply(const detail::StripSource& a, const detail::MatrixRef<Out>& c,
+                const Requantization& epilogue, detail::BlockDone done = {}) const {
+    const Index packed_zero =
+        epilogue.input_zero_point + (std::is_signed_v<In> ? 128 : 0) + kernel_->lhs_offset;
+    multiply_into(a, c.rows, packed_zero, epilogue,
+                  {.c = reinterpret_cast<std::byte*>(c.data),
+                   .row_stride = c.row_stride * detail::bytes_of<Out>,
+                   .result_bytes = sizeof(Out),
+                   .lowest_level = std::is_signed_v<Out> ? -128 : 0,
+                   .zero_point = epilogue.output_zero_point},
+                  done);
+  }
+
+  [[nodiscard]] const detail::ExactKernel& kernel() const { return *kernel_; }
   /// @endcond
 
  private:
   /// Depends on T, so that only a program that makes such a matrix compiles the kernels.
   using Exact = std::conditional_t<sizeof(T) == 1, detail::ExactKernel, void>;
+  using Block = detail::BlockProduct<std::int32_t>;
 
-  /// The bias, less what A's zero point and the offsets of packing add to each column.
-  [[nodiscard]] std::vector<std::int32_t> column_terms(const Requantization& epilogue,
-                                                       Index sign_offset) const {
-    const Index excess = epilogue.input_zero_point + sign_offset + kernel_->lhs_offset;
-    std::vector<std::int32_t> terms(cols());
-    for (Index j = 0; j < cols(); ++j)
-      terms[j] = static_cast<std::int32_t>((epilogue.bias ? epilogue.bias[j] : 0) -
-                                           excess * column_sums_[j]);
-    return terms;
+  /// `packed_zero` is what A's zero point becomes as it is packed.
+  void multiply_into(const detail::StripSource& a, Index m, Index packed_zero,
+                     const Requantization& given, const detail::SumEpilogue& whole,
+                     detail::BlockDone done) const {
+    if (m == 0) return;
+    const int threads = detail::threads_for_product(m, cols(), rows() + 32);
+    const auto grid = detail::ThreadGrid::choose(m, cols(), kernel_->mr, kernel_->nr, threads);
+    grid.run([&](detail::Range rows, detail::Range share) {
+      constexpr Index most_cols = 1 << 14;  // bounds the scratch
+      for (const detail::Range cols : detail::blocks(share, most_cols))
+        multiply_part(a, rows, cols, packed_zero, given, whole, done);
+    });
   }
 
-  /// The sum of each row less its zero points, which only zero points of B call for.
-  template <Byte In>
-  const std::int32_t* sum_rows(const detail::MatrixRef<const In>& a, Index zero_point,
-                               std::int32_t* sums) const {
-    if (zero_points_.empty()) return nullptr;
-    for (Index i = 0; i < a.rows; ++i) {
-      Index sum = -zero_point * a.cols;
-      for (Index p = 0; p < a.cols; ++p) sum += a(i, p);
-      sums[i] = static_cast<std::int32_t>(sum);
+  void multiply_part(const detail::StripSource& a, detail::Range rows, detail::Range cols,
+                     Index packed_zero, const Requantization& given,
+                     const detail::SumEpilogue& whole, detail::BlockDone done) const {
+    const Index width = kernel_->padded_cols(cols.size());
+    const detail::Scratch<std::int32_t> row_terms(a.most_rows);
+    const detail::Scratch<std::int32_t> terms(width);
+    const detail::Scratch<float> scales(width);
+    for (Index j = 0; j < width; ++j) {
+      const Index col = detail::at_most(cols.begin + j, cols.end - 1);
+      terms.data()[j] = static_cast<std::int32_t>((given.bias ? given.bias[col] : 0) -
+                                                  packed_zero * column_sums_[col]);
+      scales.data()[j] = given.scales ? given.scales[col] : 0;
     }
-    return sums;
+    panels_.for_each_block(a, rows, cols, [&](const Block& block, detail::BlockPlace place) {
+      const Index first = place.cols.begin;
+      detail::SumEpilogue epilogue = whole;
+      epilogue.c += place.rows.begin * whole.row_stride + first * whole.result_bytes;
+      epilogue.column_terms = terms.data() + (first - cols.begin);
+      if (given.scales != nullptr) epilogue.scales = scales.data() + (first - cols.begin);
+      if (!zero_points_.empty()) {
+        if (first == cols.begin) sum_rows(block, packed_zero, row_terms.data());
+        epilogue.row_terms = row_terms.data();
+        epilogue.zero_points = zero_points_.data() + first;
+      }
+      const auto finish = [&](detail::Range strip) {
+        done(strip.shifted(place.rows.begin), place.cols);
+      };
+      kernel_->multiply_and_finish(block, epilogue,
+                                   done ? detail::RowsDone(finish) : detail::RowsDone());
+    });
+  }
+
+  /// The sum of each row of a block of A less its zero points, which zero points of B call for.
+  void sum_rows(Block block, Index packed_zero, std::int32_t* sums) const {
+    const detail::Scratch<std::int32_t> terms(kernel_->nr);
+    std::fill_n(terms.data(), kernel_->nr, static_cast<std::int32_t>(-packed_zero * rows_));
+    block.n = 1;
+    block.b = ones_.first_panel();
+    block.next = {};
+    kernel_->multiply_and_finish(block,
+                                 {.column_terms = terms.data(),
+                                  .c = reinterpret_cast<std::byte*>(sums),
+                                  .row_stride = sizeof *sums,
+                                  .result_bytes = sizeof *sums},
+                                 {});
   }
 
   const detail::ExactKernel* kernel_ = nullptr;
+  Index rows_ = 0;
   detail::PackedOperand<std::int32_t> panels_;
+  detail::PackedOperand<std::int32_t> ones_;  ///< One column, if there are zero points.
   std::vector<std::int32_t> column_sums_;
   std::vector<std::int32_t> zero_points_;  ///< Empty if all are 0.
 };
@@ -167,7 +211,17 @@ void gemm_int8(bool trans_a, Index m, const In* a, Index lda, const PackedInt8<T
         detail::fail(routine, ": the scale of column ", j, " is not finite");
     }
   }
-  b.multiply(left.ref(), result.ref(), epilogue);
+  if constexpr (std::same_as<Out, float>) {
+    if (epilogue.then.residual == c && c != nullptr) detail::fail(routine, ": the residual is C");
+    detail::multiply_fused<Out>({result.ref()}, epilogue.then, [&](const detail::Output<Out>& out) {
+      b.multiply(left.ref(), out.c, epilogue, out.done);
+    });
+  } else {
+    if (epilogue.then.bias || epilogue.then.residual ||
+        epilogue.then.activation != Activation::none)
+      detail::fail(routine, ": only a result of floats takes a further epilogue");
+    b.multiply(left.ref(), result.ref(), epilogue);
+  }
 }
 
 /// C = op(A)·op(B), where op(A) is m × k and op(B) is k × n. Nothing saturates: up to k = 65793 the

@@ -66,6 +66,21 @@ LLAS_INLINE Vec<float> widen_halves(Halves halves) {
   return _mm256_cvtph_ps(bit_cast<__m128i>(halves));
 }
 
+LLAS_INLINE Bytes round_to_bytes(const Vec<float> (&values)[4], int offset) {
+  __m256i words[2];
+  LLAS_UNROLL
+  for (int i = 0; i < 4; i += 2) {
+    // The conversion makes the lowest integer of all that is too large.
+    const Vec<float> most = broadcast(512.0F);
+    words[i / 2] =
+        _mm256_adds_epi16(_mm256_packs_epi32(_mm256_cvtps_epi32(min(most, values[i])),
+                                             _mm256_cvtps_epi32(min(most, values[i + 1]))),
+                          _mm256_set1_epi16(static_cast<short>(offset)));
+  }
+  const auto groups = bit_cast<Int32s>(_mm256_packus_epi16(words[0], words[1]));
+  return bit_cast<Bytes>(__builtin_shufflevector(groups, groups, 0, 4, 1, 5, 2, 6, 3, 7));
+}
+
 /// Pairs of 16 bits take as many instructions as pmaddubsw's bytes would, and cannot saturate.
 struct PairDot {
   using Lhs = std::int16_t;

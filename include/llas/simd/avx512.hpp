@@ -82,6 +82,22 @@ LLAS_INLINE Vec<float> widen_halves(Halves halves) {
   return _mm512_maskz_cvtph_ps(0xffff, bit_cast<__m256i>(halves));
 }
 
+LLAS_INLINE Bytes round_to_bytes(const Vec<float> (&values)[4], int offset) {
+  __m512i words[2];
+  LLAS_UNROLL
+  for (int i = 0; i < 4; i += 2) {
+    // The conversion makes the lowest integer of all that is too large.
+    const Vec<float> most = broadcast(512.0F);
+    words[i / 2] = _mm512_adds_epi16(
+        _mm512_packs_epi32(_mm512_maskz_cvtps_epi32(0xffff, min(most, values[i])),
+                           _mm512_maskz_cvtps_epi32(0xffff, min(most, values[i + 1]))),
+        _mm512_set1_epi16(static_cast<short>(offset)));
+  }
+  const auto groups = bit_cast<Int32s>(_mm512_packus_epi16(words[0], words[1]));
+  return bit_cast<Bytes>(__builtin_shufflevector(groups, groups, 0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10,
+                                                 14, 3, 7, 11, 15));
+}
+
 struct PairDot {
   using Lhs = std::int16_t;
   using Rhs = std::int16_t;

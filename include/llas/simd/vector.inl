@@ -36,6 +36,7 @@ using UnsignedBits = Vector<std::make_unsigned_t<BitsOf<T>>, vector_bytes>;
 /// 32-bit lanes, which hold sums or several narrow numbers each.
 using Int32s = Bits<float>;
 using Uint32s = UnsignedBits<float>;
+using Bytes = Vector<std::uint8_t, vector_bytes>;
 
 /// Shuffles that stay inside a group of 16 bytes are the cheap ones on every instruction set.
 template <Real T>
@@ -141,6 +142,23 @@ LLAS_INLINE Vec<T> abs(Vec<T> value) {
   } else {
     return value;
   }
+}
+
+/// The lanes of four vectors, rounded with halves to even, plus an `offset` from 0 to 255, and
+/// saturated. NaN gives 0.
+template <class V>
+LLAS_INLINE Bytes round_to_bytes(const V (&values)[4], int offset) {
+  const V low = broadcast(static_cast<float>(-offset));
+  Bytes bytes{};
+  LLAS_UNROLL
+  for (int i = 0; i < 4; ++i) {
+    const auto shifted =
+        bit_cast<Uint32s>(min(max(values[i], low), low + 255) + integer_shifter<float>);
+    LLAS_UNROLL
+    for (int lane = 0; lane < lanes<float>; ++lane)
+      bytes[i * lanes<float> + lane] = static_cast<std::uint8_t>(shifted[lane] + offset);
+  }
+  return bytes;
 }
 
 /// The lower (`Which` = 0) or upper half of a vector.

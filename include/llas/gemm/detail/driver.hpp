@@ -12,6 +12,13 @@ namespace llas::detail {
 /// Told of each block of C, by rows and columns, once it is complete and while it is in cache.
 using BlockDone = FunctionRef<void(Range rows, Range cols)>;
 
+/// Where a block lies in the whole product.
+struct BlockPlace {
+  Range rows;
+  Range cols;
+  Range depth;
+};
+
 /// C = alpha·A·B + beta·C, for a C with dense rows.
 template <class Out>
 struct Output {
@@ -19,13 +26,8 @@ struct Output {
   Out alpha{1};
   Out beta{0};
   BlockDone done{};
-};
-
-/// Where a block lies in the whole product.
-struct BlockPlace {
-  Range rows;
-  Range cols;
-  Range depth;
+  /// Takes the kernel's place for the last block of k, so as to do more with the sums.
+  FunctionRef<void(const BlockProduct<Out>&, BlockPlace)> multiply_last{};
 };
 
 /// One product, of which no extent is zero.
@@ -89,6 +91,7 @@ struct Driver {
   /// Computes a part of C on this thread.
   [[gnu::noinline]] void run_part(BlockPlace part) const {
     for_each_block(part, [&](const BlockProduct<Out>& block, BlockPlace place) {
+      if (out.multiply_last && place.depth.end == b.k) return out.multiply_last(block, place);
       const auto finish = [&](Range rows) { out.done(rows.shifted(place.rows.begin), place.cols); };
       kernel.multiply(block, out.done && place.depth.end == b.k ? RowsDone(finish) : RowsDone());
     });

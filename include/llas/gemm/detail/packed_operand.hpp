@@ -29,14 +29,22 @@ class PackedOperand {
   [[nodiscard]] Index rows() const { return k_; }
   [[nodiscard]] Index cols() const { return n_; }
   [[nodiscard]] Index depth() const { return depth_; }
+  [[nodiscard]] Panels first_panel() const {
+    return kernel_.panels(depth_, kernel_.nr, data_.get());
+  }
 
   /// `a` must give the form that this operand's kernel reads.
   void multiply(const StripSource& a, const Output<Out>& out) const {
     if (data_ == nullptr || out.c.rows == 0 || out.alpha == Out{0}) return multiply_nothing(out);
-    // A single strip reads B once, in order, and the CPU prefetches that by itself from any cache.
-    const Index cache = tuning().level2_bytes;
-    const Source source(*this, bytes() > (out.c.rows > kernel_.mr ? cache / 2 : 16 * cache));
-    Driver<Out>{kernel_, a, source, out}.run();
+    Driver<Out>{kernel_, a, Source(*this, out.c.rows), out}.run();
+  }
+
+  /// For a kernel that has its own place for the results: the blocks come without a C.
+  void for_each_block(const StripSource& a, Range rows, Range cols,
+                      FunctionRef<void(const BlockProduct<Out>&, BlockPlace)> visit) const {
+    Out nowhere{};
+    Driver<Out>{kernel_, a, Source(*this, rows.size()), {{&nowhere, rows.end, n_, 0, 0}}}
+        .for_each_block({rows, cols, {0, k_}}, visit);
   }
 
  private:
@@ -44,8 +52,13 @@ class PackedOperand {
     const PackedOperand& b;
     bool prefetches;
 
-    Source(const PackedOperand& operand, bool is_far)
-        : PanelSource(operand.k_, operand.depth_, false), b(operand), prefetches(is_far) {}
+    Source(const PackedOperand& operand, Index rows_of_a)
+        : PanelSource(operand.k_, operand.depth_, false), b(operand) {
+      // A single strip reads B once, in order, and the CPU prefetches that by itself from any
+      // cache.
+      const Index cache = tuning().level2_bytes;
+      prefetches = b.bytes() > (rows_of_a > b.kernel_.mr ? cache / 2 : 16 * cache);
+    }
     Panels fetch(Range rows, Range cols, std::byte* /*scratch*/) const override {
       return b.kernel_.panels(rows.size(), cols.size(), b.at(rows, cols));
     }

@@ -61,6 +61,9 @@ struct Panels {
   Index tail_step_stride;
 };
 
+template <class T>
+struct TileEpilogue;
+
 /// C = alpha·A·B + beta·C for a block of B that fits in the cache. No extent is zero, and where
 /// beta is 0, C is not read. Integer kernels take only alpha = 1, and beta = 0 or 1.
 template <class Out>
@@ -78,6 +81,7 @@ struct BlockProduct {
   /// Without this, an element's bits do not depend on the tile that it falls in.
   bool splits_k = false;
   PrefetchRange next{};
+  const TileEpilogue<Out>* epilogue = nullptr;  ///< Only for the kernel that convolution has.
 };
 
 /// Told of each run of rows of C as soon as a kernel has written it.

@@ -66,6 +66,7 @@ struct Tiles {
   Prefetches* prefetches = nullptr;
   Index panels = 1;
   Index panel_stride = 0;
+  const TileEpilogue<T>* epilogue = nullptr;
 };
 
 template <class T>

@@ -276,7 +276,7 @@ LLAS_INLINE void add_steps_prefetching(const Tiles<T>& tiles, Cursor<Rows>& at, 
     Index steps = at_most(tiles.prefetches->interval, left);
     prefetch_round<Rows, Vectors>(tiles, at, c, panel, round++);
     left -= steps;
-    if constexpr (std::same_as<Arithmetic, MultiplyAdd<T>> && Vectors == tile_vectors) {
+    if constexpr (std::derived_from<Arithmetic, MultiplyAdd<T>> && Vectors == tile_vectors) {
       // Intel's cores decode too slowly to spare a loop's upkeep for each step of the main tile.
       for (; a_step_stride == bytes_of<T> && steps >= 2; steps -= 2)
         add_steps<Arithmetic, 2>(at, bytes_of<T>, sums);
@@ -317,7 +317,11 @@ void multiply_strips(const Tiles<T>& tiles, Index row, Index strips) {
         // Not a do-while, in which GCC 12 spills every sum that an `asm` step updates.
         for (; steps != 0; --steps) add_steps<Arithmetic, 1>(at, a_step_stride, sums);
       }
-      finish_tile(tiles, c, cols, only_stores, sums);
+      if constexpr (requires { Arithmetic::finish(tiles, c, 0, cols, sums); }) {
+        Arithmetic::finish(tiles, c, c - first_c, cols, sums);
+      } else {
+        finish_tile(tiles, c, cols, only_stores, sums);
+      }
       if (Vectors < tile_vectors || ++panel == tiles.panels) break;
     }
     // A block needs a lower tile only once or twice, for its last rows.
@@ -401,6 +405,7 @@ void multiply_block(const BlockProduct<T>& block, RowsDone done) {
   Tiles<T> tail{block.a,    block.b.tail,  block.b.tail_step_stride, block.c + whole_cols,
                 block.ldc,  block.steps,   block.n - whole_cols,     block.alpha,
                 block.beta, block.splits_k};
+  whole.epilogue = tail.epilogue = block.epilogue;
 
   Prefetches prefetches{0, {{}, 0}, false};
   const Index row_bytes = block.steps * bytes_of<T>;

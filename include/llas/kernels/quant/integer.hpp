@@ -18,12 +18,39 @@ struct ScaledKernel : Kernel<float, StoredRows, float> {
   }
 };
 
-/// Keeps one 32-bit sum over all of k. A must have dense rows.
+/// What becomes of a block's exact sums. Each list has an entry for each column up to a whole
+/// panel, or for each row.
+struct SumEpilogue {
+  /// sum = raw + column_terms[j] - row_terms[i]·zero_points[j], wrapping around.
+  const std::int32_t* column_terms = nullptr;
+  const std::int32_t* row_terms = nullptr;  ///< Null if all zero points are 0.
+  const std::int32_t* zero_points = nullptr;
+  const float* scales = nullptr;  ///< Null if the results are the sums.
+  std::byte* c = nullptr;
+  Index row_stride = 0;  ///< In bytes.
+  /// With 1, each scaled sum is rounded, moved by `zero_point` and saturated.
+  Index result_bytes = 0;
+  std::int32_t lowest_level = 0;
+  std::int32_t zero_point = 0;
+};
+
+/// Keeps one 32-bit sum over all of k, which therefore is a single block. A must have dense rows.
 struct ExactKernel : Kernel<std::uint8_t, StoredRows, std::int32_t> {
+  /// Takes the place of `multiply`. The results go where the epilogue says.
+  void (*multiply_and_finish)(const BlockProduct<std::int32_t>& block, const SumEpilogue& epilogue,
+                              RowsDone done);
   /// As `pack_lhs` for an A of signed bytes, to which it first adds 128.
   decltype(pack_lhs) pack_signed_lhs;
   /// What packing adds to an unsigned value of A, to suit the instruction.
   std::int32_t lhs_offset;
+
+  /// Packs rows of either type of byte.
+  template <class Byte>
+  void pack(const MatrixRef<const Byte>& a, std::byte* to, Index row_stride) const {
+    (std::is_signed_v<Byte> ? pack_signed_lhs : pack_lhs)(
+        row_major(reinterpret_cast<const std::uint8_t*>(a.data), a.rows, a.cols, a.row_stride), to,
+        row_stride);
+  }
 };
 
 }  // namespace llas::detail

@@ -1,8 +1,12 @@
 // The packed forms of integer operands. A step is a block of 32 values along k. `Out` is float for
 // blocks with scales, and int32 for exact sums.
 
-inline constexpr int integer_tile_vectors = 2;
-inline constexpr Index integer_panel_cols = Index{integer_tile_vectors} * lanes<float>;
+/// A scaled product needs a float total beside each sum. NEON's 2 × 2 products need more registers
+/// for B.
+template <class Out>
+inline constexpr int integer_tile_vectors = vector_bytes == 64 && std::integral<Out> ? 4 : 2;
+template <class Out>
+inline constexpr Index integer_panel_cols = Index{integer_tile_vectors<Out>} * lanes<float>;
 
 /// The neighbours along k that share a 32-bit lane.
 template <class Dot>
@@ -36,12 +40,12 @@ struct RowBlock<Dot, float> {
 /// One step of a panel of B. If the weights have minimums, those of all steps follow the panel.
 template <class Dot, class Out>
 struct PanelBlock {
-  Int32s values[block_values / lane_values<Dot>][integer_tile_vectors];
+  Int32s values[block_values / lane_values<Dot>][integer_tile_vectors<Out>];
 };
 template <class Dot>
 struct PanelBlock<Dot, float> {
-  Int32s values[block_values / lane_values<Dot>][integer_tile_vectors];
-  Vec<float> scales[integer_tile_vectors];
+  Int32s values[block_values / lane_values<Dot>][integer_tile_vectors<float>];
+  Vec<float> scales[integer_tile_vectors<float>];
 };
 
 /// Scales the largest magnitude to 127. NaN or ∞ makes the scale so, and with it the product.
@@ -62,7 +66,9 @@ LLAS_INLINE void quantize_block(const float* a, RowBlock<Dot, float>& block) {
         fma(load(a + i), broadcast(inverse), broadcast(integer_shifter<float>));
     const Int32s values = bit_cast<Int32s>(bit_cast<Uint32s>(shifted) << 16) >> 16;
     using Value = typename Dot::Lhs;
-    const auto narrow = __builtin_convertvector(values, Vector<Value, width * bytes_of<Value>>);
+    // GCC narrows by more than half only lane by lane.
+    const auto halves = __builtin_convertvector(values, Vector<std::int16_t, width * 2>);
+    const auto narrow = __builtin_convertvector(halves, Vector<Value, width * bytes_of<Value>>);
     __builtin_memcpy(block.values + i, &narrow, sizeof narrow);
     sums += values;
   }
@@ -89,28 +95,31 @@ void quantize_rows(const MatrixRef<const float>& shared, std::byte* to, Index to
   }
 }
 
-/// `Flip` is 0x80 to add 128 to signed bytes. The padding meets zeros in B, so it may hold
-/// anything.
-template <class Dot, std::uint8_t Flip>
-void pack_byte_rows(const MatrixRef<const std::uint8_t>& shared, std::byte* to, Index to_stride) {
-  using Value = typename Dot::Lhs;
-  constexpr Index run = 16;
-  constexpr std::uint8_t flip = Flip ^ (exact_lhs_offset<Dot> != 0 ? 0x80 : 0);
-  const MatrixRef<const std::uint8_t> a = shared;
+/// Packs rows of at least `Run` bytes in runs of that many, of which the last may overlap.
+template <class Value, std::uint8_t Flip, Index Run>
+LLAS_INLINE void pack_byte_runs(const MatrixRef<const std::uint8_t> a, std::byte* to,
+                                Index to_stride) {
+  if constexpr (Run > 1) {
+    if (a.cols < Run) return pack_byte_runs<Value, Flip, at_least(Run / 4, 1)>(a, to, to_stride);
+  }
   for (Index row = 0; row < a.rows; ++row) {
-    const std::uint8_t* from = a.data + row * a.row_stride;
-    for (Index first = 0; first < round_up(a.cols, block_values); first += run) {
-      Vector<std::uint8_t, run> bytes{};
-      if (first + run <= a.cols) {
-        __builtin_memcpy(&bytes, from + first, run);
-      } else if (first < a.cols) {
-        __builtin_memcpy(&bytes, from + first, a.cols - first);
-      }
+    for (Index next = 0; next < a.cols; next += Run) {
+      const Index first = at_most(next, a.cols - Run);
+      Vector<std::uint8_t, Run> bytes;
+      __builtin_memcpy(&bytes, a.data + row * a.row_stride + first, Run);
       const auto values =
-          __builtin_convertvector(bytes ^ flip, Vector<Value, run * bytes_of<Value>>);
+          __builtin_convertvector(bytes ^ Flip, Vector<Value, Run * bytes_of<Value>>);
       __builtin_memcpy(to + row * to_stride + first * bytes_of<Value>, &values, sizeof values);
     }
   }
+}
+
+/// `Flip` is 0x80 to add 128 to signed bytes. The padding meets zeros in B, so it is not written.
+template <class Dot, std::uint8_t Flip>
+void pack_byte_rows(const MatrixRef<const std::uint8_t>& a, std::byte* to, Index to_stride) {
+  using Value = typename Dot::Lhs;
+  constexpr std::uint8_t flip = Flip ^ (exact_lhs_offset<Dot> != 0 ? 0x80 : 0);
+  pack_byte_runs<Value, flip, vector_bytes / bytes_of<Value>>(a, to, to_stride);
 }
 
 /// Vector `i` of a step of B, from its bytes as they are stored.
@@ -136,13 +145,14 @@ template <class Dot, class Out>
 void pack_integer_panels(const StoredRows& shared, std::byte* to) {
   const StoredRows stored = shared;
   const Index steps = ceil_div(stored.count, block_values);
-  const Index minimum_bytes = stored.format.has_minimum ? integer_panel_cols * bytes_of<float> : 0;
+  const Index minimum_bytes =
+      stored.format.has_minimum ? integer_panel_cols<Out> * bytes_of<float> : 0;
   const Index panel_bytes = steps * (bytes_of<PanelBlock<Dot, Out>> + minimum_bytes);
   PaddedBlocks padded;
-  for (Index row = 0; row < round_up(stored.rows, integer_panel_cols); row += lanes<float>) {
+  for (Index row = 0; row < round_up(stored.rows, integer_panel_cols<Out>); row += lanes<float>) {
     auto* blocks =
-        reinterpret_cast<PanelBlock<Dot, Out>*>(to + row / integer_panel_cols * panel_bytes);
-    const Index vector = row / lanes<float> % integer_tile_vectors;
+        reinterpret_cast<PanelBlock<Dot, Out>*>(to + row / integer_panel_cols<Out> * panel_bytes);
+    const Index vector = row / lanes<float> % integer_tile_vectors<Out>;
     Prefetcher prefetcher(rows_after(stored, row), steps);
     for (Index step = 0; step < steps; ++step) {
       prefetcher.step();
@@ -151,7 +161,7 @@ void pack_integer_panels(const StoredRows& shared, std::byte* to) {
       if constexpr (std::same_as<Out, float>) {
         blocks[step].scales[vector] = loaded.scale;
         if (stored.format.has_minimum)
-          reinterpret_cast<Vec<float>*>(blocks + steps)[step * integer_tile_vectors + vector] =
+          reinterpret_cast<Vec<float>*>(blocks + steps)[step * integer_tile_vectors<Out> + vector] =
               loaded.minimum;
       }
       LLAS_UNROLL

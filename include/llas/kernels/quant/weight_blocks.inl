@@ -76,7 +76,6 @@ LLAS_INLINE IntegerBlock load_integer_block(const BlockColumn& column, const Blo
     load_words(column, format.values_offset() + 16, block.quads + 4);
     return block;
   }
-  using Bytes = Vector<std::uint8_t, vector_bytes>;
   const Uint32s fifth_bits = format.has_minimum ? header[1] : header[0] >> 16 | header[1] << 16;
   LLAS_UNROLL
   for (int i = block_quads - 1; i >= 0; --i) {  // values 16 to 31 are the high nibbles

@@ -2,7 +2,7 @@
 /// Convolution in which each channel has a filter of its own.
 #pragma once
 
-#include "llas/kernels/gemm/epilogue.hpp"
+#include "llas/kernels/nn/conv.hpp"
 #include "llas/nn/window.hpp"
 
 namespace llas::detail {
@@ -17,6 +17,8 @@ class DepthwiseFilters {
   /// The epilogue's bias is not read.
   void apply(const WindowGeometry& geometry, const T* x, T* out,
              const Epilogue<T>& epilogue) const {
+    if (const SlidingKernel sliding = sliding_kernel(geometry))
+      return slide(sliding, geometry, x, out, epilogue);
     const auto kernel = LLAS_DISPATCH(reduce_taps<TapOp::weighted_sum, T>);
     const Index weights_stride = weights_.shape(1);
     const auto filter = [&](TapRun<T> run, Index /*row*/, Index /*col*/) {
@@ -41,6 +43,56 @@ class DepthwiseFilters {
   }
 
  private:
+  using SlidingKernel = void (*)(const FilterBand<T>&);
+
+  /// Null unless the filters have a usual width and stride, and the image suits a FilterBand.
+  static SlidingKernel sliding_kernel(const WindowGeometry& geometry) {
+    const Slide& across = geometry.across;
+    if (geometry.channels < pixels_as_one || across.outputs < sliding_pixels ||
+        across.dilation != 1 || geometry.down.dilation != 1 || geometry.down.kernel > 7 ||
+        at_least(across.before, across.after) > across.kernel / 2)
+      return nullptr;
+    if (across.kernel == 3 && across.stride == 1) return LLAS_DISPATCH(slide_filters<3, 1, T>);
+    if (across.kernel == 3 && across.stride == 2) return LLAS_DISPATCH(slide_filters<3, 2, T>);
+    if (across.kernel == 5 && across.stride == 1) return LLAS_DISPATCH(slide_filters<5, 1, T>);
+    if (across.kernel == 7 && across.stride == 1) return LLAS_DISPATCH(slide_filters<7, 1, T>);
+    return nullptr;
+  }
+
+  void slide(SlidingKernel kernel, const WindowGeometry& geometry, const T* x, T* out,
+             Epilogue<T> rest) const {
+    const Slide& down = geometry.down;
+    const Slide& across = geometry.across;
+    const Index channels = geometry.channels;
+    const auto bounds = rest.residual ? std::nullopt : Bounds<T>::of(rest.activation);
+    rest.bias = nullptr;
+    const int threads = threads_for(static_cast<double>(geometry.output_pixels() * channels),
+                                    tuning().grain.costly_elements);
+    parallel_ranges(geometry.images * down.outputs, 1, threads, [&](Range lines) {
+      constexpr Index most_rows = 14;  // so that any further pass finds them in the cache
+      for (Index line = lines.begin, rows = 0; line < lines.end; line += rows) {
+        const Index row = line % down.outputs;
+        rows = at_most(at_most(lines.end - line, down.outputs - row), most_rows);
+        const Range pixels{line * across.outputs, (line + rows) * across.outputs};
+        kernel({.x = x + geometry.offset(line / down.outputs, 0, 0),
+                .weights = weights_.data(),
+                .bias = bias_.data(),
+                .bounds = bounds.value_or(Bounds<T>()),
+                .out = out + pixels.begin * channels,
+                .rows = rows,
+                .top = down.input(row, 0),
+                .row_step = down.stride,
+                .kernel_rows = down.kernel,
+                .input_rows = down.size,
+                .input_cols = across.size,
+                .output_cols = across.outputs,
+                .left_padding = across.before,
+                .channels = channels});
+        if (!bounds) apply_epilogue(rest, pixels, {0, channels}, out, channels);
+      }
+    });
+  }
+
   /// With few channels, this many neighbours count as one pixel, so that they fill the vectors.
   static constexpr Index pixels_as_one = 16;
 

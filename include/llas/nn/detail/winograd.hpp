@@ -170,7 +170,7 @@ class WinogradFilters {
     const Scratch<T> windows(rows * cols * k);
     const Scratch<T> sums(rows * cols * outputs_);
     for (Index i = 0; i < rows; ++i) {
-      gather_windows<T>(geometry, x, inputs_, 0,
+      gather_windows<T>(geometry, x, inputs_,
                         Range{0, cols}.shifted(first + i * geometry.across.outputs), {0, k},
                         windows.data() + i * cols * k, k);
     }

@@ -25,12 +25,24 @@ void with_dense_rows(const MatrixRef<const T>& matrix,
   use(row_major(to, rows, cols, cols));
 }
 
+/// The most rows of A at a time. They are whole, as the exact kernel does not split k.
+inline Index cached_rows(const ExactKernel& kernel, Index k) {
+  const Index rows = tuning().level2_bytes / 2 / (kernel.steps(k + 1) * kernel.lhs_step_bytes);
+  return at_least(at_most(rows, 1020) / kernel.mr, 4) * kernel.mr;
+}
+
 template <class T>
 class ByteStrips final : public StripSource {
  public:
-  ByteStrips(const ExactKernel& kernel, const MatrixRef<const T>& a) : kernel_(kernel), a_(a) {}
+  ByteStrips(const ExactKernel& kernel, const MatrixRef<const T>& a) : kernel_(kernel), a_(a) {
+    most_rows = cached_rows(kernel, a.cols);
+  }
 
   Strips fetch(Range rows, Range depth, std::byte* scratch, Index row_stride) const override {
+    const bool is_packed = std::is_unsigned_v<T> && kernel_.lhs_offset == 0 &&
+                           kernel_.lhs_step_bytes == kernel_.k_step && a_.has_dense_rows() &&
+                           a_.cols % kernel_.k_step == 0;
+    if (is_packed) return {as_bytes(&a_(rows.begin, depth.begin)), a_.row_stride, kernel_.k_step};
     with_dense_rows<T>(a_.block(rows, depth), [&](const MatrixRef<const std::uint8_t>& dense) {
       (std::is_signed_v<T> ? kernel_.pack_signed_lhs : kernel_.pack_lhs)(dense, scratch,
                                                                          row_stride);
@@ -46,7 +58,7 @@ class ByteStrips final : public StripSource {
 class BytePanels final : public PanelSource {
  public:
   BytePanels(const ExactKernel& kernel, const MatrixRef<const std::int8_t>& b)
-      : PanelSource(b.rows, block_depth(kernel, b.rows)), kernel_(kernel), b_(b) {}
+      : PanelSource(b.rows, b.rows), kernel_(kernel), b_(b) {}
 
   Panels fetch(Range rows, Range cols, std::byte* scratch) const override {
     with_dense_rows<std::int8_t>(

@@ -144,7 +144,7 @@ class ConvPasses {
       }
       parallel_ranges(pixels.size(), 1, threads_for_bytes(pixels.size() * ld * bytes_of<T>),
                       [&](Range part) {
-                        gather_windows<T>(geometry_, input, inputs(), 0, part.shifted(pixels.begin),
+                        gather_windows<T>(geometry_, input, inputs(), part.shifted(pixels.begin),
                                           {0, depth()}, windows.data() + part.begin * ld, ld);
                       });
       visit(outputs_of(group), row_major(windows.data(), pixels.size(), depth(), ld));
