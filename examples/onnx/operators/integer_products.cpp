@@ -266,14 +266,23 @@ Value requantized(const Call& call, const Value& sums, Index first_axis, Index s
   return with_layout(to_levels(std::move(all[0]), all[1], call.stored(7).type()), layout);
 }
 
+/// What takes a QLinear operator's sums to its output's steps. Empty unless the scales are
+/// constant, and only those of the weights may be many.
+Tensor<float> constant_scales(Setup& node) {
+  const std::optional<Value> x = node.constant(1);
+  const std::optional<Value> w = node.constant(4);
+  const std::optional<Value> y = node.constant(6);
+  if (!x || !w || !y || x->size() != 1 || y->size() != 1) return {};
+  return x->as<float>().item() * w->as<float>() / y->as<float>().item();
+}
+
 /// QLinearMatMul. As llas.QLinearGemm, it may have a bias, and Gemm's transB.
 Kernel qlinear_matmul(Setup& node) {
   const bool transposes = node.node.op != "QLinearMatMul" && node.flag("transB");
-  return [product = IntegerProduct(node, {0, 2}, {3, 5}, transposes)](Call& call) {
+  return [product = IntegerProduct(node, {0, 2}, {3, 5}, transposes),
+          scales = constant_scales(node)](Call& call) {
     const Value bias = call.has_input(8) ? call.input(8) : scalar(0, DType::i32);
-    if (call.stored(1).size() == 1 && call.stored(6).size() == 1) {
-      const Value scales = call.stored(1).as<float>().item() * call.input(4).as<float>() /
-                           call.stored(6).as<float>().item();
+    if (!scales.empty()) {
       if (std::optional<Value> y = product.rounded(call, bias, scales, call.stored(7))) return *y;
     }
     return requantized(call, add(product.sums(call), bias), -2, -1);
@@ -288,13 +297,12 @@ Kernel qlinear_conv(Setup& node) {
   const IntegerConvolution convolution(
       node, {0, 2}, {3, 5}, packs_bias ? bias->as<std::int32_t>() : Tensor<std::int32_t>());
   const bool adds_bias = node.has_input(8) && !(packs_bias && convolution.is_packed());
+  Tensor<float> scales = constant_scales(node);
+  scales =
+      stretches_to(scales.shape(), outputs) ? scales.expand(outputs).contiguous() : Tensor<float>();
   return [=](Call& call) {
-    const auto is_single = [&](std::size_t index) { return call.stored(index).size() == 1; };
-    if (convolution.is_packed() && !adds_bias && is_single(1) && is_single(6) && is_single(7) &&
+    if (convolution.is_packed() && !adds_bias && !scales.empty() && call.stored(7).size() == 1 &&
         is_byte(call.stored(7).type())) {
-      const Tensor<float> scales = call.stored(1).as<float>().item() *
-                                   expand(call.input(4), outputs).as<float>() /
-                                   call.stored(6).as<float>().item();
       return on_bytes(
           [&](const auto& zero) { return convolution.run_layer(call, scales, zero.item()); },
           call.stored(7));

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import onnx
 import onnxruntime
 from samples import Inputs, input_shapes, pixels_of, sample, save
 
@@ -30,11 +31,37 @@ def difference(outputs: list[np.ndarray], expected: list[np.ndarray]) -> float:
     return float(np.max([np.abs(x - y).max() / np.abs(y).max() for x, y in zip(outputs, expected, strict=True)]))
 
 
-def compare(program: Path, model: Path, photos: Path | None) -> None:
+def unoptimised(model: Path) -> onnxruntime.InferenceSession:
     """ONNX Runtime without its rewrites shows how far rounding alone moves a result, which in int8 is far."""
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    session, plain = onnxruntime.InferenceSession(model), onnxruntime.InferenceSession(model, options)
+    return onnxruntime.InferenceSession(model, options)
+
+
+def compare_around_stft(program: Path, model: Path, folder: str) -> None:
+    """Kokoro takes the phase of frequencies that hold only rounding noise, which no two runtimes share. So its STFT
+    becomes an output, and the rest of the model reads ONNX Runtime's."""
+    proto, cut = onnx.load(model), Path(folder) / "cut.onnx"
+    stft = next(node for node in proto.graph.node if node.op_type == "STFT")
+    proto.graph.output.append(onnx.ValueInfoProto(name=stft.output[0]))
+    whole = onnxruntime.InferenceSession(proto.SerializeToString())
+    for node in proto.graph.node:
+        node.input[:] = ["spectrum" if name == stft.output[0] else name for name in node.input]
+    proto.graph.input.append(onnx.helper.make_tensor_value_info("spectrum", onnx.TensorProto.FLOAT, None))
+    onnx.save(proto, cut)
+    plain = unoptimised(cut)
+    for batch, length in SIZES:
+        inputs = sample(input_shapes(model), batch, length)
+        expected = whole.run(None, inputs)
+        inputs["spectrum"] = expected[1]
+        for part, ours, theirs, wanted in zip(["after", "up to"], run_llas(program, cut, inputs, 2),
+                                              plain.run(None, inputs), expected, strict=True):
+            print(f"  {length} tokens, {part} the STFT: llas {difference([ours], [wanted]):.1e}, "
+                  f"ONNX Runtime unoptimised {difference([theirs], [wanted]):.1e}")
+
+
+def compare(program: Path, model: Path, photos: Path | None) -> None:
+    session, plain = onnxruntime.InferenceSession(model), unoptimised(model)
     shapes = input_shapes(model)
     differences = []
     for batch, length in SIZES:
@@ -49,6 +76,9 @@ def compare(program: Path, model: Path, photos: Path | None) -> None:
         same = run_llas(program, model, inputs, 1)[0].argmax(1) == session.run(None, inputs)[0].argmax(1)
         line += f", the same class for {same.sum()} of {same.size} photos"
     print(line, flush=True)
+    if model.stem == "kokoro":
+        with TemporaryDirectory() as folder:
+            compare_around_stft(program, model, folder)
 
 
 def main() -> None:

@@ -34,7 +34,10 @@ class PackedMatrix {
     panels_.multiply(a, out);
   }
   void multiply(const detail::MatrixRef<const T>& a, const detail::Output<T>& out) const {
-    panels_.multiply(detail::plain_strips(*kernel_, a, cols(), panels_.depth()), out);
+    panels_.multiply(strips(a), out);
+  }
+  [[nodiscard]] detail::MatrixStrips<T> strips(const detail::MatrixRef<const T>& a) const {
+    return detail::plain_strips(*kernel_, a, cols(), panels_.depth());
   }
   /// @endcond
 

@@ -169,12 +169,15 @@ class Conv2d {
                                0, finish};
       if (bounds) result.multiply_last = multiply_and_finish;
       if (geometry.is_pointwise()) {
-        filters.multiply(detail::row_major(input, pixels, filters.rows(), geometry.channels),
-                         result);
+        detail::MatrixStrips<T> rows =
+            filters.strips(detail::row_major(input, pixels, filters.rows(), geometry.channels));
+        rows.lies_with_threads();
+        filters.multiply(rows, result);
       } else {
         detail::ComputedStrips<T> windows(gather);
         // Short windows stay in the first-level cache, and others in the second.
         windows.most_rows = filters.rows() * detail::bytes_of<T> <= detail::kilobyte ? 24 : 102;
+        windows.lies_with_threads();
         filters.multiply(windows, result);
       }
     }

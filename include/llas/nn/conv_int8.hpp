@@ -18,7 +18,9 @@ class ByteWindows final : public StripSource {
         geometry_(geometry),
         x_(x),
         channels_(channels),
-        padding_(geometry.down.kernel * geometry.across.kernel * channels, zero_point) {}
+        padding_(geometry.down.kernel * geometry.across.kernel * channels, zero_point) {
+    lies_with_threads();
+  }
 
   Strips fetch(Range pixels, Range depth, std::byte* scratch, Index row_stride) const override {
     const auto pack = [&](Range rows, Range cols, const T* from, Index stride) {
@@ -94,10 +96,10 @@ class Conv2dInt8 {
   Tensor<Out> operator()(const Tensor<In>& x, std::type_identity_t<In> zero_point,
                          const Tensor<float>& scales, Out output_zero_point) const {
     detail::check_shape("conv2d", "the scales", scales.shape(), {shape_[3]});
-    for (const float scale : scales) {
+    const Tensor<float> dense = scales.contiguous();
+    for (const float scale : dense.span()) {
       if (!__builtin_isfinite(scale)) detail::fail("conv2d: a scale is ", scale);
     }
-    const Tensor<float> dense = scales.contiguous();
     return convolve<Out>(x, {.input_zero_point = zero_point,
                              .scales = dense.data(),
                              .output_zero_point = output_zero_point});

@@ -113,7 +113,8 @@ class PackedInt8 {
                      detail::BlockDone done) const {
     if (m == 0) return;
     const int threads = detail::threads_for_product(m, cols(), rows() + 32);
-    const auto grid = detail::ThreadGrid::choose(m, cols(), kernel_->mr, kernel_->nr, threads);
+    const auto grid = detail::ThreadGrid::choose(m, cols(), kernel_->mr, kernel_->nr, threads,
+                                                 a.row_cost + a.foreign_row_cost);
     grid.run([&](detail::Range rows, detail::Range share) {
       constexpr Index most_cols = 1 << 14;  // bounds the scratch
       for (const detail::Range cols : detail::blocks(share, most_cols))

@@ -135,8 +135,8 @@ struct Driver {
     const bool can_share_a = a.packs && m <= a.most_rows &&
                              m * packed_row_stride(b.k) <= 2 * megabyte &&
                              n >= threads * kernel.nr * 2;
-    const auto grid =
-        ThreadGrid::choose(m, n, kernel.mr, kernel.nr, threads, can_share_a ? 8 : a.row_cost);
+    const auto grid = ThreadGrid::choose(m, n, kernel.mr, kernel.nr, threads,
+                                         (can_share_a ? 8 : a.row_cost) + a.foreign_row_cost);
     // Packing B twice costs less than two barriers for each block.
     if (b.packs && grid.rows > 2) return run_sharing_b(threads);
     if (can_share_a && grid.cols > 1) return run_sharing_a(grid, threads);

@@ -12,6 +12,11 @@ class StripSource {
   bool packs = true;       ///< Whether `fetch` needs scratch memory.
   Index most_rows = 1020;  ///< That are packed at a time (MC). B is fetched again for each block.
   Index row_cost = 8;      ///< Of fetching an element, in multiply-adds.
+  /// What an element costs beyond that, even if it is packed once for all threads.
+  Index foreign_row_cost = 0;
+
+  /// Says that the layer before has left each thread a run of A's rows in its own cache.
+  void lies_with_threads() { foreign_row_cost = 120; }
 
   virtual ~StripSource() = default;
 

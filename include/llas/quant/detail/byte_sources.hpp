@@ -36,6 +36,7 @@ class ByteStrips final : public StripSource {
  public:
   ByteStrips(const ExactKernel& kernel, const MatrixRef<const T>& a) : kernel_(kernel), a_(a) {
     most_rows = cached_rows(kernel, a.cols);
+    lies_with_threads();
   }
 
   Strips fetch(Range rows, Range depth, std::byte* scratch, Index row_stride) const override {
