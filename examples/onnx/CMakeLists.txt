@@ -1,7 +1,7 @@
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
 add_library(llas_onnx STATIC
-  array.cpp compiler.cpp functions.cpp graph.cpp model.cpp operator.cpp optimize.cpp order.cpp
+  array.cpp compiler.cpp contrib.cpp functions.cpp graph.cpp model.cpp operator.cpp optimize.cpp order.cpp
   patterns.cpp port.cpp program.cpp qdq.cpp reader.cpp registry.cpp value.cpp operators/arithmetic.cpp
   operators/attention.cpp operators/control.cpp operators/convolution.cpp operators/creation.cpp
   operators/indexing.cpp operators/integer_products.cpp operators/losses.cpp

@@ -207,7 +207,7 @@ void replace_nodes(Graph& graph,
   for (Node& node : graph.nodes) {
     std::optional<Node> replacement = find(node, wiring);
     if (!replacement) continue;
-    replacement->name = node.name;
+    if (replacement->name.empty()) replacement->name = node.name;
     replacement->outputs = node.outputs;
     node = *std::move(replacement);
   }

@@ -93,7 +93,7 @@ std::optional<Node> in_integers(const Node& node, const Quantizer& x, const Quan
                                 const Wiring& wiring) {
   const std::optional<Quantizer> w = operand_of(node, 1, wiring);
   if (!w || !w->has_bytes()) return {};
-  Node fused{"", "QLinear" + node.op, x.inputs(), {}, node.attributes};
+  Node fused{node.name, "QLinear" + node.op, x.inputs(), {}, node.attributes};
   std::ranges::copy(w->inputs(), std::back_inserter(fused.inputs));
   fused.inputs.insert(fused.inputs.end(), y.node->inputs.begin() + 1, y.node->inputs.end());
   if (node.op == "Add") {

@@ -4,6 +4,7 @@
 #include <llas/io/mapped_file.hpp>
 #include <protozero/pbf_reader.hpp>
 
+#include "onnx/contrib.hpp"
 #include "onnx/functions.hpp"
 #include "onnx/order.hpp"
 
@@ -181,6 +182,7 @@ class Reader {
     if (ir_version < 4)
       std::erase_if(result.inputs, [](const Port& port) { return port.has_default; });
     inline_functions(result, functions);
+    spell_out_contrib_operators(result);
     order_nodes(result);
     result.files = {file_->path()};
     result.files.insert(result.files.end(), external_paths_.begin(), external_paths_.end());

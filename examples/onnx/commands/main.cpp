@@ -74,6 +74,7 @@ int main(int argc, char** argv) {
 
   return cli::run(app, argc, argv, [&] {
     llas::set_num_threads(threads);
+    static_cast<void>(llas::isa_name());  // so that no node is blamed for a bad LLAS_ISA
     return command(options);
   });
 }

@@ -383,7 +383,12 @@ class ProjectingAttention {
     const Index tokens = input[1];
     if (mask.shape() == Shape{samples})
       return llas::arange(tokens) < mask.reshape({samples, 1, 1, 1});
-    if (mask.shape() == Shape{samples, tokens}) return 0 < mask.reshape({samples, 1, 1, tokens});
+    if (mask.shape() == Shape{2 * samples}) {  // the ends, and then the starts
+      const Tensor<Index> bounds = mask.reshape({2, samples, 1, 1, 1});
+      return (llas::arange(tokens) < bounds[0]) & (bounds[1] <= llas::arange(tokens));
+    }
+    if (mask.shape() == Shape{samples, tokens} || mask.shape() == Shape{samples, 1})
+      return 0 < mask.reshape({samples, 1, 1, mask.shape(1)});
     if (mask.shape() == Shape{samples, tokens, tokens}) return 0 < mask.unsqueeze(1);
     throw llas::Error("a mask of shape " + to_string(mask.shape()) + " is not supported",
                       ErrorKind::unsupported);

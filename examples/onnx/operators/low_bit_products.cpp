@@ -15,8 +15,8 @@ class LowBitProduct {
         bits_(node.one_of("bits", {4, 2, 8})) {
     node.ignore({"accuracy_level"});  // it allows less precision, and asks for none
     if (node.has_input(4)) node.refuse("the input g_idx");
-    require(inputs_ > 0 && outputs_ > 0 && block_size_ > 0 && block_size_ % 16 == 0,
-            "K, N or block_size is out of range");
+    require(inputs_ > 0 && outputs_ > 0, "K and N must be positive");
+    require(block_size_ > 0 && block_size_ % 16 == 0, "block_size must be a multiple of 16");
     const std::optional<Value> levels = node.constant(1);
     const std::optional<Value> scales = node.constant(2);
     const std::optional<Value> zero_points = node.constant(3);
@@ -29,7 +29,8 @@ class LowBitProduct {
     const Value x = call.input(0);
     if (working_type(x.type()) != DType::f32) refuse_type(x.type());
     if (x.rank() == 0 || x.shape().back() != inputs_)
-      throw llas::Error("shape " + to_string(x.shape()) + " does not end in K");
+      throw llas::Error("shape " + to_string(x.shape()) +
+                        " does not end in K = " + std::to_string(inputs_));
     const Tensor<float> rows = x.as<float>().contiguous();
     const auto zero_points = call.has_input(3) ? std::optional(call.input(3)) : std::nullopt;
     call.operations += 2 * static_cast<double>(x.size()) * static_cast<double>(outputs_);
@@ -69,6 +70,10 @@ class LowBitProduct {
                                    const std::optional<Value>& zero_points) const {
     require_type(levels, DType::u8);
     const Shape each_block{outputs_, (inputs_ - 1) / block_size_ + 1};
+    if (scales.size() != each_block.numel() ||
+        levels.size() != Shape{scales.size(), block_size_ / 8 * bits_}.numel())
+      throw llas::Error("its weights or scales do not hold the " + to_string(each_block) +
+                        " blocks that N, K and block_size call for");
     const Tensor<std::uint8_t> bytes =
         levels.as<std::uint8_t>()
             .reshape({outputs_, each_block[1], block_size_ / 8 * bits_})

@@ -86,6 +86,11 @@ Kernel embed_layer_normalization(Setup& node) {
   return [epsilon = node.real("epsilon", 1e-12F)](Call& call) {
     const Tensor<Index> words = call.indices(0);
     require(words.rank() == 2, "its tokens are not a matrix");
+    for (const std::size_t index : {1, 7}) {
+      if (call.has_input(index) && call.stored(index).shape() != words.shape())
+        throw llas::Error("its mask or its segments do not have the tokens' shape " +
+                          to_string(words.shape()));
+    }
     const Tensor<Index> places = call.has_input(8) ? call.indices(8) : llas::arange(words.shape(1));
     Value sums = add(take(call.input(2), words, 0), take(call.input(3), places, 0));
     if (call.has_input(1)) sums = add(std::move(sums), take(call.input(4), call.indices(1), 0));

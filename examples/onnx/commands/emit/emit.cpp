@@ -138,6 +138,17 @@ class Walk final : Setup::Loader {
 }  // namespace
 }  // namespace emit
 
+/// The usual cause of a failure is a symbolic extent that was taken as 1.
+static emit::Walk walk_at_fixed_shapes(const Graph& graph, const Inputs& inputs) try {
+  return {graph, inputs};
+} catch (const llas::Error& error) {
+  if (error.kind() != ErrorKind::invalid_argument) throw;
+  std::string message = error.what();
+  for (const auto& [name, array] : inputs)
+    message += "; " + name + " has shape " + to_string(shape_of(array));
+  throw llas::Error(message + ", which --shape changes");
+}
+
 int emit_command(const Options& options) {
   const Model model(options.model);
   cli::FileUses uses = files_read(model, options);
@@ -147,7 +158,7 @@ int emit_command(const Options& options) {
           "an input that has a default cannot be given here");
   Graph graph = read_graph(options.model);
   optimize(graph, /*only_standard=*/true);
-  emit::Walk walk(graph, inputs);
+  emit::Walk walk = walk_at_fixed_shapes(graph, inputs);
   model.run(inputs);  // checks their shapes against the declared ones; the walk has refused loops
   walk.save(files);
   for (const auto& [name, array] : inputs)
