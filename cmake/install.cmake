@@ -9,6 +9,7 @@ set(pkgconfig_dir ${CMAKE_INSTALL_DATADIR}/pkgconfig)
 
 install(DIRECTORY include/llas TYPE INCLUDE)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/llas)
+install(FILES tools/gdb/llas_printers.py DESTINATION ${CMAKE_INSTALL_DATADIR}/llas/gdb)
 
 install(TARGETS llas EXPORT llas INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT llas NAMESPACE llas:: FILE llas-targets.cmake DESTINATION ${package_dir})
