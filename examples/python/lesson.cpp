@@ -6,7 +6,7 @@
 #include <nanobind/stl/pair.h>
 
 #include <llas/interop/dlpack.hpp>
-#include <>
+#include <llas/ops/reduce/reduce.hpp>
 
 namespace nb = nanobind;
 using namespace nb::literals;
