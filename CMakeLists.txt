@@ -1,5 +1,11 @@
 cmake_minimum_required(VERSION 3.21)
-project(llas VERSION 0.1.0 LANGUAGES CXX
+
+file(STRINGS include/llas/version.hpp llas_version REGEX "^#define LLAS_VERSION_")
+list(TRANSFORM llas_version REPLACE ".* " "")
+list(JOIN llas_version . llas_version)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/llas/version.hpp)
+
+project(llas VERSION ${llas_version} LANGUAGES CXX
         DESCRIPTION "Header-only C++20 tensors and BLAS")
 
 option(LLAS_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
