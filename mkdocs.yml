@@ -14,7 +14,7 @@ validation:
 theme:
   name: material
   font: false # the theme's own come from another host
-  features: [content.code.copy, navigation.footer]
+  features: [content.code.copy, navigation.footer, toc.integrate]
   palette:
     primary: blue grey
 

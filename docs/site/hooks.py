@@ -14,6 +14,8 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 ROOT = Path(__file__).resolve().parents[2]
 README = ROOT / "README.md"
 LINK_TARGET = re.compile(r"(?<=\]\()[\w./-]+(?=[#)])")
+# GitHub needs a bar escaped in a table's code, where MkDocs would show the backslash.
+ESCAPED_BAR = re.compile(r"\\\|(?=.*`.* \|$)", re.MULTILINE)
 LANGUAGES = {".hpp": "cpp", ".inl": "cpp", ".cpp": "cpp", ".py": "python", ".sh": "bash", ".json": "json"}
 
 
@@ -37,7 +39,7 @@ def uri_of(path: Path) -> str:
 
 def markdown_of(path: Path) -> str:
     if path.suffix == ".md":
-        return path.read_text(encoding="utf-8")
+        return ESCAPED_BAR.sub("|", path.read_text(encoding="utf-8"))
     heading = f"---\nsearch: {{exclude: true}}\n---\n# `{path.relative_to(ROOT)}`\n\n"
     if path.is_dir():
         return heading + "".join(f"- [`{child.name}`]({path.name}/{child.name})\n" for child in sorted(path.iterdir()))
@@ -55,7 +57,7 @@ def add_with_linked_files(path: Path, files: Files, config: MkDocsConfig) -> Non
         if not target.exists():
             return link[0]  # MkDocs reports it, unless it is code that only looks like a link
         add_with_linked_files(target, files, config)
-        return "../" * file.src_uri.count("/") + uri_of(target)
+        return "../" * uri_of(path).count("/") + uri_of(target)
 
     if is_asset(path):
         file.content_bytes = path.read_bytes()
@@ -66,7 +68,7 @@ def add_with_linked_files(path: Path, files: Files, config: MkDocsConfig) -> Non
 def write_reference(folder: Path) -> Path:
     """Runs Doxygen, and returns its tag file, which lists every name."""
     tags = folder / "llas.tag"
-    overrides = f'HTML_OUTPUT = "{folder}"\nGENERATE_TAGFILE = "{tags}"\n'
+    overrides = f'\nHTML_OUTPUT = "{folder}"\nGENERATE_TAGFILE = "{tags}"\nLAYOUT_FILE = docs/site/doxygen-layout.xml\n'
     settings = (ROOT / "Doxyfile").read_text(encoding="utf-8") + overrides
     subprocess.run(["doxygen", "-"], input=settings, encoding="utf-8", cwd=ROOT, check=True)
     return tags
@@ -97,7 +99,7 @@ def add_reference(config: MkDocsConfig) -> None:
     addresses = dict(public_names(write_reference(site / "reference")))  # one for all overloads
     index_file = site / "search/search_index.json"
     index = json.loads(index_file.read_text(encoding="utf-8"))
-    # The search groups its results by page, and needs an entry for the page of each anchor.
+    # The low boost keeps the many names from crowding out the manual.
     index["docs"] += [
         {"title": name, "location": f"reference/{address}", "text": "", "boost": 0.01}
         for name, address in addresses.items()

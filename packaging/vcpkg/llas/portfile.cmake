@@ -7,8 +7,8 @@ vcpkg_cmake_configure(
   OPTIONS -DLLAS_BUILD_TESTS=OFF -DLLAS_BUILD_EXAMPLES=OFF -DLLAS_BUILD_BENCHMARKS=OFF
           -DCMAKE_DISABLE_FIND_PACKAGE_jsoncpp=ON) # the project that uses llas looks for it
 vcpkg_cmake_install()
+vcpkg_cmake_config_fixup(CONFIG_PATH share/cmake/llas)
 
-# vcpkg keeps a package's CMake files and its licence in share/llas.
-file(RENAME "${CURRENT_PACKAGES_DIR}/share/cmake/llas" "${CURRENT_PACKAGES_DIR}/share/llas")
-file(REMOVE_RECURSE "${CURRENT_PACKAGES_DIR}/share/cmake" "${CURRENT_PACKAGES_DIR}/share/doc")
+file(REMOVE_RECURSE "${CURRENT_PACKAGES_DIR}/share/doc")
+file(INSTALL "${CURRENT_PORT_DIR}/usage" DESTINATION "${CURRENT_PACKAGES_DIR}/share/llas")
 vcpkg_install_copyright(FILE_LIST "${SOURCE_PATH}/LICENSE")
