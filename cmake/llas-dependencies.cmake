@@ -28,6 +28,7 @@ endfunction()
 # Defines JsonCpp::JsonCpp if jsoncpp is installed. Its 1.9.5 package fails when loaded twice.
 function(llas_find_jsoncpp)
   if(NOT TARGET JsonCpp::JsonCpp)
+    set(CMAKE_POLICY_VERSION_MINIMUM 3.5)  # or CMake 4 refuses that package
     find_package(jsoncpp CONFIG QUIET)
   endif()
 endfunction()
