@@ -2,6 +2,10 @@
 /// Gradients of computations on tensors. Nothing needs to be linked.
 #pragma once
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/autograd/arrange.hpp"
 #include "llas/autograd/custom.hpp"
 #include "llas/autograd/grad.hpp"
@@ -14,3 +18,5 @@
 #ifdef LLAS_HAS_LINALG
 #include "llas/autograd/linalg.hpp"
 #endif
+
+LLAS_END_SIGNED_SIZES

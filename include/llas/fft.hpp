@@ -2,6 +2,12 @@
 /// Discrete Fourier transforms of any length, in namespace llas::fft. Nothing needs to be linked.
 #pragma once
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/fft/frequencies.hpp"
 #include "llas/fft/transforms.hpp"
 #include "llas/ops/all.hpp"
+
+LLAS_END_SIGNED_SIZES

@@ -2,6 +2,10 @@
 /// Linear algebra on tensors, in namespace llas::linalg. Nothing needs to be linked.
 #pragma once
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/linalg/eigen.hpp"
 #include "llas/linalg/factorizations.hpp"
 #include "llas/linalg/functions.hpp"
@@ -15,3 +19,5 @@
 #ifdef LLAS_HAS_AUTOGRAD
 #include "llas/autograd/linalg.hpp"
 #endif
+
+LLAS_END_SIGNED_SIZES

@@ -3,7 +3,13 @@
 /// own.
 #pragma once
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/blas/all.hpp"
 #include "llas/nn/all.hpp"
 #include "llas/ops/all.hpp"
 #include "llas/quant/all.hpp"
+
+LLAS_END_SIGNED_SIZES

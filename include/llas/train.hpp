@@ -2,6 +2,10 @@
 /// Modules, losses and optimisers. Nothing needs to be linked; saving is in train/checkpoint.hpp.
 #pragma once
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/autograd.hpp"
 #include "llas/train/attention.hpp"
 #include "llas/train/batches.hpp"
@@ -11,3 +15,5 @@
 #include "llas/train/norms.hpp"
 #include "llas/train/optimizers.hpp"
 #include "llas/train/schedules.hpp"
+
+LLAS_END_SIGNED_SIZES

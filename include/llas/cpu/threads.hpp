@@ -31,7 +31,9 @@ inline constexpr bool has_threads = true;
 
 // A forked child inherits OpenMP's record of a team but not its threads, and would wait for ever.
 inline std::atomic<bool> in_forked_child{false};
+#ifndef _WIN32
 inline const int fork_handler = pthread_atfork(nullptr, nullptr, [] { in_forked_child = true; });
+#endif
 
 /// OpenMP's count. Where that is just the number of cores, a container's quota lowers it.
 inline int default_threads() {

@@ -13,15 +13,15 @@ struct Trans {
   bool transposes;  ///< Whether rows and columns change places.
   bool conjugates;  ///< Whether the elements are conjugated, which changes no real one.
 
-  /// A transposition if `transpose`, and a conjugation if `conjugate`.
+  /// A transposition if `transposed`, and a conjugation if `conjugated`.
   template <std::convertible_to<bool> Flag>
-  LLAS_INLINE constexpr Trans(Flag transpose, bool conjugate = false)
-      : transposes(static_cast<bool>(transpose)), conjugates(conjugate) {}
+  LLAS_INLINE constexpr Trans(Flag transposed, bool conjugated = false)
+      : transposes(static_cast<bool>(transposed)), conjugates(conjugated) {}
 
   /// CblasNoTrans and 'N' would count as `true`. Pass Trans::none and its kin instead.
   template <std::convertible_to<bool> Code>
     requires std::is_enum_v<Code> || std::same_as<Code, char>
-  Trans(Code code, bool conjugate = false) = delete;
+  Trans(Code code, bool conjugated = false) = delete;
 
   static const Trans none;                 ///< A
   static const Trans transpose;            ///< Aᵀ

@@ -6,6 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/core/error.hpp"
 #include "llas/io/csv_options.hpp"
 #include "llas/io/csv_writer.hpp"
@@ -71,3 +75,5 @@ Tensor<T> load_csv(const std::string& path, const CsvOptions& options = {}) {
 }
 
 }  // namespace llas
+
+LLAS_END_SIGNED_SIZES

@@ -10,11 +10,16 @@
 #include <string>
 #include <string_view>
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/core/error.hpp"
 #include "llas/io/atomic_file.hpp"
 #include "llas/io/csv_options.hpp"
 #include "llas/io/detail/csv/names.hpp"
 #include "llas/io/detail/csv/numbers.hpp"
+#include "llas/io/detail/parse_number.hpp"
 #include "llas/io/text.hpp"
 #include "llas/tensor/tensor.hpp"
 
@@ -79,9 +84,9 @@ void append_number(std::string& text, T value) {
     double rounded = 0;
     for (int precision = 1; convert_element<T>(rounded).bits != value.bits; ++precision) {
       const auto exact = static_cast<double>(value);
-      std::from_chars(digits,
-                      std::to_chars(digits, end, exact, std::chars_format::general, precision).ptr,
-                      rounded);
+      parse_number(digits,
+                   std::to_chars(digits, end, exact, std::chars_format::general, precision).ptr,
+                   rounded);
     }
     append_number(text, rounded);
   }
@@ -141,3 +146,5 @@ void save_csv(const std::string& path, const Tensor<T>& x, const CsvSaveOptions&
 }
 
 }  // namespace llas
+
+LLAS_END_SIGNED_SIZES

@@ -2,13 +2,10 @@
 /// Reading a file that another program may be rewriting.
 #pragma once
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,7 +13,7 @@
 #include <utility>
 
 #include "llas/core/error.hpp"
-#include "llas/io/detail/descriptor.hpp"
+#include "llas/io/detail/file.hpp"
 #include "llas/io/text.hpp"
 
 namespace llas {
@@ -27,11 +24,10 @@ class InputFile {
  public:
   /// Opens `path`.
   explicit InputFile(std::string path)
-      : path_(std::move(path)), file_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
-    struct stat status{};
-    if (!file_ || ::fstat(file_.get(), &status) != 0) detail::fail_system("cannot open", path_);
-    if (S_ISREG(status.st_mode) && status.st_size > 0) {
-      version_ = Version::of(status);
+      : path_(std::move(path)), file_(detail::File::open_to_read(path_)) {
+    if (!file_) detail::fail_system("cannot open", path_);
+    version_ = current_version();
+    if (size() > 0) {
       wait_until_a_change_would_show();
     } else {
       read_stream();
@@ -52,17 +48,14 @@ class InputFile {
       return;
     }
     while (!to.empty()) {
-      const ssize_t count = ::pread(file_.get(), to.data(), std::min(to.size(), most_per_call),
-                                    static_cast<off_t>(offset));
+      const std::ptrdiff_t count =
+          file_.read_at(offset, to.first(std::min(to.size(), detail::most_bytes_per_call)));
       if (count == 0) break;
-      if (count < 0 && errno == EINTR) continue;
       if (count < 0) detail::fail_system("cannot read", path_);
       offset += static_cast<std::size_t>(count);
       to = to.subspan(static_cast<std::size_t>(count));
     }
-    struct stat status{};
-    if (::fstat(file_.get(), &status) != 0) detail::fail_system("cannot read", path_);
-    if (!to.empty() || Version::of(status) != version_) fail("it changed while it was being read");
+    if (!to.empty() || current_version() != version_) fail("it changed while it was being read");
   }
 
   /// Up to `count` bytes from `offset` on; by default the whole file.
@@ -114,43 +107,30 @@ class InputFile {
   }
 
  protected:
-  /// Negative if the file was read whole.
-  [[nodiscard]] int descriptor() const { return file_.get(); }
+  /// Closed if the file was read whole.
+  [[nodiscard]] const detail::File& system_file() const { return file_; }
 
  private:
   using Clock = std::chrono::system_clock;
 
-  static constexpr std::size_t most_per_call = std::size_t{1} << 30;
-
-  /// What a write changes. The inode's own time would also change when the file is renamed over.
-  struct Version {
-    std::size_t size = 0;
-    std::chrono::nanoseconds modified{};
-
-    static Version of(const struct stat& status) {
-#ifdef __APPLE__
-      const timespec time = status.st_mtimespec;
-#else
-      const timespec time = status.st_mtim;
-#endif
-      return {static_cast<std::size_t>(status.st_size),
-              std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec)};
-    }
-    bool operator==(const Version&) const = default;
-  };
+  [[nodiscard]] detail::FileVersion current_version() const {
+    const std::optional<detail::FileVersion> version = file_.version();
+    if (!version) detail::fail_system("cannot read", path_);
+    return *version;
+  }
 
   // Files are stamped with the kernel's last tick, so a second write in that tick changes nothing.
   void wait_until_a_change_would_show() const {
-    constexpr std::chrono::milliseconds longest_tick{10};
+    constexpr auto longest_tick = detail::file_clock_tick;
     const auto age = Clock::now().time_since_epoch() - version_.modified;
     if (age >= age.zero() && age < longest_tick) std::this_thread::sleep_for(longest_tick - age);
   }
 
   void read_stream() {
     char piece[1 << 14];
-    while (const ssize_t count = ::read(file_.get(), piece, sizeof piece)) {
-      if (count < 0 && errno != EINTR) detail::fail_system("cannot read", path_);
-      if (count > 0) stream_.append(piece, static_cast<std::size_t>(count));
+    while (const std::ptrdiff_t count = file_.read(std::as_writable_bytes(std::span(piece)))) {
+      if (count < 0) detail::fail_system("cannot read", path_);
+      stream_.append(piece, static_cast<std::size_t>(count));
     }
     version_.size = stream_.size();
     file_.close();
@@ -168,8 +148,8 @@ class InputFile {
   }
 
   std::string path_;
-  detail::Descriptor file_;
-  Version version_;
+  detail::File file_;
+  detail::FileVersion version_;
   std::string stream_;
 };
 

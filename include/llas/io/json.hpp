@@ -5,6 +5,10 @@
 #include <cmath>
 #include <string>
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/io/atomic_file.hpp"
 #include "llas/io/detail/convert.hpp"
 #include "llas/io/detail/dtype_names.hpp"
@@ -120,3 +124,5 @@ Tensor<T> load_json(const std::string& path) {
 }
 
 }  // namespace llas
+
+LLAS_END_SIGNED_SIZES

@@ -5,6 +5,10 @@
 #include <limits>
 #include <string>
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/core/error.hpp"
 #include "llas/io/detail/json_text.hpp"
 #include "llas/io/input_file.hpp"
@@ -38,3 +42,5 @@ inline std::string format_json(const Json::Value& root,
 }
 
 }  // namespace llas
+
+LLAS_END_SIGNED_SIZES

@@ -2,8 +2,6 @@
 /// A whole file as read-only bytes, whose memory can be handed back piece by piece.
 #pragma once
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -14,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "llas/io/detail/file.hpp"
 #include "llas/io/input_file.hpp"
 #include "llas/io/text.hpp"
 
@@ -30,9 +29,8 @@ class MappedFile : public InputFile {
 
   /// Maps a file that is already open.
   explicit MappedFile(InputFile file) : InputFile(std::move(file)) {
-    void* memory = ::mmap(nullptr, size(), PROT_READ, MAP_PRIVATE, descriptor(), 0);
-    if (memory != MAP_FAILED) {
-      mapping_ = Mapping(static_cast<std::byte*>(memory), Unmap{size()});
+    if (std::byte* memory = system_file().map(0, size(), /*writable=*/false)) {
+      mapping_ = Mapping(memory, Unmap{size()});
     } else {
       copy_.resize(size());
       read_into(0, copy_);
@@ -55,14 +53,10 @@ class MappedFile : public InputFile {
   /// @}
 
   /// Maps the pages of `part` in one step, which is cheaper than a fault for every few pages.
-  void prefetch([[maybe_unused]] std::span<const std::byte> part) const {
-#ifdef MADV_POPULATE_READ
-    advise(part, MADV_POPULATE_READ);
-#endif
-  }
+  void prefetch(std::span<const std::byte> part) const { detail::prefetch_pages(pages_of(part)); }
 
   /// Takes the pages of `part` out of the process's memory. They come back if they are read again.
-  void release(std::span<const std::byte> part) const { advise(part, MADV_DONTNEED); }
+  void release(std::span<const std::byte> part) const { detail::release_pages(pages_of(part)); }
 
   /// Maps `part` again, for the caller alone. Writes stay in memory and release() does not undo
   /// them. The mapping lasts as long as the pointer, which is null if there can be none.
@@ -73,23 +67,21 @@ class MappedFile : public InputFile {
       return nullptr;
     }
     const std::size_t lead = offset % granule;
-    void* memory =
-        ::mmap(nullptr, lead + part.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE,
-               descriptor(), static_cast<off_t>(offset - lead));
-    if (memory == MAP_FAILED) return nullptr;
-    const std::shared_ptr<std::byte> whole(static_cast<std::byte*>(memory),
-                                           Unmap{lead + part.size()});
+    std::byte* memory = system_file().map(offset - lead, lead + part.size(), /*writable=*/true);
+    if (memory == nullptr) return nullptr;
+    const std::shared_ptr<std::byte> whole(memory, Unmap{lead + part.size()});
     return {whole, whole.get() + lead};
   }
 
  private:
   struct Unmap {
     std::size_t size;
-    void operator()(std::byte* memory) const noexcept { ::munmap(memory, size); }
+    void operator()(std::byte* memory) const noexcept { detail::unmap({memory, size}); }
   };
   using Mapping = std::unique_ptr<std::byte, Unmap>;
 
-  // A fault maps the 64 KiB around it, and every page size divides that.
+  // A fault maps the 64 KiB around it, every page size divides that, and Windows maps from its
+  // multiples.
   static constexpr std::uintptr_t granule = std::uintptr_t{1} << 16;
 
   static std::uintptr_t address_of(std::span<const std::byte> part) {
@@ -97,14 +89,15 @@ class MappedFile : public InputFile {
   }
 
   // Clipped to the mapping, because releasing any other memory would erase it.
-  void advise(std::span<const std::byte> part, int advice) const {
-    if (!mapping_ || part.empty()) return;
+  [[nodiscard]] std::span<std::byte> pages_of(std::span<const std::byte> part) const {
+    if (!mapping_ || part.empty()) return {};
     const std::uintptr_t base = address_of(bytes());
     const std::uintptr_t first = address_of(part);
     const std::uintptr_t begin = std::max(first / granule * granule, base);
     const std::uintptr_t end =
         std::min((first + part.size() + granule - 1) / granule * granule, base + bytes().size());
-    if (begin < end) ::madvise(mapping_.get() + (begin - base), end - begin, advice);
+    if (begin >= end) return {};
+    return {mapping_.get() + (begin - base), end - begin};
   }
 
   Mapping mapping_{nullptr, Unmap{0}};

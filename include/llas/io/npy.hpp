@@ -6,6 +6,10 @@
 #include <span>
 #include <string>
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/io/atomic_file.hpp"
 #include "llas/io/detail/npy_data.hpp"
 #include "llas/io/detail/npy_header.hpp"
@@ -45,3 +49,5 @@ void save_npy(const std::string& path, const Tensor<T>& x) {
 }
 
 }  // namespace llas
+
+LLAS_END_SIGNED_SIZES

@@ -13,6 +13,10 @@
 #include <type_traits>
 #include <vector>
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/io/detail/npy_data.hpp"
 #include "llas/io/detail/npy_header.hpp"
 #include "llas/io/detail/zip/reader.hpp"
@@ -160,3 +164,5 @@ class NpzFile {
 };
 
 }  // namespace llas
+
+LLAS_END_SIGNED_SIZES

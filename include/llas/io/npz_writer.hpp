@@ -9,6 +9,10 @@
 #include <utility>
 #include <vector>
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/core/error.hpp"
 #include "llas/io/detail/npy_data.hpp"
 #include "llas/io/detail/zip/writer.hpp"
@@ -89,3 +93,5 @@ inline void save_npz_compressed(const std::string& path, const std::vector<NpzIt
 }
 
 }  // namespace llas
+
+LLAS_END_SIGNED_SIZES

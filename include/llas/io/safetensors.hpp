@@ -13,6 +13,10 @@
 #include <utility>
 #include <vector>
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/io/detail/safetensors_header.hpp"
 #include "llas/io/mapped_file.hpp"
 #include "llas/io/safetensors_writer.hpp"
@@ -118,3 +122,5 @@ std::map<std::string, Tensor<T>> load_safetensors(const std::string& path) {
 }
 
 }  // namespace llas
+
+LLAS_END_SIGNED_SIZES

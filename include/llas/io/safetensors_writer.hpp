@@ -11,6 +11,10 @@
 #include <utility>
 #include <vector>
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/io/atomic_file.hpp"
 #include "llas/io/detail/dtype_names.hpp"
 #include "llas/io/detail/safetensors_header.hpp"
@@ -107,3 +111,5 @@ void save_safetensors(const std::string& path, const std::map<std::string, Tenso
 }
 
 }  // namespace llas
+
+LLAS_END_SIGNED_SIZES

@@ -7,6 +7,10 @@
 #include <span>
 #include <string_view>
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/core/dtype.hpp"
 #include "llas/core/error.hpp"
 #include "llas/io/detail/element_stream.hpp"
@@ -68,3 +72,5 @@ struct StoredTensor {
 };
 
 }  // namespace llas
+
+LLAS_END_SIGNED_SIZES

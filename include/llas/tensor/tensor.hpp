@@ -11,6 +11,10 @@
 #include <string>
 #include <utility>
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/core/shape.hpp"
 #include "llas/tensor/detail/combine.hpp"
 #include "llas/tensor/detail/copy.hpp"
@@ -621,3 +625,5 @@ Tensor<std::remove_const_t<T>> wrap(T* data, const Shape& shape,
 }
 
 }  // namespace llas
+
+LLAS_END_SIGNED_SIZES

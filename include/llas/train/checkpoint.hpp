@@ -8,6 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/io/safetensors.hpp"
 #include "llas/train/module.hpp"
 
@@ -172,3 +176,5 @@ void load_checkpoint(const std::string& path, Parts&... parts) {
 
 }  // namespace train
 }  // namespace llas
+
+LLAS_END_SIGNED_SIZES

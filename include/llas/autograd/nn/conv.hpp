@@ -64,7 +64,7 @@ Var<T> pooling_layer(const char* layer, const Var<T>& images, const nn::PoolOpti
       return max_pool_backward(geometry, winners.data(), g.contiguous().data());
     });
   } else {
-    result = pool<Op>(layer, tensor_of(x), options);
+    result = nn::avg_pool2d(tensor_of(x), options);
     operation.add_once(x,
                        [geometry, counts_padding = options.count_include_pad](const Tensor<T>& g) {
                          return avg_pool_backward(geometry, counts_padding, g.contiguous().data());

@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 #endif
 
+#include "llas/core/detail/per_thread.hpp"
 #include "llas/core/types.hpp"
 
 namespace llas::detail {
@@ -41,10 +42,7 @@ AlignedPtr<T> allocate_aligned(Index count) {
 /// The buffers of one thread, one for each depth of nested Scratch objects.
 class ScratchStack {
  public:
-  static ScratchStack& of_this_thread() {
-    thread_local ScratchStack stack;
-    return stack;
-  }
+  static ScratchStack& of_this_thread() { return per_thread<ScratchStack>(); }
 
   void* push(Index bytes) {
     if (depth_ == levels_.size() || levels_[depth_].bytes < bytes) grow(bytes);

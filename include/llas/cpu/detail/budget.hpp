@@ -1,6 +1,5 @@
 /// @file
-/// What Linux says of the processor time that is to be had. Elsewhere the files are missing, which
-/// means no limit.
+/// What Linux says of the processor time that is to be had. Elsewhere there is no limit.
 #pragma once
 
 #include <unistd.h>
@@ -15,12 +14,17 @@ namespace llas::detail {
 inline constexpr int no_core_limit = std::numeric_limits<int>::max();
 
 /// The start of a kernel's status file, or nothing.
-[[gnu::noinline, gnu::cold]] inline std::string read_status_file(const std::string& path) {
+[[gnu::noinline, gnu::cold]] inline std::string read_status_file(
+    [[maybe_unused]] const std::string& path) {
+#ifdef __linux__
   std::string text(4096, '\0');
   std::FILE* file = std::fopen(path.c_str(), "re");
   text.resize(file == nullptr ? 0 : std::fread(text.data(), 1, text.size(), file));
   if (file != nullptr) std::fclose(file);
   return text;
+#else
+  return {};
+#endif
 }
 
 /// The cores that one control group's own quota pays for, rounded up.
@@ -55,12 +59,16 @@ inline constexpr int no_core_limit = std::numeric_limits<int>::max();
 
 /// The cores on which nothing else wants to run at this moment, the caller's included.
 [[gnu::noinline]] inline int idle_cores() {
+#ifdef __linux__
   const std::string load = read_status_file("/proc/loadavg");  // "0.20 0.18 0.12 RUNNABLE/80 11206"
   const std::size_t slash = load.find('/');
   if (slash == load.npos) return no_core_limit;
   const int others = std::atoi(&load[load.rfind(' ', slash)]) - 1;
   const int idle = static_cast<int>(::sysconf(_SC_NPROCESSORS_ONLN)) - others;
   return idle > 1 ? idle : 1;
+#else
+  return no_core_limit;
+#endif
 }
 
 }  // namespace llas::detail

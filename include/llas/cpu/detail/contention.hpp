@@ -23,6 +23,13 @@ inline Nanoseconds read_clock(clockid_t clock = CLOCK_MONOTONIC) {
   return time.tv_sec * 1000 * millisecond + time.tv_nsec;
 }
 
+/// Windows counts a thread's time in ticks of 16 ms, by which most work would look like a stall.
+#ifdef _WIN32
+inline constexpr bool can_see_stalls = false;
+#else
+inline constexpr bool can_see_stalls = true;
+#endif
+
 /// The processor time that this thread spends in a scope. Asking the kernel for it costs too much
 /// to do often, so the answer may be off by `resolution`.
 class BusyTimer {
@@ -110,7 +117,7 @@ class ThreadGovernor {
   std::atomic<Nanoseconds> resume_;
   std::atomic<Nanoseconds> pause_{shortest_pause};
   std::atomic<Nanoseconds> credit_;
-  std::atomic<bool> enabled_{true};
+  std::atomic<bool> enabled_{can_see_stalls};
 };
 
 }  // namespace llas::detail

@@ -10,6 +10,13 @@
 #include <sys/auxv.h>
 #endif
 
+// GCC for Windows spills AVX registers with aligned moves to a stack that is aligned to only 16
+// bytes. Only an option of the assembler mends that, and the second macro vouches that it is given.
+#if defined(_WIN32) && !defined(__clang__) && !defined(LLAS_UNALIGNED_VECTOR_MOVES) && \
+    !defined(LLAS_PORTABLE_ONLY)
+#define LLAS_PORTABLE_ONLY
+#endif
+
 // The kernels that are compiled beside the portable ones.
 #if defined(__x86_64__) && !defined(LLAS_PORTABLE_ONLY)
 #define LLAS_X86_KERNELS

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "llas/core/detail/per_thread.hpp"
 #include "llas/core/types.hpp"
 
 namespace llas::detail {
@@ -30,7 +31,7 @@ template <class Plan>
 std::shared_ptr<const Plan> cached_plan(Index n) {
   constexpr std::size_t most_plans = 8;
   constexpr Index most_bytes = 16 << 20;
-  thread_local std::vector<std::pair<Index, std::shared_ptr<const Plan>>> plans;
+  auto& plans = per_thread<std::vector<std::pair<Index, std::shared_ptr<const Plan>>>>();
   for (const auto& [length, plan] : plans) {
     if (length == n) return plan;
   }

@@ -100,7 +100,7 @@ class WinogradFilters {
     parallel_for(inputs_, threads_for_bytes(packed_.size() * bytes_of<T>), [&](Index input) {
       const T largest =
           transform(inputs_, outputs_, filters.data(), input, packed_.data(), packed_.shape(1));
-      channel_scales_(input) = largest < 1e-10 ? T{1e-10} : largest;
+      channel_scales_(input) = largest < 1e-10 ? static_cast<T>(1e-10) : largest;
     });
   }
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
@@ -17,11 +16,11 @@
 
 #include "llas/core/types.hpp"
 #include "llas/io/detail/convert.hpp"
+#include "llas/io/detail/parse_number.hpp"
 #include "llas/io/text.hpp"
 
 namespace llas::detail::csv {
 
-inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 inline bool has_digit(std::string_view text) {
   return std::any_of(text.begin(), text.end(), is_digit);
@@ -50,12 +49,6 @@ inline bool take_any(std::string_view& text, std::initializer_list<std::string_v
     return true;
   }
   return false;
-}
-
-inline std::string_view take_digits(std::string_view& text) {
-  const std::string_view digits(text.begin(), std::find_if_not(text.begin(), text.end(), is_digit));
-  text.remove_prefix(digits.size());
-  return digits;
 }
 
 /// Writes a number that has this decimal mark to `plain` as std::from_chars wants it, without the
@@ -102,7 +95,7 @@ inline bool respell(std::string_view text, char mark, std::string& plain) {
 template <class Number>
 bool parse_whole(std::string_view text, Number& value) {
   const char* end = text.data() + text.size();
-  const auto [stop, status] = std::from_chars(text.data(), end, value);
+  const auto [stop, status] = parse_number(text.data(), end, value);
   return status == std::errc{} && stop == end;
 }
 

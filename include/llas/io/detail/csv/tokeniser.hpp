@@ -13,6 +13,7 @@
 
 #include "llas/core/error.hpp"
 #include "llas/core/types.hpp"
+#include "llas/io/detail/parse_number.hpp"
 
 namespace llas::detail::csv {
 
@@ -110,7 +111,7 @@ class Tokeniser {
         if (next == end_ || *next != separator_) return false;
         ++next;
       }
-      const auto [stop, status] = std::from_chars(next, end_, number);
+      const auto [stop, status] = parse_number(next, end_, number);
       if (status != std::errc{}) return false;
       next = stop;
     }

@@ -2,10 +2,10 @@
 /// Writes a ZIP archive of npy files to an AtomicFile.
 #pragma once
 
-#include <unistd.h>
 #include <zip.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstddef>
 #include <cstdio>
 #include <deque>
@@ -13,11 +13,12 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
 
 #include "llas/core/error.hpp"
 #include "llas/io/atomic_file.hpp"
-#include "llas/io/detail/descriptor.hpp"
+#include "llas/io/detail/file.hpp"
 #include "llas/io/detail/npy_data.hpp"
 #include "llas/io/detail/zip/source.hpp"
 #include "llas/io/text.hpp"
@@ -94,7 +95,7 @@ class ZipWriter final : ZipSource {
   zip_int64_t run(zip_source_cmd_t command, std::span<std::byte> data) override {
     if (command == ZIP_SOURCE_SEEK_WRITE) {
       const zip_int64_t status = seek(position_, end_, data);
-      if (spool_) check_spool(::fseeko(spool_.get(), static_cast<off_t>(position_), SEEK_SET) == 0);
+      if (spool_) check_spool(seek_stream(spool_.get(), position_));
       return status;
     }
     if (command == ZIP_SOURCE_TELL_WRITE) return static_cast<zip_int64_t>(position_);
@@ -114,7 +115,7 @@ class ZipWriter final : ZipSource {
   }
 
   void copy_spool() {
-    check_spool(::fseeko(spool_.get(), 0, SEEK_SET) == 0);
+    check_spool(seek_stream(spool_.get(), 0));
     std::string piece;
     for (std::size_t copied = 0; copied < end_; copied += piece.size()) {
       piece.resize(std::min(end_ - copied, std::size_t{1} << 16));
@@ -124,7 +125,8 @@ class ZipWriter final : ZipSource {
   }
 
   void check_spool(bool succeeded) const {
-    if (!succeeded) fail_system("cannot keep a temporary copy of", path_);
+    if (succeeded) return;
+    fail_system("cannot keep a temporary copy of", path_, std::generic_category().message(errno));
   }
 
   void check(bool succeeded) {
