@@ -10,6 +10,7 @@ usage: tests/platforms/run.sh CHECK...
   warnings     no warning from g++ and clang++
   headers      the same from clang++ for each header alone
   compilers    the same for each compiler, standard library and standard (needs micromamba)
+  newest-gcc   run the tests with the newest GCC at -O2 (needs micromamba)
   libcxx       run the tests with Clang 19 and libc++
   macos        compile the tests for macOS on Arm
   windows      build the tests with MinGW, and run them under wine
@@ -79,14 +80,20 @@ build_windows_libzip() {
   cmake -S "$work/libzip" -B "$work/libzip/build" -G Ninja --log-level=ERROR -Wno-dev \
     -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc-posix \
     -DCMAKE_PREFIX_PATH=/usr/x86_64-w64-mingw32 -DBUILD_{SHARED_LIBS,TOOLS,REGRESS,EXAMPLES,DOC}=OFF \
-    -DENABLE_{GNUTLS,MBEDTLS,OPENSSL,WINDOWS_CRYPTO,BZIP2,LZMA,ZSTD}=OFF
+    -DENABLE_{GNUTLS,MBEDTLS,OPENSSL,WINDOWS_CRYPTO,BZIP2,LZMA}=OFF
   cmake --build "$work/libzip/build" --parallel 1 >/dev/null
+}
+
+fetch_newest_gcc() {
+  [[ -d $work/gcc ]] || micromamba create -q -y -p "$work/gcc" -c conda-forge gxx_linux-64
+  newest_gcc=$work/gcc/bin/x86_64-conda-linux-gnu-g++
 }
 
 prepare_windows() {
   ./run install g++-mingw-w64-x86-64-posix wine wine64
   cxx=(x86_64-w64-mingw32-g++-posix -fopenmp "-Wa,-mbig-obj")
-  export WINEPREFIX=$work/wine WINEDEBUG=-all OMP_NUM_THREADS=3
+  # warn+heap fills freed memory, so that a use of it shows.
+  export WINEPREFIX=$work/wine WINEDEBUG=-all,warn+heap OMP_NUM_THREADS=3
 }
 
 check_warnings() {
@@ -98,10 +105,10 @@ check_warnings() {
 check_compilers() {
   ./run install clang libomp-dev g++-aarch64-linux-gnu
   unpack_libcxx
-  [[ -d $work/gcc ]] || micromamba create -q -y -p "$work/gcc" -c conda-forge gxx_linux-64
+  fetch_newest_gcc
   local standard
   for standard in -std=c++20 -std=c++2b; do
-    parse_tests "$work/gcc/bin/x86_64-conda-linux-gnu-g++" $standard -fopenmp
+    parse_tests "$newest_gcc" $standard -fopenmp
     parse_tests clang++-19 $standard -nostdinc++ -isystem "$libcxx/include/c++/v1"
     parse_tests clang++-19 $standard
     parse_tests clang++ $standard -fopenmp
@@ -118,6 +125,16 @@ check_headers() {
     echo "#include <${header#include/}>" |
       clang++ -std=c++20 "${strict[@]}" -Iinclude -fsyntax-only -x c++ -
   done
+}
+
+# Some of GCC's warnings come only from its optimiser.
+check_newest_gcc() {
+  ./run install
+  fetch_newest_gcc
+  cxx=("$newest_gcc" -O2 -fopenmp "${strict[@]}")
+  compile newest-gcc tests/support/main.cpp tests/platforms/library_test.cpp
+  "${cxx[@]}" "$work"/newest-gcc/*.o "-Wl,-rpath,$work/gcc/lib" -o "$work/newest-gcc/tests"
+  "$work/newest-gcc/tests"
 }
 
 check_libcxx() {

@@ -17,13 +17,16 @@
 #define LLAS_UNROLL LLAS_PRAGMA(unroll)
 #else
 #ifdef __OPTIMIZE__
-#define LLAS_BEGIN_KERNELS LLAS_PRAGMA(GCC push_options)
+#define LLAS_OPTIMIZE
 #else
 // Kernels are optimised even in a debug build, which would otherwise run them 40 times slower.
-#define LLAS_BEGIN_KERNELS LLAS_PRAGMA(GCC push_options) LLAS_PRAGMA(GCC optimize("O2"))
+#define LLAS_OPTIMIZE LLAS_PRAGMA(GCC optimize("O2"))
 #endif
+#define LLAS_BEGIN_KERNELS LLAS_PRAGMA(GCC push_options) LLAS_OPTIMIZE
 #define LLAS_END_KERNELS LLAS_PRAGMA(GCC pop_options)
-#define LLAS_BEGIN_TARGET(features) LLAS_BEGIN_KERNELS LLAS_PRAGMA(GCC target(features))
+// In the other order, GCC 16 warns that vectors are returned without AVX.
+#define LLAS_BEGIN_TARGET(features) \
+  LLAS_PRAGMA(GCC push_options) LLAS_PRAGMA(GCC target(features)) LLAS_OPTIMIZE
 #define LLAS_END_TARGET LLAS_END_KERNELS
 /// Unrolls the next loop whole, so that the arrays it indexes live in registers even at -O2.
 #define LLAS_UNROLL LLAS_PRAGMA(GCC unroll 32)

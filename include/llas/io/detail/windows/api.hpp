@@ -42,6 +42,7 @@ inline constexpr Dword cp_utf8 = 65001;
 inline constexpr Dword format_message_ignore_inserts = 0x200;
 inline constexpr Dword format_message_from_system = 0x1000;
 inline constexpr Dword error_file_not_found = 2;
+inline constexpr Dword error_path_not_found = 3;
 inline constexpr Dword error_handle_eof = 38;
 inline constexpr Dword error_broken_pipe = 109;
 

@@ -2,6 +2,7 @@
 /// Reading, writing and mapping a file on Windows. posix/file.hpp says what each function does.
 #pragma once
 
+#include <cerrno>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -10,6 +11,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
 
 #include "llas/io/detail/file_version.hpp"
@@ -23,6 +25,8 @@ inline constexpr std::chrono::milliseconds file_clock_tick{16};
 inline std::string last_failure() {
   using namespace windows;
   const Dword code = get_last_error();
+  if (code == error_file_not_found || code == error_path_not_found)
+    return std::generic_category().message(ENOENT);  // the same words as elsewhere
   constexpr int most = 512;
   wchar_t wide[most];
   const Dword length = format_message(format_message_from_system | format_message_ignore_inserts,
