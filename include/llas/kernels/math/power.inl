@@ -98,8 +98,8 @@ template <Real T>
 LLAS_INLINE Vec<T> hypot(Vec<T> x, Vec<T> y) {
   // Powers of two bring the larger side to where its square is a normal number.
   constexpr bool is_float = std::same_as<T, float>;
-  constexpr T safe = is_float ? 0x1p40 : 0x1p400;
-  constexpr T step = is_float ? 0x1p100 : 0x1p700;
+  constexpr auto safe = static_cast<T>(is_float ? 0x1p40 : 0x1p400);
+  constexpr auto step = static_cast<T>(is_float ? 0x1p100 : 0x1p700);
   const Vec<T> a = abs<T>(x);
   const Vec<T> b = abs<T>(y);
   const Vec<T> larger = max(a, b);
