@@ -36,7 +36,7 @@ bool equal(const Tensor<T>& x, const Tensor<T>& y) {
 
 TEST_CASE("each format gives back a table") {
   const TemporaryFolder folder;
-  const Tensor<double> x{{0.1, -2e-310}, {1e300, 4}};
+  const Tensor<double> x{{0.1, -2e-300}, {1e300, 4}};
   llas::save_npy(folder / "npy", x);
   CHECK(equal(llas::load_npy<double>(folder / "npy"), x));
   llas::save_npz_compressed(folder / "npz", {{"x", x}});
