@@ -18,6 +18,8 @@
 #include "llas/io/detail/windows/api.hpp"
 #include "llas/io/text.hpp"
 
+// Doxygen would take these classes for those of posix/.
+/// @cond
 namespace llas::detail {
 
 inline constexpr std::chrono::milliseconds file_clock_tick{16};
@@ -154,3 +156,4 @@ inline void release_pages(std::span<std::byte> pages) {
 }
 
 }  // namespace llas::detail
+/// @endcond

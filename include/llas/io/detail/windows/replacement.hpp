@@ -10,6 +10,8 @@
 #include "llas/io/detail/windows/api.hpp"
 #include "llas/io/detail/windows/file.hpp"
 
+// Doxygen would take these classes for those of posix/.
+/// @cond
 namespace llas::detail {
 
 class Replacement {
@@ -72,3 +74,4 @@ class Replacement {
 };
 
 }  // namespace llas::detail
+/// @endcond
