@@ -11,5 +11,6 @@ LLAS_BEGIN_SIGNED_SIZES
 #include "llas/nn/all.hpp"
 #include "llas/ops/all.hpp"
 #include "llas/quant/all.hpp"
+#include "llas/version.hpp"
 
 LLAS_END_SIGNED_SIZES

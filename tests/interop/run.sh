@@ -7,8 +7,10 @@ tests=$PWD/tests/interop
 out=build/interop
 mkdir -p $out
 
-./run install clang-19 clang-tidy-19 libc++-19-dev libc++abi-19-dev libeigen3-dev libfmt-dev gdb \
-  python3-dev python3-venv
+./run install clang-tidy-19 libeigen3-dev libfmt-dev gdb python3-dev python3-venv
+# shellcheck source=tests/support/libcxx.sh
+source tests/support/libcxx.sh
+unpack_libcxx
 [[ -x $python ]] || python3 -m venv build/python
 "$python" -m pip install --quiet --disable-pip-version-check -r examples/python/requirements.txt
 site_packages=$("$python" -c 'import sysconfig; print(sysconfig.get_path("platlib"))')
@@ -17,14 +19,14 @@ flags=(-O0 -DLLAS_PORTABLE_ONLY -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS -I"$PWD/incl
   -Wall -Wextra -Wpedantic -Werror)
 cxx20=(-std=c++20 "${flags[@]}" -isystem /usr/include/eigen3 -isystem "$site_packages/tvm_ffi/include")
 # In its debug mode, libc++ checks the preconditions of std::layout_stride.
-cxx23=(-std=c++23 "${flags[@]}" -stdlib=libc++ -D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_DEBUG)
+cxx23=(-std=c++23 "${flags[@]}" "${libcxx_compile[@]}" -D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_DEBUG)
 # Each test includes its header first, which shows that the header compiles on its own.
 cxx20_tests=("$tests"/{dlpack,eigen,fmt}_test.cpp)
 cxx23_tests=("$tests"/{format,mdspan}_test.cpp)
 
 g++ "${cxx20[@]}" -fsanitize=address "$tests"/main.cpp "${cxx20_tests[@]}" -lfmt -o $out/cxx20
 $out/cxx20
-clang++-19 "${cxx23[@]}" "$tests"/main.cpp "${cxx23_tests[@]}" -o $out/cxx23
+clang++-19 "${cxx23[@]}" "$tests"/main.cpp "${cxx23_tests[@]}" "${libcxx_link[@]}" -o $out/cxx23
 $out/cxx23
 
 g++ "${cxx20[@]}" -g "$tests"/debugged.cpp -o $out/debugged

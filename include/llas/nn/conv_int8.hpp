@@ -28,6 +28,7 @@ class ByteWindows final : public StripSource {
       kernel_.pack(row_major(from, rows.size(), cols.size(), stride),
                    scratch + rows.begin * row_stride + cols.begin * value_bytes, row_stride);
     };
+    kernel_.clear_padding(pixels.size(), depth.size(), scratch, row_stride);
     for_each_window_block(
         geometry_, channels_, pixels, depth,
         [&](Range rows) { pack(rows, {0, depth.size()}, padding_.data(), 0); },

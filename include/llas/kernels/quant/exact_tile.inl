@@ -10,7 +10,7 @@ LLAS_INLINE void store_results(const SumEpilogue& epilogue, Index col,
                                const Uint32s (&sums)[Rows][Vectors], std::byte* to, Index stride) {
   if (epilogue.scales == nullptr) {
     LLAS_UNROLL
-    for (int i = 0; i < Rows * Vectors; ++i)
+    for (Index i = 0; i < Index{Rows} * Vectors; ++i)
       store(reinterpret_cast<float*>(to + i / Vectors * stride) + i % Vectors * lanes<float>,
             bit_cast<Vec<float>>(sums[i / Vectors][i % Vectors]));
     return;
@@ -36,7 +36,7 @@ LLAS_INLINE void store_results(const SumEpilogue& epilogue, Index col,
     return;
   }
   LLAS_UNROLL
-  for (int i = 0; i < Rows * Vectors; ++i)
+  for (Index i = 0; i < Index{Rows} * Vectors; ++i)
     store(reinterpret_cast<float*>(to + i / Vectors * stride) + i % Vectors * lanes<float>,
           values[i / Vectors][i % Vectors]);
 }
@@ -110,7 +110,8 @@ void multiply_exact(const BlockProduct<std::int32_t>& block, const SumEpilogue& 
     const auto wide = exact_tile_of<Dot, integer_tile_vectors<std::int32_t>>(height);
     const auto narrow = exact_tile_of<Dot, 2>(height);
     for (Index col = 0; col < block.n; col += nr)
-      (block.n - col > 2 * lanes<float> ? wide : narrow)(block, epilogue, row, col, prefetcher);
+      (block.n - col > Index{2} * lanes<float> ? wide : narrow)(block, epilogue, row, col,
+                                                                prefetcher);
     if (done) done({row, row + height});
   }
 }

@@ -44,6 +44,16 @@ struct ExactKernel : Kernel<std::uint8_t, StoredRows, std::int32_t> {
   /// What packing adds to an unsigned value of A, to suit the instruction.
   std::int32_t lhs_offset;
 
+  /// Comes before the packing of `rows` rows of `k` values. The padding of their last step meets
+  /// zeros in B, but a memory checker would still call the sums undefined.
+  void clear_padding(Index rows, Index k, std::byte* to, Index row_stride) const {
+    for (Index row = 0; row < rows && k % block_values != 0; ++row) {
+      for (Index i = 0; i < lhs_step_bytes; i += block_values)
+        __builtin_memset(to + row * row_stride + k / block_values * lhs_step_bytes + i, 0,
+                         block_values);
+    }
+  }
+
   /// Packs rows of either type of byte.
   template <class Byte>
   void pack(const MatrixRef<const Byte>& a, std::byte* to, Index row_stride) const {

@@ -114,7 +114,7 @@ LLAS_INLINE void pack_byte_runs(const MatrixRef<const std::uint8_t> a, std::byte
   }
 }
 
-/// `Flip` is 0x80 to add 128 to signed bytes. The padding meets zeros in B, so it is not written.
+/// `Flip` is 0x80 to add 128 to signed bytes. It writes no padding.
 template <class Dot, std::uint8_t Flip>
 void pack_byte_rows(const MatrixRef<const std::uint8_t>& a, std::byte* to, Index to_stride) {
   using Value = typename Dot::Lhs;

@@ -44,6 +44,7 @@ class ByteStrips final : public StripSource {
                            kernel_.lhs_step_bytes == kernel_.k_step && a_.has_dense_rows() &&
                            a_.cols % kernel_.k_step == 0;
     if (is_packed) return {as_bytes(&a_(rows.begin, depth.begin)), a_.row_stride, kernel_.k_step};
+    kernel_.clear_padding(rows.size(), depth.size(), scratch, row_stride);
     with_dense_rows<T>(a_.block(rows, depth), [&](const MatrixRef<const std::uint8_t>& dense) {
       (std::is_signed_v<T> ? kernel_.pack_signed_lhs : kernel_.pack_lhs)(dense, scratch,
                                                                          row_stride);
