@@ -7,14 +7,15 @@ work=${LLAS_PLATFORMS_BUILD:-$PWD/build/platforms}
 usage() {
   cat <<'END'
 usage: tests/platforms/run.sh CHECK...
-  warnings     no warning from g++ and clang++
-  headers      the same from clang++ for each header alone
-  compilers    the same for each compiler, standard library and standard (needs micromamba)
-  newest-gcc   run the tests with the newest GCC at -O2 (needs micromamba)
-  libcxx       run the tests with Clang 19 and libc++
-  macos        compile the tests for macOS on Arm
-  windows      build the tests with MinGW, and run them under wine
-  windows-avx  the same with the AVX kernels, and look for aligned moves in their code
+  warnings       no warning from g++ and clang++
+  headers        the same from clang++ for each header alone
+  compilers      the same for each compiler, standard library and standard (needs micromamba)
+  newest-gcc     run the tests with the newest GCC at -O2 (needs micromamba)
+  libcxx         run the tests with Clang 19 and libc++
+  macos          compile the tests for macOS on Arm
+  windows        build the tests with MinGW, and run them under wine
+  windows-avx    the same with the AVX kernels, and look for aligned moves in their code
+  windows-clang  build the library test with Zig's Clang, and run it under wine
 END
 }
 
@@ -89,6 +90,19 @@ fetch_newest_gcc() {
   newest_gcc=$work/gcc/bin/x86_64-conda-linux-gnu-g++
 }
 
+fetch_zig() {
+  ./run install python3-venv
+  [[ -d $work/zig ]] || { python3 -m venv "$work/zig" && "$work/zig/bin/pip" install -q ziglang; }
+  zig=("$work/zig/bin/python" -m ziglang c++ -g0)
+}
+
+run_each_isa_under_wine() {
+  local isa
+  for isa in avx2 avx512; do
+    LLAS_ISA=$isa wine "$1" || (($? == 77)) # which says that it was skipped
+  done
+}
+
 prepare_windows() {
   ./run install g++-mingw-w64-x86-64-posix wine wine64
   cxx=(x86_64-w64-mingw32-g++-posix -fopenmp "-Wa,-mbig-obj")
@@ -150,10 +164,9 @@ check_libcxx() {
 }
 
 check_macos() {
-  ./run install python3-venv
-  [[ -d $work/zig ]] || { python3 -m venv "$work/zig" && "$work/zig/bin/pip" install -q ziglang; }
+  fetch_zig
   # Apple's libc++ has std::to_chars for reals from macOS 13.3 on.
-  cxx=("$work/zig/bin/python" -m ziglang c++ -target aarch64-macos.13.3 -O0 -g0 "${strict[@]}")
+  cxx=("${zig[@]}" -target aarch64-macos.13.3 -O0 "${strict[@]}")
   compile macos "${own_tests[@]}"
 }
 
@@ -176,7 +189,7 @@ check_windows_avx() {
   prepare_windows
   cxx+=(-O2 -DLLAS_UNALIGNED_VECTOR_MOVES "-Wa,-muse-unaligned-vector-move")
   compile windows-avx tests/support/main.cpp tests/platforms/library_test.cpp
-  local program=$work/windows-avx/tests.exe isa
+  local program=$work/windows-avx/tests.exe
   "${cxx[@]}" -static "$work"/windows-avx/*.o -o "$program"
   x86_64-w64-mingw32-objdump -d --no-show-raw-insn "$program" >"$program.s"
   grep -q 'vmovu.*%zmm.*(%rsp)' "$program.s" # there are spills to judge
@@ -184,9 +197,16 @@ check_windows_avx() {
     echo "these moves need an alignment that the stack may lack" >&2
     return 1
   fi
-  for isa in avx2 avx512; do
-    LLAS_ISA=$isa wine "$program" || (($? == 77)) # which says that it was skipped
-  done
+  run_each_isa_under_wine "$program"
+}
+
+check_windows_clang() {
+  prepare_windows
+  fetch_zig
+  cxx=("${zig[@]}" -target x86_64-windows-gnu -O2)
+  compile windows-clang tests/support/main.cpp tests/platforms/library_test.cpp
+  "${cxx[@]}" "$work"/windows-clang/*.o -o "$work/windows-clang/tests.exe"
+  run_each_isa_under_wine "$work/windows-clang/tests.exe"
 }
 
 (($# > 0)) || set -- --help
