@@ -2,7 +2,9 @@
 # Tries the headers with other compilers and for other systems. docs/platforms.md has the results.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-work=${LLAS_PLATFORMS_BUILD:-$PWD/build/platforms}
+work=$PWD/build/platforms
+# shellcheck source=tests/support/libcxx.sh
+source tests/support/libcxx.sh
 
 usage() {
   cat <<'END'
@@ -47,16 +49,6 @@ compile() {
     echo "compiling $source"
     "${cxx[@]}" -std=c++20 "${common[@]}" -c "$source" -o "$folder/$(basename "$source").o"
   done
-}
-
-# Installing libc++ 19 would remove the OpenMP of the default Clang, so it is only unpacked.
-unpack_libcxx() {
-  ./run install clang-19
-  libcxx=$work/libcxx/usr/lib/llvm-19
-  [[ -d $libcxx ]] && return
-  mkdir -p "$work/libcxx"
-  (cd "$work/libcxx" && apt-get download -qq libc++-19-dev libc++abi-19-dev &&
-    for package in *.deb; do dpkg -x "$package" .; done)
 }
 
 # Debian has neither jsoncpp nor libzip for Windows or libc++, so they are built from its sources.
@@ -123,7 +115,7 @@ check_compilers() {
   local standard
   for standard in -std=c++20 -std=c++2b; do
     parse_tests "$newest_gcc" $standard -fopenmp
-    parse_tests clang++-19 $standard -nostdinc++ -isystem "$libcxx/include/c++/v1"
+    parse_tests clang++-19 $standard "${libcxx_compile[@]}"
     parse_tests clang++-19 $standard
     parse_tests clang++ $standard -fopenmp
     parse_tests g++ $standard -fopenmp
@@ -154,10 +146,10 @@ check_newest_gcc() {
 check_libcxx() {
   unpack_libcxx
   unpack_sources
-  cxx=(clang++-19 -nostdinc++ -isystem "$libcxx/include/c++/v1" -DLLAS_PORTABLE_ONLY)
+  cxx=(clang++-19 "${libcxx_compile[@]}" -DLLAS_PORTABLE_ONLY)
   compile libcxx-tests tests/support/main.cpp "${own_tests[@]}" "${format_tests[@]}" \
     "$work"/libjsoncpp/src/lib_json/*.cpp
-  clang++-19 -nostdlib++ "$work"/libcxx-tests/*.o "$libcxx"/lib/libc++{,abi}.a -lzip \
+  clang++-19 "$work"/libcxx-tests/*.o "${libcxx_link[@]}" -lzip \
     -o "$work/libcxx-tests/tests"
   # That test has subnormal doubles, which jsoncpp cannot read with libc++.
   "$work/libcxx-tests/tests" '--test-case-exclude=JSON keeps every value*'

@@ -3,9 +3,9 @@
 
 #include <doctest/doctest.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <random>
 #include <sstream>
 #include <string>
 
@@ -19,7 +19,7 @@ inline std::string read_file(const std::string& path) {
 
 class TemporaryFolder {
  public:
-  TemporaryFolder() { REQUIRE(mkdtemp(path_.data()) != nullptr); }
+  TemporaryFolder() { REQUIRE(std::filesystem::create_directory(path_)); }
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder() { std::filesystem::remove_all(path_); }
@@ -35,7 +35,8 @@ class TemporaryFolder {
   }
 
  private:
-  std::string path_ = std::filesystem::temp_directory_path() / "llas-XXXXXX";
+  std::string path_ = (std::filesystem::temp_directory_path() / "llas-").string() +
+                      std::to_string(std::random_device{}());
 };
 
 /// The message of the exception that `action` throws, or "".
