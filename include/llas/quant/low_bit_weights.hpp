@@ -128,13 +128,7 @@ class LowBitWeights {
 template <int Bits>
 void gemm(Index m, const float* a, Index lda, const LowBitWeights<Bits>& weights, float* c,
           Index ldc, const Epilogue<float>& epilogue = {}) {
-  using Float = std::conditional_t<Bits != 0, float, void>;
-  const auto left = detail::argument(false, a, m, weights.inputs(), lda);
-  const auto result = detail::argument(false, c, m, weights.outputs(), ldc);
-  detail::check_product("gemm", left, result);
-  detail::multiply_fused<Float>({result.ref()}, epilogue, [&](const detail::Output<Float>& out) {
-    weights.multiply(left.ref(), out);
-  });
+  detail::multiply_by_weights(m, a, lda, weights, c, ldc, epilogue);
 }
 
 }  // namespace llas

@@ -119,12 +119,7 @@ class PackedWeights {
 template <Real T>
 void gemm(Index m, const T* a, Index lda, const PackedWeights<T>& weights, T* c, Index ldc,
           const Epilogue<std::type_identity_t<T>>& epilogue = {}) {
-  const auto left = detail::argument(false, a, m, weights.inputs(), lda);
-  const auto result = detail::argument(false, c, m, weights.outputs(), ldc);
-  detail::check_product("gemm", left, result);
-  detail::multiply_fused<T>({result.ref()}, epilogue, [&](const detail::Output<T>& out) {
-    weights.multiply(left.ref(), out);
-  });
+  detail::multiply_by_weights(m, a, lda, weights, c, ldc, epilogue);
 }
 
 }  // namespace llas

@@ -37,4 +37,15 @@ void multiply_fused(Output<T> out, Epilogue<T> epilogue,
   multiply(out);
 }
 
+/// The checked C = A·Wᵀ and its epilogue, for any form of weights that can multiply.
+template <Real T>
+void multiply_by_weights(Index m, const T* a, Index lda, const auto& weights, T* c, Index ldc,
+                         const Epilogue<T>& epilogue) {
+  const auto left = argument(false, a, m, weights.inputs(), lda);
+  const auto result = argument(false, c, m, weights.outputs(), ldc);
+  check_product("gemm", left, result);
+  multiply_fused<T>({result.ref()}, epilogue,
+                    [&](const Output<T>& out) { weights.multiply(left.ref(), out); });
+}
+
 }  // namespace llas::detail

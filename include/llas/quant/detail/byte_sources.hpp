@@ -10,12 +10,11 @@ namespace llas::detail {
 /// Calls `use` with the bytes of `matrix` in dense rows: in place, or else in scratch memory.
 template <class T>
 void with_dense_rows(const MatrixRef<const T>& matrix,
-                     FunctionRef<void(const MatrixRef<const std::uint8_t>&)> use) {
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(matrix.data);
-  const auto [data, rows, cols, row_stride, col_stride, conjugates] = matrix;
+                     FunctionRef<void(const MatrixRef<const T>&)> use) {
+  const auto [bytes, rows, cols, row_stride, col_stride, conjugates] = matrix;
   if (matrix.has_dense_rows()) return use(row_major(bytes, rows, cols, row_stride));
-  const Scratch<std::uint8_t> copy(rows * cols);
-  std::uint8_t* const to = copy.data();
+  const Scratch<T> copy(rows * cols);
+  T* const to = copy.data();
   for (const Range strip : blocks({0, cols}, 8)) {
     for (Index i = 0; i < rows; ++i) {
       for (Index j = strip.begin; j < strip.end; ++j)
@@ -45,9 +44,8 @@ class ByteStrips final : public StripSource {
                            a_.cols % kernel_.k_step == 0;
     if (is_packed) return {as_bytes(&a_(rows.begin, depth.begin)), a_.row_stride, kernel_.k_step};
     kernel_.clear_padding(rows.size(), depth.size(), scratch, row_stride);
-    with_dense_rows<T>(a_.block(rows, depth), [&](const MatrixRef<const std::uint8_t>& dense) {
-      (std::is_signed_v<T> ? kernel_.pack_signed_lhs : kernel_.pack_lhs)(dense, scratch,
-                                                                         row_stride);
+    with_dense_rows<T>(a_.block(rows, depth), [&](const MatrixRef<const T>& dense) {
+      kernel_.pack(dense, scratch, row_stride);
     });
     return {scratch, row_stride, kernel_.lhs_step_bytes};
   }
@@ -64,7 +62,7 @@ class BytePanels final : public PanelSource {
 
   Panels fetch(Range rows, Range cols, std::byte* scratch) const override {
     with_dense_rows<std::int8_t>(
-        b_.block(rows, cols).transposed(), [&](const MatrixRef<const std::uint8_t>& dense) {
+        b_.block(rows, cols).transposed(), [&](const MatrixRef<const std::int8_t>& dense) {
           kernel_.pack_rhs(
               {as_bytes(dense.data), dense.row_stride, dense.rows, dense.cols, plain_bytes},
               scratch);
