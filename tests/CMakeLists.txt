@@ -18,21 +18,32 @@ endif()
 # Builds the tests that are labelled "kernels".
 add_custom_target(kernel_tests)
 
-# llas_add_test(NAME [EACH_ISA] SOURCES ... [LIBRARIES ...]) builds test_NAME. With EACH_ISA it runs
-# once per instruction set, labelled "kernels", and is reported as skipped where the CPU lacks one.
+# llas_add_test(NAME [EACH_ISA] [PROGRAM SHARED] SOURCES ... [LIBRARIES ...]) builds test_NAME.
+# Suites that call the same kernels compile them once, by naming one PROGRAM, which is test_SHARED.
+# With EACH_ISA the suite runs once per instruction set, labelled "kernels", and is reported as
+# skipped where the CPU lacks one.
 function(llas_add_test name)
-  cmake_parse_arguments(arg "EACH_ISA" "" "SOURCES;LIBRARIES" ${ARGN})
-  add_executable(test_${name} ${arg_SOURCES})
-  target_link_libraries(test_${name} PRIVATE llas_test_main ${arg_LIBRARIES})
+  cmake_parse_arguments(arg "EACH_ISA" "PROGRAM" "SOURCES;LIBRARIES" ${ARGN})
+  set(program test_${name})
+  set(filter "")
+  if(arg_PROGRAM)
+    set(program test_${arg_PROGRAM})
+    set(filter --source-file=*/tests/${name}/*)
+  endif()
+  if(NOT TARGET ${program})
+    add_executable(${program})
+  endif()
+  target_sources(${program} PRIVATE ${arg_SOURCES})
+  target_link_libraries(${program} PRIVATE llas_test_main ${arg_LIBRARIES})
   if(NOT arg_EACH_ISA)
-    add_test(NAME ${name} COMMAND test_${name})
+    add_test(NAME ${name} COMMAND ${program} ${filter})
     return()
   endif()
-  add_dependencies(kernel_tests test_${name})
+  add_dependencies(kernel_tests ${program})
   foreach(isa IN LISTS llas_isas)
-    add_test(NAME ${name}.${isa} COMMAND test_${name})
-    set_tests_properties(${name}.${isa} PROPERTIES
-      ENVIRONMENT LLAS_ISA=${isa} SKIP_RETURN_CODE 77 LABELS kernels)
+    add_test(NAME ${name}.${isa} COMMAND ${program} ${filter})
+    set_tests_properties(${name}.${isa} PROPERTIES ENVIRONMENT LLAS_ISA=${isa}
+      SKIP_RETURN_CODE 77 FAIL_REGULAR_EXPRESSION "test cases: +0 " LABELS kernels)
   endforeach()
 endfunction()
 
