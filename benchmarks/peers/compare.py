@@ -10,8 +10,9 @@ import random
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import median
 
+from tables import Ratios, threads_name
 from workers import PACKAGES, Worker, install
 
 BENCHMARKS = Path(__file__).resolve().parents[1]
@@ -123,31 +124,25 @@ def compare(workers, ours, case, element_type, arguments):
     return ratio, library_ratio
 
 
-def run_suite(name, threads, arguments):
+def run_suite(name, threads, arguments, table):
     ours, peers, cases, environment = SUITES[name]
     if arguments.shapes:
         cases = gemm_cases(arguments.shapes)
     if arguments.random:
         cases = random_cases(arguments.random, arguments.seed)
     workers = {}
-    summaries = []
     try:
         print(f"\n{name}, {threads} threads")
         for worker in [ours, *peers]:
             workers[worker] = Worker(arguments.prefix / "workers" / worker, threads, environment)
             print(f"  {worker}: {workers[worker].description}")
         for element_type in arguments.types:
-            results = {case: compare(workers, ours, case, element_type, arguments) for case in cases}
-            for column, against in enumerate(["", " without libxsmm"][:2 if "libxsmm" in peers else 1]):
-                ratios = {case: pair[column] for case, pair in results.items()}
-                worst = min(ratios, key=ratios.get)
-                summaries.append(f"{name:10}{element_type} {threads} threads{against}: geometric mean "
-                                 f"{geometric_mean(ratios.values()):.2f}, lowest {ratios[worst]:.2f} ({' '.join(worst)}), "
-                                 + ", ".join(f"{sum(ratio < bar for ratio in ratios.values())} below {bar}" for bar in (0.95, 0.9)))
+            results = [compare(workers, ours, case, element_type, arguments) for case in cases]
+            for against, ratios in zip(["", ", without libxsmm"][:2 if "libxsmm" in peers else 1], zip(*results)):
+                table.add(name + against, f"{element_type}, {threads_name(threads)}", ratios)
     finally:
         for worker in workers.values():
             worker.process.kill()
-    return summaries
 
 
 def main():
@@ -168,9 +163,11 @@ def main():
     needed = {worker for name in arguments.suites for worker in [SUITES[name][0], *SUITES[name][1]]}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(lambda name: build(name, arguments.prefix), needed))
-    summaries = [line for name in arguments.suites for threads in arguments.threads
-                 for line in run_suite(name, threads, arguments)]
-    print("", *summaries, sep="\n")
+    table = Ratios("Suite")
+    for name in arguments.suites:
+        for threads in arguments.threads:
+            run_suite(name, threads, arguments, table)
+    table.print()
 
 
 if __name__ == "__main__":

@@ -10,8 +10,9 @@ import sysconfig
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import median
 
+from tables import Ratios, threads_name
 from workers import PACKAGES, Worker, install
 
 HERE = Path(__file__).resolve().parent
@@ -72,7 +73,7 @@ def compare(workers: dict[str, Worker], prefix: str, case: Case, arguments: argp
     return ratio
 
 
-def run_suite(name: str, threads: int, program: Path, arguments: argparse.Namespace) -> list[str]:
+def run_suite(name: str, threads: int, program: Path, arguments: argparse.Namespace, table: Ratios) -> None:
     suite = SUITES[name]
     chosen = [case for case in suite.cases if case.routine in (arguments.routines or [case.routine])]
     libraries = {"llas": arguments.library} | {peer: arguments.prefix / "lib" / PEERS[peer] for peer in suite.peers}
@@ -80,23 +81,17 @@ def run_suite(name: str, threads: int, program: Path, arguments: argparse.Namesp
     system = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"))
     behind = {"LD_LIBRARY_PATH": f"{system}/blas:{system}/lapack"}
     workers = {label: Worker(program, threads, behind | {"LD_PRELOAD": str(path)}) for label, path in libraries.items()}
-    summaries = []
     try:
         print(f"\n{name}, {threads} threads")
         for label, worker in workers.items():
             if Path(worker.description).resolve() != libraries[label].resolve():
                 raise SystemExit(f"{label}'s calls go to {worker.description}")
         for prefix in (prefix for prefix in suite.types if prefix in arguments.types and chosen):
-            ratios = {case: compare(workers, prefix, case, arguments) for case in chosen}
-            by_routine = {routine: [ratios[case] for case in chosen if case.routine == routine]
-                          for routine in dict.fromkeys(case.routine for case in chosen)}
-            summaries.append(f"{name:8}{prefix} {threads} threads: " + ", ".join(
-                f"{routine} {geometric_mean(values):.2f} ({min(values):.2f})"
-                for routine, values in {"all": list(ratios.values()), **by_routine}.items()))
+            table.add(f"{name}, {threads_name(threads)}", prefix,
+                      [compare(workers, prefix, case, arguments) for case in chosen])
     finally:
         for worker in workers.values():
             worker.process.kill()
-    return summaries
 
 
 def main() -> None:
@@ -115,9 +110,11 @@ def main() -> None:
     caller = arguments.prefix / "fortran_worker"
     subprocess.run(["g++", "-std=c++20", "-O2", f"-I{HERE.parent}", HERE / "fortran_worker.cpp",
                     HERE.parent / "harness/timing.cpp", "-o", caller], check=True)
-    summaries = [line for name in arguments.suites for threads in arguments.threads for line in
-                 run_suite(name, threads, HERE / "numpy_worker.py" if name == "numpy" else caller, arguments)]
-    print("\ngeometric mean (lowest)", *summaries, sep="\n")
+    table = Ratios("Suite")
+    for name in arguments.suites:
+        for threads in arguments.threads:
+            run_suite(name, threads, HERE / "numpy_worker.py" if name == "numpy" else caller, arguments, table)
+    table.print()
 
 
 if __name__ == "__main__":

@@ -12,17 +12,35 @@ import timeit
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import median
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from tables import Ratios, print_table
 from threadpoolctl import threadpool_limits
 
 ROOT = Path(__file__).resolve().parents[2]
 Arrays = dict[str, NDArray[Any]]
 Timer = Callable[[int], float]
+TRANSFORMS = "Fourier transforms, over NumPy"
+# The worker lists its expressions by family. These are the first of each.
+FAMILIES = {
+    "compound": "`(a + b) * 0.5 - a * b`",
+    "kernel": "`exp(-(a + b - 2 * d) / 100)`",
+    "broadcast add": "Other arithmetic, comparisons and conversions",
+    "strided multiply": "Other arithmetic, comparisons and conversions",
+    "exp": "Elementary functions",
+    "sum axis 0": "Reductions, scans and softmax",
+    "mask": "Indexing",
+    "sort": "Sorting, quantiles and sets",
+    "interp": "Other statistics",
+    "transposed copy": "Rearranging",
+    "batched matmul": "Batched matmul and einsum",
+    "rand": "Random numbers",
+    "fft": TRANSFORMS,
+}
 
 
 def operands(n: int) -> Arrays:
@@ -100,34 +118,41 @@ def added_peak(pid: int, action: Callable[[], object]) -> float:
     return (peak() - before) * 1024 / 1e6
 
 
-def compare(program: Path, n: int, arguments: argparse.Namespace) -> dict[str, tuple[float, bool]]:
-    """Each expression's speed, and whether it is a Fourier transform."""
+def compare(program: Path, n: int, arguments: argparse.Namespace, table: Ratios) -> list[list[str]]:
+    """Adds a column of speeds to the table, and returns the rows about memory."""
     arrays = operands(n)
     numpy_names = dict(arrays, np=np, n=n, rng=np.random.default_rng(2))
     torch_names = dict({name: torch.from_numpy(array) for name, array in arrays.items()}, torch=torch, n=n)
-    speeds = {}
+    family = ""
+    speeds, memory = [], []
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         for name, array in arrays.items():
             np.save(folder / name, array)
         worker = Worker(program, folder, arguments.threads)
         for index, (name, numpy, pytorch) in enumerate(worker.expressions):
+            family = FAMILIES.get(name, family)
             if not re.search(arguments.only, name):
                 continue
             if name in ("compound", "kernel") and n >= 10**7:
                 fresh = Worker(program, folder, arguments.threads)
                 ours = added_peak(fresh.process.pid, partial(fresh.seconds, index, 1))
                 theirs = added_peak(os.getpid(), partial(eval, numpy, numpy_names))
-                print(f"{numpy} on {n} elements takes {ours:.1f} MB in llas and {theirs:.1f} MB in NumPy")
+                memory.append([f"{family} on {n:,} floats", f"{ours:.1f}", f"{theirs:.1f}"])
                 fresh.process.communicate()
             if "rng" not in numpy:
                 worker.seconds(index, 0)
                 check(name, np.load(folder / "result.npy"), np.asarray(eval(numpy, numpy_names)))
             peers: list[Timer] = [timeit.Timer(text, globals=names).timeit
                                   for text, names in ((numpy, numpy_names), (pytorch, torch_names)) if text]
-            speeds[name] = speed_over_peers(partial(worker.seconds, index), peers, arguments.rounds), "np.fft" in numpy
+            speed = speed_over_peers(partial(worker.seconds, index), peers, arguments.rounds)
+            print(f"{name:18} {n:9} {speed:6.2f}", flush=True)
+            table.add(family, f"{n:,} elements", [speed])
+            if family != TRANSFORMS:
+                speeds.append(speed)
         worker.process.communicate()
-    return speeds
+    table.add("**All but the transforms**", f"{n:,} elements", speeds)
+    return memory
 
 
 def main() -> None:
@@ -144,17 +169,12 @@ def main() -> None:
         subprocess.run([os.environ.get("CXX", "g++"), "-std=c++20", "-O2", "-fopenmp", f"-I{ROOT}/include",
                         "-o", program, Path(__file__).with_name("expression_worker.cpp")], check=True)
     torch.set_num_threads(arguments.threads)
+    table = Ratios("Expressions")
     with threadpool_limits(arguments.threads):
-        columns = [compare(program.resolve(), n, arguments) for n in arguments.sizes]
-    print("Speed over that of the faster of NumPy and PyTorch, or of NumPy for the transforms:")
-    print(" " * 18, *(f"{n:9}" for n in arguments.sizes))
-    for name in columns[0]:
-        print(f"{name:18}", *(f"{column[name][0]:9.2f}" for column in columns))
-    for family, is_fft in (("", False), ("FFT ", True)):
-        speeds = [[speed for speed, kind in column.values() if kind == is_fft] for column in columns]
-        if speeds[0]:
-            print(f"{family + 'geometric mean':18}", *(f"{geometric_mean(each):9.2f}" for each in speeds))
-            print(f"{family + 'lowest':18}", *(f"{min(each):9.2f}" for each in speeds))
+        memory = [row for n in arguments.sizes for row in compare(program.resolve(), n, arguments, table)]
+    table.print()
+    if memory:
+        print_table(["Peak memory added, MB", "llas", "NumPy"], memory)
 
 
 if __name__ == "__main__":

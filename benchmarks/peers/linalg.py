@@ -9,8 +9,9 @@ import math
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import median
 
+from tables import Ratios, threads_name
 from workers import PACKAGES, Worker, install
 
 HERE = Path(__file__).resolve().parent
@@ -97,24 +98,22 @@ def main() -> None:
     routines = arguments.routines or (["solve", "eigh", "svd"] if arguments.batches else ROUTINES)
     sizes = arguments.sizes or (list(range(2, 9)) if arguments.batches else SIZES)
     count = 100_000 if arguments.batches else 1
-    summaries = []
+    table = Ratios("Routine")
     curves = {}
     for threads in arguments.threads:
         workers = {name: Worker(program, threads, {"PEER": name}) for name, program in programs.items()}
         try:
             for element_type in arguments.types:
-                cells = []
                 for routine in routines:
                     running = dict(workers)
                     ratios = [compare(running, f"{routine} {element_type} {n} {count}", arguments) for n in sizes]
-                    cells.append(f"{routine} {geometric_mean(ratios):.2f} ({min(ratios):.2f})")
+                    table.add(f"`{routine}`", f"{element_type}, {threads_name(threads)}", ratios)
                     if threads == arguments.threads[0]:
                         curves[routine] = ratios
-                summaries.append(f"{element_type} {threads} threads: {', '.join(cells)}")
         finally:
             for worker in workers.values():
                 worker.process.kill()
-    print("\ngeometric mean (lowest)", *summaries, sep="\n")
+    table.print()
     if arguments.plot:
         plot(arguments.plot, sizes, curves)
 

@@ -1,12 +1,11 @@
 #!/usr/bin/env python3
-"""Times `llas-bench conv` against PyTorch's oneDNN, on one thread in alternating rounds, a loop over
-x(i, j) against one over a pointer, and the compiling of a matmul against Eigen's."""
+"""Times `llas-bench conv` against PyTorch's oneDNN, on one thread in alternating rounds, and a loop over
+x(i, j) against one over a pointer."""
 
 import argparse
 import csv
 import os
 import subprocess
-import time
 import timeit
 from collections import defaultdict
 from pathlib import Path
@@ -15,13 +14,9 @@ from statistics import median
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import torch
+from tables import print_table
 
 ROOT = Path(__file__).resolve().parents[2]
-PROGRAMS = {
-    "llas": "#include <llas/llas.hpp>\n"
-            "llas::Tensor<float> square(const llas::Tensor<float>& a) { return llas::matmul(a, a); }",
-    "eigen": "#include <Eigen/Dense>\nEigen::MatrixXf square(const Eigen::MatrixXf& a) { return a * a; }",
-}
 
 
 def python_seconds(statement, names):
@@ -53,41 +48,26 @@ def compare_convolutions(program, rounds):
         for shape in dict.fromkeys(row["size"] for row in rows):
             ours = seconds[shape, "llas"]
             ratios[shape].append((seconds[shape, "loop"] / ours, pytorch_conv_seconds(shape) / ours))
-    print("Convolution's speed over the direct loop's, and over PyTorch's:")
-    for shape, pairs in ratios.items():
-        print(f"{shape:24}", *(f"{median(values):8.2f}" for values in zip(*pairs)), flush=True)
+    print_table(["Side", "Channels in", "Out", "Filter", "Stride", "Groups", "Over a direct loop", "Over PyTorch"],
+                [[*shape.split("x"), f"{median(loop for loop, _ in pairs):.0f}", f"{median(peer for _, peer in pairs):.2f}"]
+                 for shape, pairs in ratios.items()])
 
 
 def compare_loops(program, elements, rounds):
     runs = [{row["routine"]: float(row["median_seconds"]) for row in llas_bench(program, "tensor", "-s", str(elements))}
             for _ in range(rounds)]
     share = median(ours["index loop"] / ours["pointer loop"] for ours in runs)
-    print(f"time of x(i, j) over that of a pointer, for {elements} elements: {share:.2f}", flush=True)
-
-
-def compile_seconds(name, flags):
-    start = time.perf_counter()
-    subprocess.run([os.environ.get("CXX", "g++"), "-std=c++20", "-O2", *flags, "-c", "-o", os.devnull,
-                    "-x", "c++", "-"], input=PROGRAMS[name], text=True, check=True)
-    return time.perf_counter() - start
+    return [f"{elements:,}", f"{share:.2f}"]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", type=Path, default=ROOT / "build/bin/llas-bench")
-    parser.add_argument("--prefix", type=Path, default=ROOT / "build/peers", help="where compare.py put Eigen")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
-    for elements in (10**3, 10**7):
-        compare_loops(arguments.program, elements, arguments.rounds)
+    print_table(["Elements", "Time of a loop over `x(i, j)`, over that of one over a pointer"],
+                [compare_loops(arguments.program, elements, arguments.rounds) for elements in (10**3, 10**7)])
     compare_convolutions(arguments.program, arguments.rounds)
-    for eigen in (Path("/usr/include/eigen3"), arguments.prefix / "include/eigen3"):
-        if not eigen.exists():
-            print(f"skipped the compile time against {eigen}: libeigen3-dev and ./run peers install Eigen")
-            continue
-        share = median(compile_seconds("llas", [f"-I{ROOT}/include"]) /
-                       compile_seconds("eigen", ["-march=native", f"-I{eigen}"]) for _ in range(arguments.rounds))
-        print(f"compile time over that of {eigen}: {share:.2f}")
 
 
 if __name__ == "__main__":

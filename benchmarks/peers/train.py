@@ -17,6 +17,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+from tables import print_table
 from workers import Worker
 
 HERE = Path(__file__).resolve().parent
@@ -39,9 +40,6 @@ class Case(NamedTuple):
     model: str
     precision: str
     threads: int
-
-    def __str__(self) -> str:
-        return f"{self.model:9} {self.precision:5} {self.threads:7}"
 
 
 class Measurement(NamedTuple):
@@ -105,8 +103,8 @@ def fastest_setup(workers: dict[str, Worker], case: Case, settings: list[str], s
     return best
 
 
-def compare_speed(workers: dict[str, Worker], case: Case, arguments: argparse.Namespace) -> Setup:
-    """Prints the median of the rounds' ratios, and returns the setup that PyTorch had."""
+def compare_speed(workers: dict[str, Worker], case: Case, arguments: argparse.Namespace) -> tuple[Setup, list[str]]:
+    """The setup that PyTorch had; and both times, with the median of the rounds' ratios."""
     rewrites = ["onednn_linear"] if arguments.onednn_linear and case.precision == "f32" else []
     setup = fastest_setup(workers, case, MODELS[case.model] + rewrites, arguments.seconds / 4)
     ours, theirs = [], []
@@ -118,17 +116,16 @@ def compare_speed(workers: dict[str, Worker], case: Case, arguments: argparse.Na
         ours.append(llas.seconds)
         theirs.append(peer.seconds)
     speeds = [peer_time / our_time for peer_time, our_time in zip(theirs, ours, strict=True)]
-    print(f"{case} {1e3 * median(ours):9.2f} {1e3 * median(theirs):11.2f} {median(speeds):6.2f}",
-          f"{min(speeds):7.2f}  {setup}", flush=True)
-    return setup
+    print(*case, f"{median(speeds):.2f} over PyTorch with {setup}", flush=True)
+    return setup, [f"{1e3 * median(ours):.2f}", f"{1e3 * median(theirs):.2f}", f"{median(speeds):.2f}"]
 
 
-def compare_memory(case: Case, setup: Setup, arguments: argparse.Namespace) -> None:
+def compare_memory(case: Case, setup: Setup, arguments: argparse.Namespace) -> list[str]:
     with pytorch(case.threads, "default_malloc") as worker:
         peer = measure_pytorch(worker, case, setup, arguments.seconds)
     llas = measure_llas(arguments.program, case, arguments.seconds)
-    print(case, *(f"{ours / MEBIBYTE:11.1f} {theirs / MEBIBYTE:8.1f} {ours / theirs:6.2f}" for ours, theirs in
-                  [(llas.peak_bytes, peer.peak_bytes), (llas.growth_bytes, peer.growth_bytes)]), flush=True)
+    return [f"{llas.peak_bytes / MEBIBYTE:.0f}", f"{llas.peak_bytes / peer.peak_bytes:.2f}",
+            f"{llas.growth_bytes / peer.growth_bytes:.2f}"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -154,18 +151,19 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = parse_arguments()
-    setups: dict[Case, Setup] = {}
-    print("model     type  threads   llas ms  PyTorch ms  speed  lowest  PyTorch's setup", flush=True)
+    results: dict[Case, tuple[Setup, list[str]]] = {}
     for threads in arguments.threads:
         with ExitStack() as stack:
             workers = {allocator: stack.enter_context(pytorch(threads, allocator)) for allocator in ALLOCATORS}
             cases = [Case(model, precision, threads) for precision in arguments.types for model in arguments.models]
-            setups = {case: compare_speed(workers, case, arguments) for case in cases}
+            results |= {case: compare_speed(workers, case, arguments) for case in cases}
+    print_table(["Model", "Arithmetic", "llas, ms", "PyTorch, ms",
+                 f"Speed-up at {' and '.join(map(str, arguments.threads))} threads"],
+                ([*case[:2], *map(", ".join, zip(*(results[case._replace(threads=threads)][1]
+                                                   for threads in arguments.threads), strict=True))] for case in cases))
     if not arguments.no_memory:
-        print("\nMiB                            The process's peak   Its growth with the model")
-        print("model     type  threads", *2 * ["       llas  PyTorch  ratio"], flush=True)
-        for case, setup in setups.items():
-            compare_memory(case, setup, arguments)
+        print_table(["Model", "Arithmetic", "Peak of llas, MiB", "Over PyTorch's peak", "Growth over PyTorch's"],
+                    [[*case[:2], *compare_memory(case, results[case][0], arguments)] for case in cases])
 
 
 if __name__ == "__main__":

@@ -5,8 +5,13 @@ Example: contention.py --copies 1 2 -- build/bin/llas-vit -i photos"""
 
 import argparse
 import subprocess
+import sys
 import time
+from pathlib import Path
 from statistics import median
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "peers"))
+from tables import print_table  # noqa: E402
 
 
 def seconds_for(command: list[str], copies: int) -> float:
@@ -24,16 +29,15 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("command", nargs="+")
     arguments = parser.parse_args()
+    rows = []
     for copies in arguments.copies:
         rounds = [
             (seconds_for(arguments.command, copies), seconds_for([*arguments.command, "-t", "1"], copies))
             for _ in range(arguments.rounds)
         ]
-        ratios = sorted(default / serial for default, serial in rounds)
-        print(
-            f"{copies} at once: {median(default for default, _ in rounds):.3f} s, which is {median(ratios):.2f} times "
-            f"as long as with -t 1 ({ratios[0]:.2f} to {ratios[-1]:.2f})"
-        )
+        rows.append([copies, f"{median(default for default, _ in rounds):.2f}",
+                     f"{median(default / serial for default, serial in rounds):.2f}"])
+    print_table(["Copies at once", "Seconds", "Over the time with `-t 1`"], rows)
 
 
 if __name__ == "__main__":

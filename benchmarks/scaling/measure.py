@@ -5,6 +5,7 @@ import argparse
 import json
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from statistics import median
@@ -15,6 +16,9 @@ import safetensors.numpy
 from onnx import helper, numpy_helper
 
 ROOT = Path(__file__).resolve().parents[2]
+sys.path.append(str(ROOT / "benchmarks/peers"))
+from tables import print_table
+
 rng = np.random.default_rng(1)
 
 
@@ -67,6 +71,7 @@ def main():
     parser.add_argument("--programs", type=Path, default=ROOT / "build/bin")
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
+    rows = []
     for name, prepare, usual in JOBS:
         with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
             runs = []
@@ -75,8 +80,9 @@ def main():
                 runs.append((folder, [arguments.programs.resolve() / program, *rest]))
             rounds = [[cost(*run) for run in runs] for _ in range(arguments.rounds)]
         seconds, megabytes = ([median(costs[size][kind] for costs in rounds) for size in (0, 1)] for kind in (0, 1))
-        print(f"{usual} and {10 * usual} {name}: {seconds[0]:.2f} and {seconds[1]:.2f} s,"
-              f" {megabytes[0]:.0f} and {megabytes[1]:.0f} MB", flush=True)
+        rows.append([name[0].upper() + name[1:], f"{usual:,} and {10 * usual:,}", f"{seconds[0]:.2f}, {seconds[1]:.2f}",
+                     f"{megabytes[0]:.0f}, {megabytes[1]:.0f}"])
+    print_table(["Job", "Sizes", "Seconds", "Peak memory, MB"], rows)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,8 @@ Each figure is the largest difference over the largest value of an output."""
 
 import argparse
 import subprocess
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,6 +13,9 @@ import numpy as np
 import onnx
 import onnxruntime
 from samples import Inputs, input_shapes, pixels_of, sample, save
+
+sys.path.append(str(Path(__file__).resolve().parents[3] / "benchmarks/peers"))
+from tables import print_table  # noqa: E402
 
 SIZES = [(1, 1), (1, 7), (3, 33), (2, 128)]  # samples and tokens
 CACHED_TOKENS = 5
@@ -38,9 +43,9 @@ def unoptimised(model: Path) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(model, options)
 
 
-def compare_around_stft(program: Path, model: Path, folder: str) -> None:
+def compare_around_stft(program: Path, model: Path, folder: str) -> Iterator[list[str]]:
     """Kokoro takes the phase of frequencies that hold only rounding noise, which no two runtimes share. So its STFT
-    becomes an output, and the rest of the model reads ONNX Runtime's."""
+    becomes an output, and the rest of the model reads ONNX Runtime's. The texts have 7 tokens or more."""
     proto, cut = onnx.load(model), Path(folder) / "cut.onnx"
     stft = next(node for node in proto.graph.node if node.op_type == "STFT")
     proto.graph.output.append(onnx.ValueInfoProto(name=stft.output[0]))
@@ -50,17 +55,19 @@ def compare_around_stft(program: Path, model: Path, folder: str) -> None:
     proto.graph.input.append(onnx.helper.make_tensor_value_info("spectrum", onnx.TensorProto.FLOAT, None))
     onnx.save(proto, cut)
     plain = unoptimised(cut)
-    for batch, length in SIZES:
+    differences: dict[str, list[list[float]]] = {"after": [], "up to": []}
+    for batch, length in SIZES[1:]:
         inputs = sample(input_shapes(model), batch, length)
         expected = whole.run(None, inputs)
         inputs["spectrum"] = expected[1]
-        for part, ours, theirs, wanted in zip(["after", "up to"], run_llas(program, cut, inputs, 2),
+        for part, ours, theirs, wanted in zip(differences, run_llas(program, cut, inputs, 2),
                                               plain.run(None, inputs), expected, strict=True):
-            print(f"  {length} tokens, {part} the STFT: llas {difference([ours], [wanted]):.1e}, "
-                  f"ONNX Runtime unoptimised {difference([theirs], [wanted]):.1e}")
+            differences[part].append([difference([ours], [wanted]), difference([theirs], [wanted])])
+    for part, pairs in differences.items():
+        yield [f"kokoro {part} its STFT", *(f"{worst:.1e}" for worst in np.max(pairs, 0)), ""]
 
 
-def compare(program: Path, model: Path, photos: Path | None) -> None:
+def compare(program: Path, model: Path, photos: Path | None) -> Iterator[list[str]]:
     session, plain = onnxruntime.InferenceSession(model), unoptimised(model)
     shapes = input_shapes(model)
     differences = []
@@ -69,16 +76,15 @@ def compare(program: Path, model: Path, photos: Path | None) -> None:
         expected = session.run(None, inputs)
         differences.append([difference(run_llas(program, model, inputs, len(expected)), expected),
                             difference(plain.run(None, inputs), expected)])
-    ours, theirs = np.max(differences, 0)
-    line = f"{model.stem}: llas {ours:.1e}, ONNX Runtime unoptimised {theirs:.1e}"
+    same_class = ""
     if photos and model.stem in TRAINED_CLASSIFIERS:
         inputs = {"pixels": pixels_of(sorted(photos.glob("*.jpg")), model)}
         same = run_llas(program, model, inputs, 1)[0].argmax(1) == session.run(None, inputs)[0].argmax(1)
-        line += f", the same class for {same.sum()} of {same.size} photos"
-    print(line, flush=True)
+        same_class = f"{same.sum()} of {same.size}"
+    yield [model.stem, *(f"{worst:.1e}" for worst in np.max(differences, 0)), same_class]
     if model.stem == "kokoro":
         with TemporaryDirectory() as folder:
-            compare_around_stft(program, model, folder)
+            yield from compare_around_stft(program, model, folder)
 
 
 def main() -> None:
@@ -88,8 +94,8 @@ def main() -> None:
     parser.add_argument("--program", type=Path, default=Path(__file__).resolve().parents[3] / "build/bin/llas-onnx")
     arguments = parser.parse_args()
     onnxruntime.set_default_logger_severity(3)
-    for model in arguments.models:
-        compare(arguments.program, model, arguments.photos)
+    print_table(["Model", "llas", "ONNX Runtime, unoptimised", "Photos with the same class"],
+                [row for model in arguments.models for row in compare(arguments.program, model, arguments.photos)])
 
 
 if __name__ == "__main__":

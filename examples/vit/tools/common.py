@@ -10,6 +10,9 @@ from pathlib import Path
 from statistics import median
 
 ROOT = Path(__file__).resolve().parents[3]
+sys.path.append(str(ROOT / "benchmarks/peers"))
+from tables import print_table
+
 PEERS_SCRIPT = Path(__file__).with_name("peers.py")
 WEIGHT_TYPES = ["f32", "f16", "q8_0", "q5_1", "q5_0", "q4_1", "q4_0"]
 
@@ -58,11 +61,3 @@ class Peer:
 def peak_megabytes(process):
     status = Path(f"/proc/{process.pid}/status").read_text()
     return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
-
-
-def print_table(header, rows):
-    """Prints a Markdown table."""
-    widths = [max(len(str(cell)) for cell in column) for column in zip(header, *rows)]
-    for row in [header, ["-" * width for width in widths], *rows]:
-        print("| " + " | ".join(str(cell).ljust(width) for cell, width in zip(row, widths)) + " |")
-    print(flush=True)
