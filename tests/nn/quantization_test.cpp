@@ -15,7 +15,7 @@ TEST_CASE_TEMPLATE("reals go to the nearest level and back", T, std::int8_t, std
   require_values(llas::nn::quantize_linear<T>({1e10, INFINITY, -1e10, NAN}, {1, 5}),
                  {low + 255, low + 255, low, low});
   CHECK_THROWS_WITH(llas::nn::quantize_linear<T>(x, {1, 256}),
-                    "quantize_linear: the zero point 256 does not fit its type");
+                    "quantize_linear: the output's zero point 256 does not fit its type");
 }
 
 TEST_CASE_TEMPLATE("every two levels add up to the nearest", T, std::int8_t, std::uint8_t) {

@@ -24,9 +24,8 @@ inline constexpr auto lowest_level = static_cast<std::uint8_t>(std::numeric_limi
 
 /// The zero point, counted from the lowest level. Throws if the type cannot hold it.
 template <Byte T>
-int zero_offset(const char* operation, const nn::Quantization& levels) {
-  if (levels.zero_point != static_cast<T>(levels.zero_point))
-    fail(operation, ": the zero point ", levels.zero_point, " does not fit its type");
+int zero_offset(const char* operation, const char* whose, const nn::Quantization& levels) {
+  check_zero_point<T>(operation, whose, levels.zero_point);
   return levels.zero_point - std::numeric_limits<T>::min();
 }
 
@@ -39,7 +38,8 @@ template <Byte Out>
 Tensor<Out> quantize_linear(const Tensor<float>& x, Quantization levels) {
   constexpr const char* operation = "quantize_linear";
   using Float = std::conditional_t<Byte<Out>, float, void>;  // so that only callers compile it
-  const detail::LevelRounding rounding{levels.scale, detail::zero_offset<Out>(operation, levels),
+  const detail::LevelRounding rounding{levels.scale,
+                                       detail::zero_offset<Out>(operation, "the output's", levels),
                                        detail::lowest_level<Out>};
   Tensor<Out> out = empty<Out>(x.shape());
   detail::for_each_chunk({detail::Input<Out>(operation, out), detail::Input<Float>(operation, x)},
@@ -51,7 +51,7 @@ Tensor<Out> quantize_linear(const Tensor<float>& x, Quantization levels) {
 template <Byte In>
 Tensor<float> dequantize_linear(const Tensor<In>& x, Quantization levels) {
   constexpr const char* operation = "dequantize_linear";
-  detail::zero_offset<In>(operation, levels);
+  detail::check_zero_point<In>(operation, "the input's", levels.zero_point);
   const auto restore = [=](In level) {
     return static_cast<float>(level - levels.zero_point) * levels.scale;
   };
@@ -76,11 +76,11 @@ Tensor<T> add_quantized(Tensor<T> a, Quantization of_a, Tensor<T> b, Quantizatio
                         Quantization result) {
   constexpr const char* operation = "add_quantized";
   using Float = std::conditional_t<Byte<T>, float, void>;
-  const detail::LevelSum sum{
-      {of_a.scale / result.scale, of_b.scale / result.scale},
-      {detail::zero_offset<T>(operation, of_a), detail::zero_offset<T>(operation, of_b)},
-      detail::zero_offset<T>(operation, result),
-      detail::lowest_level<T>};
+  const detail::LevelSum sum{{of_a.scale / result.scale, of_b.scale / result.scale},
+                             {detail::zero_offset<T>(operation, "a's", of_a),
+                              detail::zero_offset<T>(operation, "b's", of_b)},
+                             detail::zero_offset<T>(operation, "the output's", result),
+                             detail::lowest_level<T>};
   if (!__builtin_isfinite(512 * sum.steps[0]) || !__builtin_isfinite(512 * sum.steps[1]))
     detail::fail(operation, ": the scales ", of_a.scale, " and ", of_b.scale,
                  " are out of range for a result with the scale ", result.scale);

@@ -19,6 +19,16 @@ concept Byte = std::same_as<T, std::int8_t> || std::same_as<T, std::uint8_t>;
 template <class T>
 concept IntegerResult = std::same_as<T, std::int32_t> || std::same_as<T, float> || Byte<T>;
 
+namespace detail {
+
+template <Byte T>
+void check_zero_point(const char* operation, const char* whose, std::int32_t point) {
+  if (point != static_cast<T>(point))
+    fail(operation, ": ", whose, " zero point ", point, " does not fit its type");
+}
+
+}  // namespace detail
+
 /// The epilogue of a product with a PackedInt8. An element's sum is that of (a -
 /// `input_zero_point`)·(b - its column's zero point) over k, plus its column's bias.
 struct Requantization {
@@ -186,14 +196,9 @@ void gemm_int8(bool trans_a, Index m, const In* a, Index lda, const PackedInt8<T
   const auto left = detail::argument(trans_a, a, m, b.rows(), lda);
   const auto result = detail::argument(false, c, m, b.cols(), ldc);
   detail::check_product(routine, left, result);
-  const auto check_zero_point = [&]<Byte Value>(const char* name, std::int32_t point,
-                                                Value /*type*/) {
-    if (point != static_cast<Value>(point))
-      detail::fail(routine, ": the ", name, "'s zero point ", point, " does not fit its type");
-  };
-  check_zero_point("input", epilogue.input_zero_point, In{});
+  detail::check_zero_point<In>(routine, "the input's", epilogue.input_zero_point);
   if constexpr (Byte<Out>) {
-    check_zero_point("output", epilogue.output_zero_point, Out{});
+    detail::check_zero_point<Out>(routine, "the output's", epilogue.output_zero_point);
   } else if (epilogue.output_zero_point != 0) {
     detail::fail(routine, ": only a result of bytes has a zero point");
   }
