@@ -11,6 +11,13 @@ namespace llas::detail {
 /// weights do.
 inline constexpr Index depth_step = 32;
 
+/// A stride for rows of `count` elements. It is an odd number of cache lines, so that the rows
+/// spread over the cache's sets.
+template <class T>
+LLAS_INLINE constexpr Index odd_line_stride(Index count) {
+  return (ceil_div(count, line_elements<T>) | 1) * line_elements<T>;
+}
+
 /// The most rows of B in a block (KC).
 template <class Out>
 Index most_block_depth(const MicroKernel<Out>& kernel) {

@@ -123,10 +123,8 @@ struct Driver {
     }
   };
 
-  /// An odd number of cache lines, so that the rows spread over the cache's sets.
   [[nodiscard]] Index packed_row_stride(Index depth) const {
-    return (ceil_div(kernel.steps(depth) * kernel.lhs_step_bytes, cache_line_bytes) | 1) *
-           cache_line_bytes;
+    return odd_line_stride<std::byte>(kernel.steps(depth) * kernel.lhs_step_bytes);
   }
 
   void run_in_parallel(int threads) const {

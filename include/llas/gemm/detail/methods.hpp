@@ -140,7 +140,7 @@ template <class T>
       product.n(), step, threads_for_product<T>(m, product.n(), product.k()), [&](Range share) {
         const Index width = even_block(share.size(), most_cols, step);
         const bool is_direct = product.c.has_dense_rows();
-        const Index ld = (ceil_div(width, line_elements<T>) | 1) * line_elements<T>;
+        const Index ld = odd_line_stride<T>(width);
         const Scratch<T> sums(is_direct ? 0 : m * ld);
         for (const Range cols : blocks(share, width)) {
           const Product<T> part = product.block({0, m}, cols);

@@ -6,12 +6,15 @@
 
 namespace llas::detail {
 
+/// The most rows of A that are packed at a time (MC).
+inline constexpr Index most_packed_rows = 1020;
+
 /// Hands out A.
 class StripSource {
  public:
-  bool packs = true;       ///< Whether `fetch` needs scratch memory.
-  Index most_rows = 1020;  ///< That are packed at a time (MC). B is fetched again for each block.
-  Index row_cost = 8;      ///< Of fetching an element, in multiply-adds.
+  bool packs = true;                   ///< Whether `fetch` needs scratch memory.
+  Index most_rows = most_packed_rows;  ///< In a block. B is fetched again for each.
+  Index row_cost = 8;                  ///< Of fetching an element, in multiply-adds.
   /// What an element costs beyond that, even if it is packed once for all threads.
   Index foreign_row_cost = 0;
 

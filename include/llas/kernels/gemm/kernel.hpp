@@ -16,6 +16,9 @@ LLAS_INLINE const std::byte* as_bytes(const T* data) {
   return reinterpret_cast<const std::byte*>(data);
 }
 
+template <class T>
+inline constexpr Index line_elements = ceil_div(cache_line_bytes, bytes_of<T>);
+
 /// Rows of memory that a kernel pulls into the cache, a little at a time, while it computes.
 struct PrefetchRange {
   const std::byte* data = nullptr;

@@ -69,9 +69,6 @@ struct Tiles {
   const TileEpilogue<T>* epilogue = nullptr;
 };
 
-template <class T>
-inline constexpr Index line_elements = ceil_div(cache_line_bytes, bytes_of<T>);
-
 }  // namespace llas::detail
 
 #define LLAS_KERNEL_SOURCE "llas/kernels/gemm/tile.inl"

@@ -27,7 +27,7 @@ void with_dense_rows(const MatrixRef<const T>& matrix,
 /// The most rows of A at a time. They are whole, as the exact kernel does not split k.
 inline Index cached_rows(const ExactKernel& kernel, Index k) {
   const Index rows = tuning().level2_bytes / 2 / (kernel.steps(k + 1) * kernel.lhs_step_bytes);
-  return at_least(at_most(rows, 1020) / kernel.mr, 4) * kernel.mr;
+  return at_least(at_most(rows, most_packed_rows) / kernel.mr, 4) * kernel.mr;
 }
 
 template <class T>

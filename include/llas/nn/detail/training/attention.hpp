@@ -46,7 +46,7 @@ class AttentionGradients : AttentionHeads<T> {
     const PlainKernel<T>& kernel = plain_kernel<T>();
     const Index key_block = even_block(keys_, 256, kernel.nr);
     const Index query_block = even_block(queries_, most_block_queries, 1);
-    const Index ld = (ceil_div(key_block, line_elements<T>) | 1) * line_elements<T>;
+    const Index ld = odd_line_stride<T>(key_block);
     const Scratch<std::byte> packed_keys(kernel.packed_bytes(width_, key_block));
     const Scratch<std::byte> packed_values(kernel.packed_bytes(value_width_, key_block));
     const Scratch<std::byte> packed_key_rows(kernel.packed_bytes(key_block, width_));

@@ -115,10 +115,7 @@ class ConvPasses {
     return split_range(geometry_.output_pixels(), 1, block_count(), block);
   }
 
-  /// An odd number of cache lines, so that the rows spread over the cache's sets.
-  [[nodiscard]] Index window_stride() const {
-    return (ceil_div(depth(), line_elements<T>) | 1) * line_elements<T>;
-  }
+  [[nodiscard]] Index window_stride() const { return odd_line_stride<T>(depth()); }
 
   /// A block of a matrix that has a column for each output.
   template <class Element>
