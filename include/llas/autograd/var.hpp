@@ -2,6 +2,7 @@
 /// A tensor that remembers how it was computed, and its views.
 #pragma once
 
+#include "llas/autograd/detail/axis_order.hpp"
 #include "llas/autograd/detail/operation.hpp"
 
 namespace llas {
@@ -91,11 +92,7 @@ class Var {
   [[nodiscard]] Var permute(const Axes& order) const {
     return detail::linear_map(
         "permute", *this, [=](const Tensor<T>& x) { return x.permute(order); },
-        [=](const Tensor<T>& y) {
-          Axes inverse = order;
-          for (int axis = 0; axis < order.rank(); ++axis) inverse[order[axis]] = axis;
-          return y.permute(inverse);
-        });
+        [=](const Tensor<T>& y) { return y.permute(detail::inverse_order(order)); });
   }
   /// As Tensor::transpose().
   [[nodiscard]] Var transpose(Index first, Index second) const {

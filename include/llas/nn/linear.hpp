@@ -71,8 +71,7 @@ class Linear {
 
  private:
   static PackedWeights<T> pack(const Tensor<T>& weight, Precision precision) {
-    if (weight.rank() != 2)
-      detail::fail("linear: the weight's shape ", weight.shape(), " is not a matrix's");
+    detail::check_weight_matrix("linear", weight.shape());
     const Tensor<T> dense = weight.contiguous();
     if (precision == Precision::f32)
       return {dense.shape(0), dense.shape(1), dense.data(), dense.shape(1)};

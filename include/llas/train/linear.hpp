@@ -47,8 +47,7 @@ struct Linear {
   /// Shares the data of the tensors.
   explicit Linear(Tensor<T> weights, Tensor<T> biases = {})
       : weight(std::move(weights)), bias(detail::parameter_of(std::move(biases))) {
-    if (weight.rank() != 2)
-      detail::fail("Linear: the weight's shape ", weight.shape(), " is not a matrix's");
+    detail::check_weight_matrix("Linear", weight.shape());
     if (bias.size() > 0) detail::check_shape("Linear", "the bias", bias.shape(), {weight.shape(0)});
   }
 

@@ -56,12 +56,6 @@ Tensor<T> writable(Tensor<T> x) {
   return storage_if_sole<T>(x) ? std::move(x) : x.clone();
 }
 
-/// Whether `x` is a batch of NCHW images that lies in memory as NHWC, as convolution leaves it.
-template <Real T>
-bool is_channels_last(const Tensor<T>& x) {
-  return x.rank() == 4 && !x.is_contiguous() && x.permute({0, 2, 3, 1}).is_contiguous();
-}
-
 /// An operand that a rule needs. If the caller can write to it, its bits are checked before each
 /// use.
 template <Real T>

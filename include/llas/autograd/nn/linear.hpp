@@ -73,7 +73,7 @@ Var<T> linear_of_rows(const Var<T>& x, const Var<T>& weight, Multiply<T> multipl
 template <Real T>
 Var<T> linear_layer(const Var<T>& x, const Var<T>& weight, const Var<T>& bias,
                     const nn::VarFusion<T>& fusion) {
-  if (weight.rank() != 2) fail("linear: the weight's shape ", weight.shape(), " is not a matrix's");
+  check_weight_matrix("linear", weight.shape());
   const Shape shape = layer_shape("linear", x.shape(), weight.shape(1), weight.shape(0));
   if (bias.size() > 0) check_shape("linear", "the bias", bias.shape(), {shape[-1]});
   const auto as_rows = [](const Var<T>& y) {
@@ -102,8 +102,7 @@ Var<T> linear(A x, B weight, const detail::Parameter<T>& bias = {},
 /// The rows of a (count, width) `weight` at `indices`, of which none is negative.
 template <Real T, Integer Position>
 Var<T> embedding(const Tensor<Position>& indices, const Var<T>& weight) {
-  if (weight.rank() != 2)
-    detail::fail("embedding: the weight's shape ", weight.shape(), " is not a matrix's");
+  detail::check_weight_matrix("embedding", weight.shape());
   for (const Position index : indices) {
     if (std::cmp_less(+index, 0) || std::cmp_greater_equal(+index, weight.shape(0)))
       detail::fail("embedding: index ", +index, " is not that of one of ", weight.shape(0),

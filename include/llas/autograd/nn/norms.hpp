@@ -60,7 +60,7 @@ struct ChannelOrder {
     if (layout == nn::ImageLayout::nhwc) return;
     to_last.erase(1);
     to_last.push_back(1);
-    for (int axis = 0; axis < shape.rank(); ++axis) from_last[to_last[axis]] = axis;
+    from_last = inverse_order(to_last);
   }
 };
 

@@ -46,6 +46,10 @@ inline void check_shape(const char* layer, const char* name, const Shape& shape,
   if (shape != needed) fail(layer, ": ", name, " has shape ", shape, ", not ", needed);
 }
 
+inline void check_weight_matrix(const char* layer, const Shape& shape) {
+  if (shape.rank() != 2) fail(layer, ": the weight's shape ", shape, " is not a matrix's");
+}
+
 template <Element T>
 bool overlap(const Tensor<T>& a, const Tensor<T>& b) {
   return may_overlap(loop_operand(a), loop_operand(b));

@@ -4,8 +4,8 @@
 
 #include <vector>
 
+#include "llas/autograd/detail/axis_order.hpp"
 #include "llas/blas/level1_reductions.hpp"
-#include "llas/tensor/tensor.hpp"
 
 namespace llas::detail {
 
@@ -28,9 +28,7 @@ class MemoryOrder {
   /// The inverse of sorted().
   template <Real T>
   [[nodiscard]] Tensor<T> restored(const Tensor<T>& x) const {
-    Axes inverse = axes_;
-    for (int axis = 0; axis < axes_.rank(); ++axis) inverse[axes_[axis]] = axis;
-    return x.permute(inverse);
+    return x.permute(inverse_order(axes_));
   }
 
  private:
