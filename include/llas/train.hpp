@@ -10,6 +10,7 @@ LLAS_BEGIN_SIGNED_SIZES
 #include "llas/train/attention.hpp"
 #include "llas/train/batches.hpp"
 #include "llas/train/conv.hpp"
+#include "llas/train/dropout.hpp"
 #include "llas/train/linear.hpp"
 #include "llas/train/losses.hpp"
 #include "llas/train/norms.hpp"

@@ -1,5 +1,5 @@
 /// @file
-/// The modules that hold one matrix, their low-rank adapter, and dropout.
+/// The modules that hold one matrix, and their low-rank adapter.
 #pragma once
 
 #include "llas/autograd/nn/linear.hpp"
@@ -135,35 +135,6 @@ struct Embedding {
   template <Integer Position = Index>
   Var<T> operator()(const Tensor<Position>& indices) const {
     return nn::embedding(indices, weight);
-  }
-};
-
-/// Zeroes elements at random while it is training.
-template <Real T = float>
-struct Dropout {
-  double probability = 0;  ///< That an element is dropped.
-  /// The stream on which each call draws. Copies share it, or each would repeat the same masks.
-  std::shared_ptr<Generator> generator = std::make_shared<Generator>();
-  bool training = true;  ///< See set_training().
-
-  /// Drops nothing.
-  Dropout() = default;
-
-  /// Takes its seed from `seeds`.
-  Dropout(double share, Generator& seeds)
-      : probability(share), generator(std::make_shared<Generator>(seeds())) {
-    detail::check_probability("Dropout", share);
-  }
-
-  /// Names the members.
-  void visit(Visitor& member) {
-    member("generator", *generator);
-    member.training(training);
-  }
-
-  /// Of any shape.
-  Var<T> operator()(Input<T> x) const {
-    return nn::dropout<T>(std::move(x), training ? probability : 0, *generator);
   }
 };
 

@@ -7,6 +7,7 @@
 
 #include "llas/autograd/grad.hpp"
 #include "llas/train/detail/arena.hpp"
+#include "llas/train/detail/clipping.hpp"
 #include "llas/train/detail/memory_order.hpp"
 #include "llas/train/module.hpp"
 

@@ -4,7 +4,8 @@
 
 #include <vector>
 
-#include "llas/autograd/detail/node.hpp"
+#include "llas/autograd/detail/settings.hpp"
+#include "llas/tensor/tensor.hpp"
 
 namespace llas::detail {
 

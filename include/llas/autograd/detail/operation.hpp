@@ -6,6 +6,7 @@
 
 #include "llas/autograd/detail/fingerprint.hpp"
 #include "llas/autograd/detail/node.hpp"
+#include "llas/autograd/detail/settings.hpp"
 
 namespace llas::detail {
 

@@ -2,6 +2,7 @@
 /// Layer, RMS, group and batch normalisation on Var.
 #pragma once
 
+#include "llas/autograd/detail/draws.hpp"
 #include "llas/autograd/nn/activations.hpp"
 #include "llas/nn/conv.hpp"
 #include "llas/nn/detail/training/channel_norm.hpp"
