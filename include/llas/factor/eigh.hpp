@@ -3,6 +3,7 @@
 #pragma once
 
 #include "llas/factor/divide_and_conquer.hpp"
+#include "llas/factor/ranking.hpp"
 #include "llas/factor/reductions.hpp"
 
 namespace llas::detail {

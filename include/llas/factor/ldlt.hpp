@@ -3,9 +3,9 @@
 /// calculating inertia and solving symmetric linear systems" (1977).
 #pragma once
 
-#include "llas/factor/cholesky.hpp"
 #include "llas/factor/condition.hpp"
 #include "llas/factor/deferred_update.hpp"
+#include "llas/factor/hermitian.hpp"
 
 namespace llas::detail {
 

@@ -2,8 +2,8 @@
 /// Reflectors from both sides that make a matrix tridiagonal, bidiagonal or Hessenberg, in place.
 #pragma once
 
-#include "llas/factor/cholesky.hpp"
 #include "llas/factor/deferred_update.hpp"
+#include "llas/factor/hermitian.hpp"
 #include "llas/factor/householder.hpp"
 
 namespace llas::detail {

@@ -5,6 +5,7 @@
 
 #include "llas/factor/divide_and_conquer.hpp"
 #include "llas/factor/qr.hpp"
+#include "llas/factor/ranking.hpp"
 #include "llas/factor/reductions.hpp"
 
 namespace llas::detail {

@@ -2,6 +2,7 @@
 /// Eigenvalues and eigenvectors.
 #pragma once
 
+#include "llas/factor/cholesky.hpp"
 #include "llas/factor/eig.hpp"
 #include "llas/factor/eigh.hpp"
 #include "llas/linalg/detail/tiny_batch.hpp"
