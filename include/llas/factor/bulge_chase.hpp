@@ -20,9 +20,9 @@ struct ActiveBlock {
   void spread(Range window, const MatrixRef<const T>& u) const {
     const MatrixRef<T> right = form.h.block(window, {window.end, kept().end});
     const MatrixRef<T> above = form.h.block({kept().begin, window.begin}, window);
-    add_product<T>(adjoint(u), Dense<T>(right), right);
-    add_product<T>(Dense<T>(above), u, above);
-    add_product<T>(Dense<T>(form.z.col_block(window)), u, form.z.col_block(window));
+    multiply_into<T>(adjoint(u), Dense<T>(right), right);
+    multiply_into<T>(Dense<T>(above), u, above);
+    multiply_into<T>(Dense<T>(form.z.col_block(window)), u, form.z.col_block(window));
   }
 
   /// Each pair of shifts makes a bulge. For a real matrix, the two are real or conjugate.

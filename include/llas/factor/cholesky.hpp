@@ -31,8 +31,8 @@ bool factor_cholesky_columns(const MatrixRef<T>& panel, Range cols) {
   const Range right{left.end, cols.end};
   const Range below{right.begin, panel.rows};
   if (!factor_cholesky_columns(panel, left)) return false;
-  add_product(panel.block(below, left), adjoint(panel.block(right, left)),
-              panel.block(below, right), -1, 1);
+  multiply_into(panel.block(below, left), adjoint(panel.block(right, left)),
+                panel.block(below, right), -1, 1);
   return factor_cholesky_columns(panel, right);
 }
 

@@ -28,7 +28,7 @@ struct UpdatedMatrix {
 
   /// y = alpha·(a block of the matrix)·x.
   void multiply(Range rows, Range cols, T alpha, const T* x, T* y) const {
-    add_product(a.block(rows, cols), part(x, cols), part(y, rows), alpha);
+    multiply_into(a.block(rows, cols), part(x, cols), part(y, rows), alpha);
     correct_product(rows, cols, alpha, x, y);
   }
 
@@ -37,7 +37,7 @@ struct UpdatedMatrix {
     if (left.cols == 0) return;
     const Buffer<T> weights(left.cols);
     const MatrixRef<T> column = as_column(weights.data(), left.cols);
-    add_product(detail::adjoint(right.row_block(cols)), part(x, cols), column, alpha);
+    multiply_into(detail::adjoint(right.row_block(cols)), part(x, cols), column, alpha);
     subtract_terms(rows, column, y);
   }
 
@@ -48,7 +48,7 @@ struct UpdatedMatrix {
   }
 
   void subtract_terms(Range rows, const MatrixRef<const T>& weights, T* y) const {
-    if (left.cols > 0) add_product(left.row_block(rows), weights, part(y, rows), -1, 1);
+    if (left.cols > 0) multiply_into(left.row_block(rows), weights, part(y, rows), -1, 1);
   }
 };
 
@@ -86,7 +86,7 @@ class DeferredUpdate {
   }
   void flush(Range rows, Range cols) {
     flush(rows, cols, [](const auto& left, const auto& right, const MatrixRef<T>& block) {
-      add_product(left, detail::adjoint(right), block, -1, 1);
+      multiply_into(left, detail::adjoint(right), block, -1, 1);
     });
   }
 

@@ -81,11 +81,11 @@ void copy_matrix(const ConstMatrix<T>& from, const MatrixRef<T>& to) {
   plain_kernel<T>().copy(from, to.data, to.row_stride);
 }
 
-/// C = alpha·A·B + beta·C.
+/// C = alpha·A·B + beta·C, for a C with dense rows or dense columns.
 template <class T>
-[[gnu::noinline]] void add_product(const ConstMatrix<T>& a, const ConstMatrix<T>& b,
-                                   const MatrixRef<T>& c, Coefficient<T> alpha = 1,
-                                   Coefficient<T> beta = 0) {
+[[gnu::noinline]] void multiply_into(const ConstMatrix<T>& a, const ConstMatrix<T>& b,
+                                     const MatrixRef<T>& c, Coefficient<T> alpha = 1,
+                                     Coefficient<T> beta = 0) {
   const Product<T> given{a, b, c, alpha, beta};
   const Product<T> product = c.row_stride == 1 ? given.transposed() : given;
   product.reads_operands() ? multiply_inline(product) : scale_matrix(product.c, beta);

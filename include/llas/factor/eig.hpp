@@ -33,8 +33,8 @@ class SchurVectors {
                           if (form.block_before(k + 1) == 1) substitute(k, {begin, end});
                         }
                       });
-      add_product<T>(t_.block({0, begin}, {begin, end}), x.block({begin, end}, {begin, n}),
-                     x.block({0, begin}, {begin, n}), -1, 1);
+      multiply_into<T>(t_.block({0, begin}, {begin, end}), x.block({begin, end}, {begin, n}),
+                       x.block({0, begin}, {begin, n}), -1, 1);
       end = begin;
     }
   }
@@ -118,7 +118,7 @@ void turn_into_eigenvectors(const SchurForm<T>& form, RealOf<T> norm, const Comp
     Index begin = at_least(end - 192, 0);
     if (begin > 0 && form.block_from(begin - 1) == 2) --begin;
     const Dense<T> part(n, end - begin);
-    add_product<T>(form.z.col_block({0, end}), x.block({0, end}, {begin, end}), part);
+    multiply_into<T>(form.z.col_block({0, end}), x.block({0, end}, {begin, end}), part);
     copy_matrix<T>(part, form.z.col_block({begin, end}));
     end = begin;
   }

@@ -36,7 +36,7 @@ class Exponential {
     const Dense<T> u(n_, n_);
     const Dense<T> v(n_, n_);
     sum_alternate_terms(1, v, u);
-    add_product<T>(a_, v, u);
+    multiply_into<T>(a_, v, u);
     sum_alternate_terms(0, v, a_);
     for (Index j = 0; j < n_; ++j) {
       for (Index i = 0; i < n_; ++i) {
@@ -51,7 +51,7 @@ class Exponential {
     const bool is_triangular = is_upper_triangular(given_);
     for (int left = squarings; left > 0; --left) {
       if (is_triangular) write_diagonal(left, *power[0]);
-      add_product<T>(*power[0], *power[0], *power[1]);
+      multiply_into<T>(*power[0], *power[0], *power[1]);
       std::swap(power[0], power[1]);
     }
     if (is_triangular) write_diagonal(0, *power[0]);
@@ -107,9 +107,9 @@ class Exponential {
     for (; count > 0; count -= 64)
       scale_run(a_.data, a_.col_stride * n_,
                 static_cast<R>(__builtin_ldexp(1, -std::min(count, 64))));
-    add_product<T>(a_, a_, a2_);
-    add_product<T>(a2_, a2_, a4_);
-    add_product<T>(a4_, a2_, a6_);
+    multiply_into<T>(a_, a_, a2_);
+    multiply_into<T>(a2_, a2_, a4_);
+    multiply_into<T>(a4_, a2_, a6_);
   }
 
   /// Halves A as often as the approximant needs, finds its even powers, and gives the count. The
@@ -120,7 +120,7 @@ class Exponential {
     if (norm <= reach) return 0;
     const Dense<T> higher(n_, n_);
     const auto growth = [&](const Dense<T>& left, const Dense<T>& right, int exponent) {
-      add_product<T>(left, right, higher);
+      multiply_into<T>(left, right, higher);
       return __builtin_isfinite(higher.largest()) ? __builtin_pow(one_norm(higher), 1.0 / exponent)
                                                   : norm;
     };
@@ -164,7 +164,7 @@ class Exponential {
     combine(first + 6, room);
     combine(first, sum);
     for (Index i = 0; i < n_; ++i) sum(i, i) += static_cast<R>(coefficients[first]);
-    add_product<T>(a6_, room, sum, 1, 1);
+    multiply_into<T>(a6_, room, sum, 1, 1);
   }
 
   Index n_;

@@ -10,7 +10,7 @@ namespace llas::detail {
 /// The lower triangle of a square C less that of A·Bᴴ. A small C is changed above its diagonal too.
 template <class T>
 void subtract_lower(const ConstMatrix<T>& a, const ConstMatrix<T>& b, const MatrixRef<T>& c) {
-  if (c.rows <= 48) return add_product(a, adjoint(b), c, -1, 1);
+  if (c.rows <= 48) return multiply_into(a, adjoint(b), c, -1, 1);
   multiply_triangle<T>(Uplo::lower, {a, adjoint(b), c, T{-1}, T{1}});
 }
 

@@ -106,14 +106,14 @@ struct Reflectors {
     v.zero_above_diagonal();
     for (Index j = 0; j < size; ++j) v(j, j) = 1;
     const Dense<T> t(size, size);
-    add_product<T>(adjoint<T>(v), v, t);
+    multiply_into<T>(adjoint<T>(v), v, t);
     make_triangular_factor(taus + which.begin, t);
 
     const Dense<T> weights(size, c.cols);
     const Dense<T> mixed(size, c.cols);
-    add_product<T>(adjoint<T>(v), c.row_block(rows), weights);
-    add_product<T>(adjoint<T>(t, as_adjoint), weights, mixed);
-    add_product<T>(v, mixed, c.row_block(rows), -1, 1);
+    multiply_into<T>(adjoint<T>(v), c.row_block(rows), weights);
+    multiply_into<T>(adjoint<T>(t, as_adjoint), weights, mixed);
+    multiply_into<T>(v, mixed, c.row_block(rows), -1, 1);
   }
 
   /// How many reflectors are best applied at once to a matrix of this size.
@@ -129,8 +129,8 @@ struct Reflectors {
     for (Index j = 0; j < t.cols; ++j) {
       std::memcpy(dots.data(), t.column(j), j * sizeof(T));
       fill_zeros(t.column(j), t.rows);
-      add_product<T>(t.block({0, j}, {0, j}), as_column(dots.data(), j), as_column(t.column(j), j),
-                     -taus[j]);
+      multiply_into<T>(t.block({0, j}, {0, j}), as_column(dots.data(), j),
+                       as_column(t.column(j), j), -taus[j]);
       t(j, j) = taus[j];
     }
   }

@@ -24,7 +24,7 @@ class LuElimination {
     const Range below{left.end, a_.rows};
     factor(left);
     solve_rows(left, right);
-    add_product(a_.block(below, left), a_.block(left, right), a_.block(below, right), -1, 1);
+    multiply_into(a_.block(below, left), a_.block(left, right), a_.block(below, right), -1, 1);
     factor(right);
   }
 

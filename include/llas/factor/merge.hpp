@@ -178,7 +178,7 @@ class Merge {
         std::memcpy(old.column(j), &rows(0, columns_[used[half].begin + j].place), bytes);
       move_deflated(
           [&](Index from, Index to) { std::memcpy(&rows(0, to), &rows(0, from), bytes); });
-      add_product<R>(old, vectors.row_block(used[half]), rows.col_block({0, k}));
+      multiply_into<R>(old, vectors.row_block(used[half]), rows.col_block({0, k}));
     }
   }
 

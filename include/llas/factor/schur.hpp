@@ -156,8 +156,8 @@ class QrAlgorithm {
     reduce_to_hessenberg(bordered, q);
     copy_matrix<T>(bordered.block(inner, inner), t.block(kept, kept));
     const MatrixRef<T> beside = t.block(kept, {left, size});
-    add_product<T>(adjoint(q.block(inner, inner)), Dense<T>(beside), beside);
-    add_product<T>(Dense<T>(v.col_block(kept)), q.block(inner, inner), v.col_block(kept));
+    multiply_into<T>(adjoint(q.block(inner, inner)), Dense<T>(beside), beside);
+    multiply_into<T>(Dense<T>(v.col_block(kept)), q.block(inner, inner), v.col_block(kept));
 
     if (coupling != T{0}) h_(window.begin, window.begin - 1) = left > 0 ? bordered(1, 0) : T{0};
     copy_matrix<T>(t, h_.block(window, window));

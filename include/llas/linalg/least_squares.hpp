@@ -38,7 +38,7 @@ class PseudoInverse {
   /// X = A⁺·B.
   void multiply(const MatrixRef<const T>& b, const MatrixRef<T>& x) const {
     const Dense<T> weights(rank(), b.cols);
-    add_product<T>(adjoint(u_.col_block(kept_)), b, weights);
+    multiply_into<T>(adjoint(u_.col_block(kept_)), b, weights);
     finish(weights, x);
   }
 
@@ -50,7 +50,7 @@ class PseudoInverse {
     for (Index j = 0; j < weights.cols; ++j) {
       for (Index i = 0; i < rank(); ++i) weights(i, j) /= values_[i];
     }
-    add_product<T>(adjoint(vh_.row_block(kept_)), weights, x);
+    multiply_into<T>(adjoint(vh_.row_block(kept_)), weights, x);
   }
 
   Dense<T> u_;
@@ -119,7 +119,7 @@ LeastSquares<T> lstsq(const Tensor<A>& a, const Tensor<B>& b, std::optional<doub
         result.rank.data()[i]);
     if (verdict != detail::Verdict::ok) return verdict;
     const detail::Dense<T> errors(sides.at(batch, i));
-    detail::add_product<T>(matrices.at(batch, i), x, errors, -1, 1);
+    detail::multiply_into<T>(matrices.at(batch, i), x, errors, -1, 1);
     for (Index j = 0; j < errors.cols; ++j)
       result.residuals.data()[i * errors.cols + j] =
           detail::squared_modulus(nrm2(errors.rows, errors.column(j), 1));

@@ -76,7 +76,7 @@ class Linear {
     if (precision == Precision::f32)
       return {dense.shape(0), dense.shape(1), dense.data(), dense.shape(1)};
     if constexpr (std::same_as<T, float>) {
-      return PackedWeights<T>({WeightType::f32, dense.shape(0), dense.shape(1), dense.data()},
+      return PackedWeights<T>({DType::f32, dense.shape(0), dense.shape(1), dense.data()},
                               precision);
     } else {
       detail::fail("linear: reduced precision needs float tensors");

@@ -45,11 +45,11 @@ class PackedWeights {
       const detail::Bf16Kernel& kernel = *detail::best_of(detail::bf16_kernels<T>);
       rounding_ = {kernel, kernel.pack_lhs, nullptr};
       packed_ = {kernel, detail::DequantizedPanels<T>(kernel, weights), outputs_};
-    } else if (precision == Precision::bf16 || weights.type() != WeightType::f32) {
-      stored_ = weights.owned_as(precision == Precision::bf16 ? WeightType::bf16 : weights.type());
+    } else if (precision == Precision::bf16 || weights.type() != DType::f32) {
+      stored_ = weights.owned_as(precision == Precision::bf16 ? DType::bf16 : weights.type());
     } else {
       const bool is_aligned = reinterpret_cast<std::uintptr_t>(weights.data()) % alignof(T) == 0;
-      const WeightMatrix aligned = is_aligned ? weights : weights.astype(WeightType::f32);
+      const WeightMatrix aligned = is_aligned ? weights : weights.astype(DType::f32);
       plain_ = {true, inputs_, outputs_, reinterpret_cast<const T*>(aligned.data()), inputs_};
     }
   }
@@ -95,7 +95,7 @@ class PackedWeights {
   }
 
   void keep_integers(const WeightMatrix& given, const detail::ScaledKernel& kernel) {
-    const WeightType type = is_quantized(given.type()) ? given.type() : WeightType::q8_0;
+    const DType type = is_quantized(given.type()) ? given.type() : DType::q8_0;
     rounding_ = kernel.for_format(detail::format_of(type));
     if (detail::format_of(type).bits < 8 * kernel.value_bytes) {
       stored_ = given.owned_as(type);

@@ -15,7 +15,7 @@ namespace llas {
 namespace detail {
 
 /// A product that is rounded before anything is added to it, even where the compiler likes to fuse.
-inline float rounded_product(float a, float b) {
+inline float unfused_product(float a, float b) {
   return static_cast<float>(static_cast<double>(a) * b + 0.0);
 }
 
@@ -47,7 +47,7 @@ inline void quantize_block(const BlockFormat& format, const float (&x)[block_val
   std::byte* values = to + format.values_offset();
   std::uint32_t fifth_bits = 0;
   for (int i = 0; i < block_values; ++i) {
-    const float scaled = rounded_product(x[i] - minimum, inverse);
+    const float scaled = unfused_product(x[i] - minimum, inverse);
     if (format.bits == 8) {
       const double half = __builtin_copysign(0.5, scaled);
       values[i] = static_cast<std::byte>(static_cast<int>(scaled + half));

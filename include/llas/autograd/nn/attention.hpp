@@ -13,7 +13,7 @@ namespace detail {
 /// A stack of matrices. With heads, each token's heads lie side by side, so merging them copies
 /// nothing.
 template <Real T>
-Tensor<T> empty_stack(Shape shape, bool has_heads) {
+Tensor<T> empty_heads(Shape shape, bool has_heads) {
   if (!has_heads) return empty<T>(shape);
   std::swap(shape[-2], shape[-3]);
   return empty<T>(shape).transpose(-2, -3);
@@ -45,7 +45,7 @@ Var<T> attention_layer(const Var<T>& q, const Var<T>& k, const Var<T>& v,
                        const nn::AttentionOptions<T>& options, bool has_heads) {
   const Shape batch = attention_batch(q.shape(), k.shape(), v.shape());
   const Shape scores = stacked(batch, q.shape(-2), k.shape(-2));
-  Tensor<T> result = empty_stack<T>(stacked(batch, q.shape(-2), v.shape(-1)), has_heads);
+  Tensor<T> result = empty_heads<T>(stacked(batch, q.shape(-2), v.shape(-1)), has_heads);
   std::vector<RunningSoftmax<T>> softmax(row_count(scores));
   Operation<T> operation("attention");
   if (!operation.needs(q) && !operation.needs(k) && !operation.needs(v)) {
@@ -62,7 +62,7 @@ Var<T> attention_layer(const Var<T>& q, const Var<T>& k, const Var<T>& v,
         const std::array operands{tensor_of(*kept[0]), tensor_of(*kept[1]), tensor_of(*kept[2])};
         std::array<Tensor<T>, 3> gradients;
         for (int i = 0; i < 3; ++i)
-          gradients[i] = empty_stack<T>(
+          gradients[i] = empty_heads<T>(
               stacked(batch, operands[i].shape(-2), operands[i].shape(-1)), has_heads);
         if (scores.numel() == 0 || g.empty()) {
           for (Tensor<T>& gradient : gradients) gradient.zero_();

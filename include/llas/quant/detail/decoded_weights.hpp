@@ -24,7 +24,7 @@ class DequantizedPanels final : public PanelSource {
         weights_(weights) {}
 
   Panels fetch(Range rows, Range cols, std::byte* scratch) const override {
-    const WeightType type = weights_.type();
+    const DType type = weights_.type();
     const Scratch<T> values(kernel_.nr * rows.size());
     for (const Range panel : blocks(cols, kernel_.nr)) {
       for (Index i = 0; i < panel.size(); ++i) {
@@ -48,9 +48,8 @@ void multiply_decoding(const MatrixRef<const T>& a, const WeightMatrix& weights,
                        const Output<T>& out) {
   const PlainKernel<T>& kernel = plain_kernel<T>();
   const StoredPanels<T> b(kernel,
-                          weights.type() == WeightType::bf16
-                              ? LLAS_DISPATCH(decode_panels<true, T>)
-                              : LLAS_DISPATCH(decode_panels<false, T>),
+                          weights.type() == DType::bf16 ? LLAS_DISPATCH(decode_panels<true, T>)
+                                                        : LLAS_DISPATCH(decode_panels<false, T>),
                           stored_rows(weights));
   Driver<T>{kernel, plain_strips(kernel, a, out.c.cols, b.depth), b, out}.run();
 }
