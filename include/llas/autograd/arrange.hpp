@@ -16,7 +16,7 @@ namespace llas {
 namespace detail {
 
 /// Each element's row-major position. What an operation makes of these says where it moves the
-/// elements.
+/// elements. The type depends on T, so that only a program that calls this compiles arange().
 template <Real T>
 auto positions_in(const Var<T>& x) {
   return arange<std::conditional_t<true, Index, T>>(x.size()).reshape(x.shape());

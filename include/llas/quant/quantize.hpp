@@ -80,8 +80,8 @@ inline void dequantize_block(const BlockFormat& format, const std::byte* from, I
 }  // namespace detail
 
 /// Stores `count` floats as `row_bytes(type, count)` bytes, at any address. Throws for a type that
-/// is no weight format, for a value that is too large for the type, and for a quantised type also
-/// for one that is not finite.
+/// is no weight format, for a value that is too large for f16 or a quantised type, and for the
+/// latter also for one that is not finite. In bf16, the very largest floats round to infinity.
 inline void quantize(DType type, Index count, const float* from, void* to) {
   detail::check_weight_format("quantize", type);
   if (!detail::has_elements("quantize", count, from, to)) return;

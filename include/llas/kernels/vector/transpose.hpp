@@ -7,6 +7,4 @@
 #include "llas/simd/dispatch.hpp"
 
 #define LLAS_KERNEL_SOURCE "llas/kernels/vector/transpose.inl"
-#include <cstddef>
-
 #include "llas/simd/for_each_isa.inl"
