@@ -64,7 +64,7 @@ struct Network {
 Bytes read_idx(const std::string& path, Index header) {
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
   auto bytes = llas::empty<std::uint8_t>({1 << 26});
-  const int size = gzread(file.get(), bytes.data(), bytes.size());
+  const int size = gzread(file.get(), bytes.data(), static_cast<unsigned>(bytes.size()));
   if (size <= header) throw llas::Error("cannot read " + path + "; install dataset-fashion-mnist");
   return bytes.slice(0, header, size);
 }

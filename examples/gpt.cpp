@@ -42,7 +42,8 @@ Text read_text(const std::string& path) {
   const std::set<char> distinct(bytes.begin(), bytes.end());
   const std::string alphabet(distinct.begin(), distinct.end());
   Tokens tokens(std::ssize(bytes));
-  for (Index i = 0; i < tokens.size(); ++i) tokens(i) = static_cast<Index>(alphabet.find(bytes[i]));
+  for (std::size_t i = 0; i < bytes.size(); ++i)
+    tokens(i) = static_cast<Index>(alphabet.find(bytes[i]));
   return {alphabet, tokens.slice(0, 0, -held_out), tokens.slice(0, -held_out)};
 }
 
@@ -191,7 +192,7 @@ std::string sample(const Gpt& model, const Text& text, Index length, Generator& 
   CachedGpt cached(model);
   std::string written;
   for (Index token = text.training(0); std::ssize(written) < length;) {
-    written += text.alphabet[token];
+    written += text.alphabet[static_cast<std::size_t>(token)];
     token = llas::categorical(llas::softmax(cached(token) / temperature), 1, generator).item();
   }
   return written;

@@ -9,7 +9,7 @@ using namespace llas;
 Tensor<std::uint8_t> read_idx(const std::string& path, Index header) {
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
   auto bytes = empty<std::uint8_t>({1 << 26});
-  const int size = gzread(file.get(), bytes.data(), bytes.size());
+  const int size = gzread(file.get(), bytes.data(), static_cast<unsigned>(bytes.size()));
   if (size <= header) throw Error("cannot read " + path + "; install dataset-fashion-mnist");
   return bytes[Slice{header, size}];
 }
