@@ -24,7 +24,7 @@ class Llas(ConanFile):  # type: ignore[misc, unused-ignore]
         self.version = ".".join(re.findall(r"^#define LLAS_VERSION_\w+ (\d+)$", header, re.MULTILINE))
 
     def export_sources(self) -> None:
-        for pattern in "CMakeLists.txt", "LICENSE", "cmake/*", "include/*":
+        for pattern in "CMakeLists.txt", "LICENSE", "cmake/*", "include/*", "tools/*":
             copy(self, pattern, REPOSITORY, self.export_sources_folder, excludes="build*")
 
     def layout(self) -> None:
