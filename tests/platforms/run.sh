@@ -21,7 +21,7 @@ usage: tests/platforms/run.sh CHECK...
 END
 }
 
-strict=(-Wall -Wextra -Wconversion -Wshadow -Werror)
+strict=(-Wall -Wextra -Wconversion -Wshadow -Werror -include tests/platforms/globals.hpp)
 common=(-Iinclude -Itests -isystem "$work/headers" -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS
   '-DFIXTURES="tests/io/fixtures"')
 own_tests=(tests/platforms/library_test.cpp tests/platforms/system_test.cpp)

@@ -9,6 +9,10 @@
 #include <cstdint>
 #include <memory>
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/core/dtype.hpp"
 #include "llas/tensor/tensor.hpp"
 
@@ -191,3 +195,5 @@ template <DLPackManaged Managed, Element T>
 }
 
 }  // namespace llas
+
+LLAS_END_SIGNED_SIZES

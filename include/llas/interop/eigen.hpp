@@ -5,6 +5,10 @@
 #include <Eigen/Core>
 #include <memory>
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/tensor/tensor.hpp"
 
 namespace llas {
@@ -83,3 +87,5 @@ template <EigenPlain Plain, class Stride = void>
 void to_eigen(const Tensor<typename Plain::Scalar>&&) = delete;
 
 }  // namespace llas
+
+LLAS_END_SIGNED_SIZES

@@ -6,6 +6,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/interop/detail/formatter.hpp"
 
 namespace llas::detail {
@@ -37,3 +41,5 @@ struct fmt::is_range<llas::Tensor<T>, char> : std::false_type {};
 template <std::derived_from<llas::IndexList> List>
 struct fmt::is_range<List, char> : std::false_type {};
 /// @endcond
+
+LLAS_END_SIGNED_SIZES

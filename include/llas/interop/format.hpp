@@ -5,6 +5,10 @@
 
 #include <format>
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/interop/detail/formatter.hpp"
 
 namespace llas::detail {
@@ -39,3 +43,5 @@ template <std::ranges::input_range List>
 inline constexpr std::range_format std::format_kind<List> = std::range_format::disabled;
 #endif
 /// @endcond
+
+LLAS_END_SIGNED_SIZES

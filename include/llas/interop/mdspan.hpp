@@ -7,6 +7,10 @@
 #include <mdspan>
 #include <memory>
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/tensor/tensor.hpp"
 
 namespace llas {
@@ -72,3 +76,5 @@ template <class T, std::size_t Rank>
 void to_mdspan(const Tensor<std::remove_const_t<T>>&&) = delete;
 
 }  // namespace llas
+
+LLAS_END_SIGNED_SIZES

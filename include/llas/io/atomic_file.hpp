@@ -8,6 +8,10 @@
 #include <string_view>
 #include <utility>
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/io/detail/file.hpp"
 #include "llas/io/text.hpp"
 
@@ -86,3 +90,5 @@ inline void save_file(const std::string& path, std::string_view contents) {
 }
 
 }  // namespace llas
+
+LLAS_END_SIGNED_SIZES

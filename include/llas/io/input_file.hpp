@@ -12,6 +12,10 @@
 #include <thread>
 #include <utility>
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/core/error.hpp"
 #include "llas/io/detail/file.hpp"
 #include "llas/io/text.hpp"
@@ -154,3 +158,5 @@ class InputFile {
 };
 
 }  // namespace llas
+
+LLAS_END_SIGNED_SIZES

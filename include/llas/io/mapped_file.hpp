@@ -12,6 +12,10 @@
 #include <utility>
 #include <vector>
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 #include "llas/io/detail/file.hpp"
 #include "llas/io/input_file.hpp"
 #include "llas/io/text.hpp"
@@ -105,3 +109,5 @@ class MappedFile : public InputFile {
 };
 
 }  // namespace llas
+
+LLAS_END_SIGNED_SIZES

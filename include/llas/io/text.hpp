@@ -12,6 +12,10 @@
 #include <string>
 #include <string_view>
 
+#include "llas/core/detail/warnings.hpp"
+
+LLAS_BEGIN_SIGNED_SIZES
+
 namespace llas {
 namespace detail {
 
@@ -111,3 +115,5 @@ inline std::string quote_list(std::span<const std::string> names) {
 
 }  // namespace detail
 }  // namespace llas
+
+LLAS_END_SIGNED_SIZES
