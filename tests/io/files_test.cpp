@@ -182,6 +182,12 @@ TEST_CASE("text must be UTF-8, and errors have a kind") {
   CHECK(kind_of([&] { llas::load_npy(folder.write("x", "text")); }) == bad_file);
   CHECK(kind_of([&] { llas::load_npy(folder.write("x", "\x93NUMPY\x09 later")); }) == unsupported);
   CHECK(kind_of([&] { llas::load_json(folder.write("x", std::string(2000, '['))); }) == limit);
+  const std::string nine_axes = R"("shape":[1,1,1,1,1,1,1,1,1])";
+  folder.write("json", R"({"type":"llas::Tensor","version":1,"data":[0],)" + nine_axes + "}");
+  CHECK(kind_of([&] { llas::load_json(folder / "json"); }) == limit);
+  const std::string header = R"({"x":{"dtype":"U8","data_offsets":[0,1],)" + nine_axes + "}}";
+  folder.write("safetensors", safetensors_file(header, "0"));
+  CHECK(kind_of([&] { llas::load_safetensors(folder / "safetensors"); }) == limit);
   CHECK(kind_of([&] { (void)counted.reshape({4}); }) == invalid_argument);
 }
 

@@ -106,8 +106,7 @@ class InputFile {
 
   /// The same for a parser's error. A wrong argument to a parser is a fault of the file.
   [[noreturn]] void reject(std::string_view expected, const Error& cause) const {
-    const bool wrong_value = cause.kind() == ErrorKind::invalid_argument;
-    reject(expected, cause.what(), wrong_value ? ErrorKind::bad_file : cause.kind());
+    reject(expected, cause.what(), detail::kind_for_file(cause));
   }
 
  protected:

@@ -119,7 +119,7 @@ Tensor<T> load_json(const std::string& path) {
   try {
     return from_json<T>(object);
   } catch (const Error& error) {
-    detail::fail<ErrorKind::bad_file>(detail::quote(path), ": ", error.what());
+    throw Error(detail::quote(path) + ": " + error.what(), detail::kind_for_file(error));
   }
 }
 

@@ -120,9 +120,8 @@ class NpzFile {
     try {
       return step();
     } catch (const Error& error) {
-      const bool wrong_value = error.kind() == ErrorKind::invalid_argument;
       throw Error("cannot read " + describe(name) + ": " + error.what(),
-                  wrong_value ? ErrorKind::bad_file : error.kind());
+                  detail::kind_for_file(error));
     }
   }
 

@@ -27,4 +27,9 @@ inline constexpr std::size_t most_bytes_per_call = std::size_t{1} << 30;
   fail<ErrorKind::system>(action, " ", quote(path), ": ", reason);
 }
 
+/// The kind of a parser's error, for its caller. A wrong argument to a parser is the file's fault.
+inline ErrorKind kind_for_file(const Error& cause) {
+  return cause.kind() == ErrorKind::invalid_argument ? ErrorKind::bad_file : cause.kind();
+}
+
 }  // namespace llas::detail

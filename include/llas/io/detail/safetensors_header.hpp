@@ -100,7 +100,7 @@ inline ParsedEntry parse_safetensors_entry(const std::string& name, const Json::
   }
   return {std::move(entry), end - begin};
 } catch (const Error& error) {
-  fail("tensor ", quote_start(name), ": ", error.what());
+  throw Error("tensor " + quote_start(name) + ": " + error.what(), error.kind());
 }
 
 /// The format demands that the tensors cover the data exactly.
