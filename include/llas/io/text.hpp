@@ -32,11 +32,14 @@ inline std::string_view skip_byte_order_mark(std::string_view text) {
   return text.starts_with(mark) ? text.substr(mark.size()) : text;
 }
 
+inline char ascii_lower(char c) {
+  return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
 inline bool starts_with_any_case(std::string_view text, std::string_view lower_case_prefix) {
   const std::string_view start = text.substr(0, lower_case_prefix.size());
-  return std::equal(
-      start.begin(), start.end(), lower_case_prefix.begin(), lower_case_prefix.end(),
-      [](char c, char lower) { return (c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c) == lower; });
+  return std::equal(start.begin(), start.end(), lower_case_prefix.begin(), lower_case_prefix.end(),
+                    [](char c, char lower) { return ascii_lower(c) == lower; });
 }
 
 inline bool equals_any_case(std::string_view text, std::string_view lower_case) {

@@ -87,7 +87,7 @@ class Columns {
   [[nodiscard]] Index find(const std::string& name) const {
     if (names_.empty()) fail("it has no header, and so no column ", quote(name));
     std::string lower_case = name;
-    for (char& c : lower_case) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    for (char& c : lower_case) c = ascii_lower(c);
     const bool has_exact = std::find(names_.begin(), names_.end(), name) != names_.end();
     const auto matches = [&](const std::string& other) {
       return has_exact ? other == name : equals_any_case(other, lower_case);
