@@ -2,6 +2,7 @@
 /// Complex and real transforms along one axis of a tensor.
 #pragma once
 
+#include "llas/fft/detail/real_halves.hpp"
 #include "llas/fft/detail/rows.hpp"
 
 namespace llas::detail {
