@@ -6,15 +6,6 @@
 
 namespace llas::detail {
 
-/// Where the first `part` of `parts` parts with equal shares of a triangle's area end, among its
-/// `n` rows, which either grow or shrink. It is a multiple of `step`, a power of two, or else `n`.
-inline Index cut_triangle(Index n, bool grows, Index step, Index parts, Index part) {
-  if (part == parts) return n;
-  const double share = static_cast<double>(part) / static_cast<double>(parts);
-  const double place = grows ? __builtin_sqrt(share) : 1 - __builtin_sqrt(1 - share);
-  return at_most((static_cast<Index>(place * static_cast<double>(n)) + step / 2) & -step, n);
-}
-
 /// A matrix S of which each row stores one run of neighbours: its elements from `below` diagonals
 /// under the main one to `above` diagonals over it. A column-major matrix is the transpose of one.
 template <class T>
