@@ -1,6 +1,6 @@
 /// @file
-/// BLAS routines, tensors and layers. linalg.hpp and the file formats in io/ are included on their
-/// own.
+/// BLAS routines, tensors and layers. linalg.hpp, fft.hpp, autograd.hpp, train.hpp and the headers
+/// in io/ and interop/ are included on their own.
 #pragma once
 
 #include "llas/core/detail/warnings.hpp"
