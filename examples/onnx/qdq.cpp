@@ -134,12 +134,11 @@ std::optional<Node> between_quantizers(const Node& node, const Wiring& wiring) {
   if (middle == nullptr || middle->inputs.empty()) return {};
   const std::optional<Quantizer> x = operand_of(*middle, 0, wiring);
   if (!x || !x->has_bytes() || !x->is_per_tensor()) return {};
-  using Names = std::set<std::string>;
-  if (Names{"Flatten", "MaxPool", "Reshape", "Squeeze", "Transpose", "Unsqueeze"}.contains(
-          middle->op))
-    return on_levels(*middle, *x, *y);
-  if (Names{"Add", "Conv", "Gemm", "MatMul"}.contains(middle->op))
-    return in_integers(*middle, *x, *y, wiring);
+  static const std::set<std::string> selecting{"Flatten", "MaxPool",   "Reshape",
+                                               "Squeeze", "Transpose", "Unsqueeze"};
+  static const std::set<std::string> computing{"Add", "Conv", "Gemm", "MatMul"};
+  if (selecting.contains(middle->op)) return on_levels(*middle, *x, *y);
+  if (computing.contains(middle->op)) return in_integers(*middle, *x, *y, wiring);
   return {};
 }
 

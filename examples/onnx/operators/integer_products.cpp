@@ -95,8 +95,10 @@ class IntegerProduct {
 
   /// The sums as floats, times `scales`, and then the tail.
   [[nodiscard]] Value scaled(Call& call, const Value& scales, const Tail& tail) const {
-    const Tensor<float> factors = for_each_column<float>(call, scales);
-    if (factors.empty()) return tail.finish(call, multiply(cast(sums(call), DType::f32), scales));
+    const std::optional<Value> input_zero = only_zero_point(call);
+    const Tensor<float> factors = for_each_column<float>(scales);
+    if (!input_zero || factors.empty())
+      return tail.finish(call, multiply(cast(sums(call), DType::f32), scales));
     const Value a = call.input(a_.levels);
     llas::Requantization epilogue{.scales = factors.data()};
     Tensor<float> bias;
@@ -104,7 +106,7 @@ class IntegerProduct {
     Shape shape = a.rank() > 0 ? a.shape() : Shape{0};
     shape[-1] = packed_.cols();
     Tail rest = tail;
-    if (!rest.addends.empty()) bias = for_each_column<float>(call, call.stored(rest.addends[0]));
+    if (!rest.addends.empty()) bias = for_each_column<float>(call.stored(rest.addends[0]));
     if (!bias.empty()) rest.addends.erase(rest.addends.begin());
     if (rest.addends.size() == 1) {
       const Value addend = call.input(rest.addends[0]);
@@ -115,32 +117,39 @@ class IntegerProduct {
     }
     epilogue.then = {bias.data(), residual.data(), packed_.cols()};
     if (rest.addends.empty()) std::swap(epilogue.then.activation, rest.activation);
-    return rest.finish(call, multiply_packed<float>(call, a, a_.zeros(call, -2), epilogue));
+    return rest.finish(call, multiply_packed<float>(call, a, *input_zero, epilogue));
   }
 
   /// The sums plus `bias`, times `scales`, as levels. None unless the kernel can do it all.
   [[nodiscard]] std::optional<Value> rounded(Call& call, const Value& bias, const Value& scales,
                                              const Value& zero_point) const {
-    const Tensor<float> factors = for_each_column<float>(call, scales);
-    const Tensor<std::int32_t> terms = for_each_column<std::int32_t>(call, bias);
-    if (factors.empty() || terms.empty() || zero_point.size() != 1 || !is_byte(zero_point.type()))
+    const std::optional<Value> input_zero = only_zero_point(call);
+    const Tensor<float> factors = for_each_column<float>(scales);
+    const Tensor<std::int32_t> terms = for_each_column<std::int32_t>(bias);
+    if (!input_zero || factors.empty() || terms.empty() || zero_point.size() != 1 ||
+        !is_byte(zero_point.type()))
       return {};
     const auto run = [&]<class T>(const Tensor<T>& zero) {
       return multiply_packed<T>(
-          call, call.input(a_.levels), a_.zeros(call, -2),
+          call, call.input(a_.levels), *input_zero,
           {.bias = terms.data(), .scales = factors.data(), .output_zero_point = +zero.item()});
     };
     return on_bytes(run, zero_point);
   }
 
  private:
-  /// Numbers for the kernel's epilogue. Empty if they, or the operands, do not suit it.
+  /// The left operand's zero point, if the weights are packed and all its rows share one.
+  [[nodiscard]] std::optional<Value> only_zero_point(const Call& call) const {
+    if (packed_.rows() == 0) return {};
+    Value zeros = a_.zeros(call, -2);
+    return zeros.size() == 1 ? std::optional(std::move(zeros)) : std::nullopt;
+  }
+
+  /// Numbers for the kernel's epilogue. Empty if they do not suit it.
   template <llas::Element T>
-  [[nodiscard]] Tensor<T> for_each_column(const Call& call, const Value& numbers) const {
+  [[nodiscard]] Tensor<T> for_each_column(const Value& numbers) const {
     const Shape row{packed_.cols()};
-    if (packed_.rows() == 0 || numbers.type() != llas::dtype_of<T> ||
-        !stretches_to(numbers.shape(), row) || a_.zeros(call, -2).size() != 1)
-      return {};
+    if (numbers.type() != llas::dtype_of<T> || !stretches_to(numbers.shape(), row)) return {};
     return expand(numbers, row).as<T>().contiguous();
   }
 
