@@ -16,9 +16,13 @@ void require(bool condition, std::string_view reason, ErrorKind kind) {
   if (!condition) throw llas::Error(std::string(reason), kind);
 }
 
+void require_type(const Value& x, DType other) {
+  if (x.type() != other)
+    throw llas::Error("it mixes " + name_of(x.type()) + " and " + name_of(other));
+}
+
 void require_same_type(const Value& a, const Value& b) {
-  if (a.array.index() != b.array.index())
-    throw llas::Error("it mixes " + name_of(a.type()) + " and " + name_of(b.type()));
+  if (a.array.index() != b.array.index()) require_type(a, b.type());
 }
 
 void refuse_type(DType type) {

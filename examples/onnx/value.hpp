@@ -79,6 +79,17 @@ std::vector<Index> axis_range(Index first, Index rank);
 /// The shape as a matrix whose columns are the axes from `axis` on.
 Shape as_matrix(const Shape& shape, int axis);
 
+/// Whether `from` broadcasts to `to` and leaves it as it is.
+inline bool is_broadcastable(const Shape& from, const Shape& to) {
+  if (from.rank() > to.rank()) return false;
+  for (int axis = -from.rank(); axis < 0; ++axis) {
+    if (from[axis] != 1 && from[axis] != to[axis]) return false;
+  }
+  return true;
+}
+
+/// Throws unless `x` has the type of what it is combined with.
+void require_type(const Value& x, DType other);
 void require_same_type(const Value& a, const Value& b);
 [[noreturn]] void refuse_type(DType type);
 

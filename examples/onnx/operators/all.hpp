@@ -40,4 +40,10 @@ Value take(const Value& x, const Tensor<Index>& indices, Index axis);
 /// `a` where the mask is true, and `b` elsewhere. All three have one layout.
 Value where(const Tensor<bool>& mask, const Value& a, const Value& b);
 
+/// A constant that a layer of floats can pack.
+inline std::optional<Value> packable(Setup& node, std::size_t index) {
+  const std::optional<Value> value = node.constant(index);
+  return value && working_type(value->type()) == DType::f32 ? value : std::nullopt;
+}
+
 }  // namespace llas_onnx

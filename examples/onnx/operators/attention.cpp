@@ -1,8 +1,7 @@
 // Attention as the standard defines it, as exporters spell it out, and as ONNX Runtime fuses it.
 #include "onnx/operators/attention.hpp"
 
-#include "onnx/operators/stretching.hpp"
-#include "onnx/operators/tail.hpp"
+#include "onnx/operators/all.hpp"
 
 namespace llas_onnx {
 namespace {
@@ -154,7 +153,7 @@ class StandardAttention {
     std::optional<Value> bias;
     if (call.has_input(3)) {
       bias = additive_mask(call.input(3), scores[3], real);
-      if (!stretches_to(bias->shape(), scores))
+      if (!is_broadcastable(bias->shape(), scores))
         throw llas::Error("its mask does not fit scores of shape " + to_string(scores));
     }
     if (!causal && !call.has_input(6)) return bias;
@@ -286,7 +285,7 @@ class ExportedAttention {
       bias = call.input(mask);
       Shape scores = q.shape();
       scores[-1] = k.shape()[-1];
-      if (bias->type() != DType::f32 || !stretches_to(bias->shape(), scores)) return {};
+      if (bias->type() != DType::f32 || !is_broadcastable(bias->shape(), scores)) return {};
       const float lowest = llas::min(bias->as<float>());
       // The kernel ignores a hidden key, where the steps spread its NaN.
       if (lowest == -HUGE_VALF &&

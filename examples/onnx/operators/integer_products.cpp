@@ -1,7 +1,6 @@
 // Products and convolutions of quantised tensors.
 #include "onnx/operators/convolution.hpp"
 #include "onnx/operators/quantization.hpp"
-#include "onnx/operators/stretching.hpp"
 #include "onnx/operators/tail.hpp"
 
 namespace llas_onnx {
@@ -46,7 +45,7 @@ std::optional<SignedWeights> signed_weights(Setup& node, const QuantizedInput& i
                                                ? node.constant(input.zero_points)
                                                : scalar(0, levels->type());
   if (!zero_points || zero_points->type() != levels->type() ||
-      !stretches_to(zero_points->shape(), outputs))
+      !is_broadcastable(zero_points->shape(), outputs))
     return {};
   const auto as_signed = [](const Value& x) {
     return x.type() == DType::i8 ? x.as<std::int8_t>().contiguous()
@@ -149,7 +148,7 @@ class IntegerProduct {
   template <llas::Element T>
   [[nodiscard]] Tensor<T> for_each_column(const Value& numbers) const {
     const Shape row{packed_.cols()};
-    if (numbers.type() != llas::dtype_of<T> || !stretches_to(numbers.shape(), row)) return {};
+    if (numbers.type() != llas::dtype_of<T> || !is_broadcastable(numbers.shape(), row)) return {};
     return expand(numbers, row).as<T>().contiguous();
   }
 
@@ -307,8 +306,8 @@ Kernel qlinear_conv(Setup& node) {
       node, {0, 2}, {3, 5}, packs_bias ? bias->as<std::int32_t>() : Tensor<std::int32_t>());
   const bool adds_bias = node.has_input(8) && !(packs_bias && convolution.is_packed());
   Tensor<float> scales = constant_scales(node);
-  scales =
-      stretches_to(scales.shape(), outputs) ? scales.expand(outputs).contiguous() : Tensor<float>();
+  scales = is_broadcastable(scales.shape(), outputs) ? scales.expand(outputs).contiguous()
+                                                     : Tensor<float>();
   return [=](Call& call) {
     if (convolution.is_packed() && !adds_bias && !scales.empty() && call.stored(7).size() == 1 &&
         is_byte(call.stored(7).type())) {

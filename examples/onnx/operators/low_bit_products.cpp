@@ -1,5 +1,5 @@
 // Products with weights of a few bits.
-#include "onnx/operators/tail.hpp"
+#include "onnx/operators/all.hpp"
 
 namespace llas_onnx {
 namespace {

@@ -1,5 +1,5 @@
 // Operators that normalise.
-#include "onnx/operators/tail.hpp"
+#include "onnx/operators/all.hpp"
 
 namespace llas_onnx {
 namespace {

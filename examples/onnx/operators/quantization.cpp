@@ -1,8 +1,7 @@
 // From reals to levels and back.
 #include "onnx/operators/quantization.hpp"
 
-#include "onnx/operators/stretching.hpp"
-#include "onnx/operators/tail.hpp"
+#include "onnx/operators/all.hpp"
 
 namespace llas_onnx {
 namespace {
@@ -165,7 +164,7 @@ Value to_levels(Value x, const Value& zero_points, DType type) {
 
 Value fitted_along(const Value& numbers, Index axis, const Shape& shape) {
   Value placed = placed_along(numbers, axis, shape.rank());
-  if (!stretches_to(placed.shape(), shape))
+  if (!is_broadcastable(placed.shape(), shape))
     throw llas::Error("scales or zero points of shape " + to_string(numbers.shape()) +
                       " do not fit shape " + to_string(shape));
   return placed;

@@ -1,7 +1,7 @@
 // RNN, GRU and LSTM, which compute in float.
 #include <algorithm>
 
-#include "onnx/operators/tail.hpp"
+#include "onnx/operators/all.hpp"
 
 namespace llas_onnx {
 namespace {

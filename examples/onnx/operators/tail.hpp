@@ -38,16 +38,4 @@ struct Tail {
   }
 };
 
-/// A constant that a layer of floats can pack.
-inline std::optional<Value> packable(Setup& node, std::size_t index) {
-  const std::optional<Value> value = node.constant(index);
-  return value && working_type(value->type()) == DType::f32 ? value : std::nullopt;
-}
-
-/// Throws unless an input has the type of the weights that were packed.
-inline void require_type(const Value& x, DType weights) {
-  if (x.type() != weights)
-    throw llas::Error("it mixes " + name_of(x.type()) + " and " + name_of(weights));
-}
-
 }  // namespace llas_onnx

@@ -1,7 +1,6 @@
 // The parts of transformers around attention.
 #include "onnx/operators/all.hpp"
 #include "onnx/operators/attention.hpp"
-#include "onnx/operators/stretching.hpp"
 
 namespace llas_onnx {
 namespace {
@@ -12,7 +11,7 @@ Value turns_of_tokens(const Call& call, std::size_t index, const Shape& pairs) {
   require_same_type(call.stored(0), turns);
   if (call.has_input(3)) turns = take(turns, call.indices(3), 0);
   if (turns.rank() != 3 || turns.shape()[2] != pairs[3] ||
-      !stretches_to(turns.shape(), {pairs[0], pairs[2], pairs[3]}))
+      !is_broadcastable(turns.shape(), {pairs[0], pairs[2], pairs[3]}))
     throw llas::Error("its cosines or sines of shape " + to_string(turns.shape()) +
                       " do not fit its input");
   return widened(reshape(turns, {turns.shape()[0], 1, turns.shape()[1], pairs[3]}));
