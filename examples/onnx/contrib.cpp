@@ -136,8 +136,7 @@ void quantized_gemm(Spelling& out) {
 void scale_integer_product(Spelling& out, const Names& operands, const Names& scales,
                            std::size_t bias) {
   const std::string sums = out.add("MatMulInteger", operands, out.rest());
-  constexpr Index float_number = 1;
-  const Names factors{out.add("Cast", {sums}, {{"to", float_number}}), out.add("Mul", scales)};
+  const Names factors{out.add("Cast", {sums}, {{"to", float_type_number}}), out.add("Mul", scales)};
   if (out.input(bias).empty()) return out.finish("Mul", factors);
   out.finish("Add", {out.add("Mul", factors), out.input(bias)});
 }

@@ -43,6 +43,10 @@ class Call {
   /// An operand with the axes that ONNX gives it.
   [[nodiscard]] Value input(std::size_t index) const { return plain(stored(index)); }
 
+  /// The same for an input that may be left out.
+  [[nodiscard]] std::optional<Value> optional_input(std::size_t index) const {
+    return has_input(index) ? std::optional(input(index)) : std::nullopt;
+  }
   /// The elements of an input of integers.
   [[nodiscard]] Tensor<Index> indices(std::size_t index) const;
   [[nodiscard]] std::vector<Index> integers(std::size_t index) const;

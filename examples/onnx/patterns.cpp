@@ -112,10 +112,9 @@ std::optional<Node> by_rules(const std::vector<Rule>& rules, const Node& node,
 
 /// Mul(Cast(MatMulInteger(...)), scales), which ONNX Runtime's quantize_dynamic writes.
 std::optional<Node> scaled_integer_product(const Node& node, const Wiring& wiring) {
-  constexpr Index float_number = 1;
   for (std::size_t side = 0; node.op == "Mul" && side < 2; ++side) {
     const Node* cast = wiring.maker(node.inputs[side], "Cast");
-    if (cast == nullptr || cast->get<Index>("to", 0) != float_number) continue;
+    if (cast == nullptr || cast->get<Index>("to", 0) != float_type_number) continue;
     const Node* product = wiring.maker(cast->inputs[0], "MatMulInteger");
     if (product == nullptr || !wiring.only_reader(cast->inputs[0]) ||
         !wiring.only_reader(cast->outputs[0]))

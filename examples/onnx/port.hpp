@@ -11,6 +11,8 @@ namespace llas_onnx {
 
 /// The type that stands for one of ONNX's numbered element types, if there is one.
 std::optional<DType> type_numbered(Index number);
+/// ONNX's number for float32.
+inline constexpr Index float_type_number = 1;
 /// ONNX's name for a numbered element type.
 std::string name_of_type(Index number);
 

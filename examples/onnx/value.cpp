@@ -52,6 +52,12 @@ Value permute(const Value& x, const llas::Axes& order) {
   return viewed(x, [&](const auto& tensor) { return tensor.permute(order); });
 }
 
+Value last_axes_swapped(const Value& x) {
+  llas::Axes order(axis_range(0, x.rank()));
+  std::swap(order[-1], order[-2]);
+  return permute(x, order);
+}
+
 Value slice(const Value& x, Index axis, Index start, Index stop, Index step) {
   return with_layout(
       viewed(x, [&](const auto& tensor) { return tensor.slice(axis, start, stop, step); }),

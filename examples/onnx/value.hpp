@@ -48,6 +48,7 @@ Value scalar(double number, DType type);
 
 Value reshape(const Value& x, const Shape& shape);
 Value permute(const Value& x, const llas::Axes& order);
+Value last_axes_swapped(const Value& x);
 Value slice(const Value& x, Index axis, Index start, Index stop, Index step = 1);
 Value expand(const Value& x, const Shape& shape);
 /// The same bits as another type of that width.

@@ -68,8 +68,8 @@ Array picture_for(const Port& port, const Options& options) {
   imaging::Preprocessing recipe{
       .filter = imaging::Filter::bicubic,
       .output = imaging::checked_size(shape[planar ? 3 : 2], shape[planar ? 2 : 1]),
-      .mean = {0.485F, 0.456F, 0.406F},
-      .std = {0.229F, 0.224F, 0.225F}};
+      .mean = imaging::imagenet_mean,
+      .std = imaging::imagenet_std};
   set_crop(recipe, imaging::Fit::shortest_edge, 0.875);
   options.preprocessing.apply_to(recipe);
   Tensor<float> pixels(1, 3, recipe.output.height, recipe.output.width);

@@ -35,6 +35,8 @@ Value multiply(Value a, Value b);
 Value activate(Value x, llas::Activation activation);
 /// Along an axis as it is stored, of values that have one type and one layout.
 Value concat(const std::vector<Value>& parts, Index axis);
+/// The numbers of the elements along one axis of `shape`, in a form that broadcasts to it.
+Tensor<Index> coordinates(const Shape& shape, int axis);
 /// The slices at `indices` along an axis as it is stored.
 Value take(const Value& x, const Tensor<Index>& indices, Index axis);
 /// `a` where the mask is true, and `b` elsewhere. All three have one layout.

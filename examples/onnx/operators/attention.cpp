@@ -28,12 +28,6 @@ class InnerOperator {
   Kernel kernel_;
 };
 
-Value last_axes_swapped(const Value& x) {
-  llas::Axes order(axis_range(0, x.rank()));
-  std::swap(order[-1], order[-2]);
-  return permute(x, order);
-}
-
 /// The library's attention, for operands that it fits. The keys are (..., keys, width), and the
 /// queries have all the leading axes.
 Tensor<float> attend_floats(Call& call, const Value& q, const Value& k, const Value& v,

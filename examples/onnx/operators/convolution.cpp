@@ -8,10 +8,6 @@ namespace {
 
 namespace nn = llas::nn;
 
-std::optional<Value> optional_input(const Call& call, std::size_t index) {
-  return call.has_input(index) ? std::optional(call.input(index)) : std::nullopt;
-}
-
 Shape convolved_shape(Shape shape, const WindowAxes& axes, Index outputs) {
   for (int i = 0; i < std::ssize(axes); ++i) shape[i + 1] = axes[i].outputs(shape[i + 1]);
   shape[-1] = outputs;
@@ -142,7 +138,7 @@ Kernel conv(Setup& node) {
     return packed_conv(*filters, window, groups, Tail(node.node));
   return [=, tail = Tail(node.node), has_norm = !node.node.absorbed.batch_norm.empty(),
           epsilon = node.node.absorbed.epsilon](Call& call) {
-    Filters filters(call.input(1), optional_input(call, 2));
+    Filters filters(call.input(1), call.optional_input(2));
     const std::size_t first = call.input_count();
     if (has_norm)
       filters.fold_batch_norm(
@@ -159,7 +155,7 @@ Kernel conv_transpose(Setup& node) {
   if (window.window.kernel_shape.size() > 3)
     node.refuse("convolution in more than three dimensions");
   return [window, groups = node.integer("group", 1)](Call& call) {
-    const Filters filters(call.input(1), optional_input(call, 2));
+    const Filters filters(call.input(1), call.optional_input(2));
     const Value& x = call.stored(0);
     const auto axes = window.axes(graph_shape(x), filters.kernel());
     call.operations += operations_of(channels_last(x, x.rank()).shape(), filters.weights.size());

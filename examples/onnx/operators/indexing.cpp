@@ -16,13 +16,6 @@ Tensor<Index> from_front(const Tensor<Index>& indices, Index extent) {
   });
 }
 
-/// The numbers of the elements along one axis of `shape`, in a form that broadcasts to it.
-Tensor<Index> coordinates(const Shape& shape, int axis) {
-  Shape column{shape[axis]};
-  while (column.rank() + axis < shape.rank()) column.push_back(1);
-  return llas::arange<Index>(shape[axis]).reshape(column);
-}
-
 /// The row-major positions in `shape` of the indices' own places, with their values along `axis`.
 Tensor<Index> element_positions(const Shape& shape, const Tensor<Index>& indices,
                                 Index given_axis) {
@@ -213,6 +206,12 @@ Kernel unique(Setup& node) {
 }
 
 }  // namespace
+
+Tensor<Index> coordinates(const Shape& shape, int axis) {
+  Shape column{shape[axis]};
+  while (column.rank() + axis < shape.rank()) column.push_back(1);
+  return llas::arange<Index>(shape[axis]).reshape(column);
+}
 
 Value take(const Value& x, const Tensor<Index>& indices, Index axis) {
   return by_width(x.type(), [&](auto tag) { return llas::take(bits_of(x, tag), indices, axis); });

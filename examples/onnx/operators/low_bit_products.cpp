@@ -32,7 +32,7 @@ class LowBitProduct {
       throw llas::Error("shape " + to_string(x.shape()) +
                         " does not end in K = " + std::to_string(inputs_));
     const Tensor<float> rows = x.as<float>().contiguous();
-    const auto zero_points = call.has_input(3) ? std::optional(call.input(3)) : std::nullopt;
+    const std::optional<Value> zero_points = call.optional_input(3);
     call.operations += 2 * static_cast<double>(x.size()) * static_cast<double>(outputs_);
     Shape shape = x.shape();
     shape[-1] = outputs_;

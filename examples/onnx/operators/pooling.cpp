@@ -102,9 +102,7 @@ Kernel lp_pool(Setup& node) {
     for (int i = 0; i < std::ssize(axes); ++i) {
       const WindowAxis& axis = axes[i];
       const Index padded = powers.shape(i + 2) + axis.before + axis.after;
-      Shape shape{sums.shape(i + 2)};
-      while (shape.rank() + i < std::ssize(axes)) shape.push_back(1);
-      sums = sums * llas::map(llas::arange<Index>(shape[0]).reshape(shape), [&](Index output) {
+      sums = sums * llas::map(coordinates(sums.shape(), i + 2), [&](Index output) {
                const Index inside =
                    (padded - output * axis.stride + axis.dilation - 1) / axis.dilation;
                return static_cast<double>(std::min(axis.kernel, inside));

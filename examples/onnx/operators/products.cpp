@@ -63,10 +63,7 @@ Value scaled(const Value& x, float factor) {
 /// op(X), where a stack of matrices is allowed if it `may_stack`.
 Value oriented(const Value& x, bool transposes, bool may_stack) {
   require(x.rank() == 2 || may_stack, "A and B must be matrices");
-  if (!transposes || x.rank() < 2) return x;
-  llas::Axes order(axis_range(0, x.rank()));
-  std::swap(order[-1], order[-2]);
-  return permute(x, order);
+  return transposes && x.rank() >= 2 ? last_axes_swapped(x) : x;
 }
 
 /// alpha·op(A)·op(B) + beta·C

@@ -96,9 +96,7 @@ class Recurrence {
 
   Results operator()(Call& call) const {
     if (packed_) return run(call, *packed_);
-    return run(call, pack([&](std::size_t i) {
-                 return call.has_input(i) ? std::optional(call.input(i)) : std::nullopt;
-               }));
+    return run(call, pack([&](std::size_t i) { return call.optional_input(i); }));
   }
 
  private:

@@ -136,10 +136,7 @@ Value log_softmax(const Value& x, int axis) {
 
 Value hardmax(const Value& x, int axis) {
   if (x.size() == 0) return x;
-  Shape shape{x.shape()[axis]};
-  while (shape.rank() + axis < x.rank()) shape.push_back(1);
-  return cast(Value(llas::arange<Index>(shape[0]).reshape(shape) ==
-                    position_of_extreme<true>(x, axis, true)),
+  return cast(Value(coordinates(x.shape(), axis) == position_of_extreme<true>(x, axis, true)),
               x.type());
 }
 

@@ -122,7 +122,7 @@ Term conv(const Site& site) {
   const Tail tail(site.node.node);
   const std::size_t norm = call.input_count();
   llas::nn::ConvOptions options = convolution_options(site);
-  Filters filters(call.input(1), call.has_input(2) ? std::optional(call.input(2)) : std::nullopt);
+  Filters filters(call.input(1), call.optional_input(2));
   const Term x = images_of(site, filters);
   bool is_packed = x.type == DType::f32;
   for (std::size_t i = 1; i < norm + absorbed.batch_norm.size(); ++i)
