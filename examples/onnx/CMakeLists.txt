@@ -1,14 +1,15 @@
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
 add_library(llas_onnx STATIC
-  array.cpp compiler.cpp contrib.cpp functions.cpp graph.cpp model.cpp operator.cpp optimize.cpp order.cpp
-  patterns.cpp port.cpp program.cpp qdq.cpp reader.cpp registry.cpp value.cpp operators/arithmetic.cpp
-  operators/attention.cpp operators/control.cpp operators/convolution.cpp operators/creation.cpp
-  operators/indexing.cpp operators/integer_products.cpp operators/losses.cpp
-  operators/low_bit_products.cpp operators/normalization.cpp operators/pooling.cpp
-  operators/products.cpp operators/quantization.cpp operators/recurrent.cpp operators/reductions.cpp
-  operators/resize.cpp operators/shapes.cpp operators/signal.cpp operators/transformer.cpp
-  operators/unary.cpp operators/vision.cpp operators/window.cpp)
+  array.cpp compiler.cpp contrib.cpp functions.cpp graph.cpp model.cpp operator.cpp optimize.cpp
+  order.cpp patterns.cpp port.cpp program.cpp qdq.cpp reader.cpp registry.cpp unsupported.cpp value.cpp
+  operators/arithmetic.cpp operators/attention.cpp operators/boxes.cpp operators/control.cpp
+  operators/convolution.cpp operators/creation.cpp operators/determinant.cpp operators/indexing.cpp
+  operators/integer_products.cpp operators/losses.cpp operators/low_bit_products.cpp
+  operators/normalization.cpp operators/pooling.cpp operators/products.cpp operators/quantization.cpp
+  operators/recurrent.cpp operators/reductions.cpp operators/resize.cpp operators/shapes.cpp
+  operators/signal.cpp operators/transformer.cpp operators/unary.cpp operators/vision.cpp
+  operators/window.cpp)
 target_include_directories(llas_onnx PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/examples>)
 target_include_directories(llas_onnx SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(llas_onnx PUBLIC llas::llas PRIVATE $<BUILD_INTERFACE:llas_warnings>)

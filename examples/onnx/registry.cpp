@@ -1,5 +1,4 @@
-// The operators by name, and what a graph needs beyond them.
-#include <algorithm>
+// The operators by name.
 #include <mutex>
 
 #include "onnx/operators/all.hpp"
@@ -7,35 +6,21 @@
 namespace llas_onnx {
 namespace {
 
-constexpr Index oldest_opset = 7;
-constexpr Index newest_opset = 29;
-
 /// Entries are never removed, so pointers to them last.
 struct Registry {
   std::mutex mutex;
   std::map<std::string, Operator> operators;
 
   Registry() {
-    for (const auto family : {arithmetic_operators,
-                              control_operators,
-                              convolution_operators,
-                              creation_operators,
-                              unary_operators,
-                              indexing_operators,
-                              loss_operators,
-                              normalization_operators,
-                              pooling_operators,
-                              product_operators,
-                              quantization_operators,
-                              integer_product_operators,
-                              low_bit_product_operators,
-                              recurrent_operators,
-                              reduction_operators,
-                              resize_operators,
-                              shape_operators,
-                              signal_operators,
-                              transformer_operators,
-                              vision_operators}) {
+    for (const auto family :
+         {arithmetic_operators,  attention_operators,       box_operators,
+          control_operators,     convolution_operators,     creation_operators,
+          determinant_operators, indexing_operators,        integer_product_operators,
+          loss_operators,        low_bit_product_operators, normalization_operators,
+          pooling_operators,     product_operators,         quantization_operators,
+          recurrent_operators,   reduction_operators,       resize_operators,
+          shape_operators,       signal_operators,          transformer_operators,
+          unary_operators,       vision_operators}) {
       for (const Operator& op : family()) operators.emplace(op.name, op);
     }
   }
@@ -44,70 +29,6 @@ struct Registry {
 Registry& registry() {
   static Registry all;
   return all;
-}
-
-bool means_the_same_in_old_opsets(const Node& node) {
-  static const std::set<std::string> unchanged{
-      "Constant", "Conv", "Flatten", "GlobalAveragePool", "GlobalMaxPool", "Identity", "MatMul",
-      "Not",      "Relu", "Shape",   "Softmax",           "Transpose"};
-  return unchanged.contains(node.op) || node.op.find('.') != std::string::npos;
-}
-
-using Types = std::map<std::string, DType>;
-
-Types stated_types(const Graph& graph) {
-  Types types;
-  for (const std::vector<Port>* ports : {&graph.inputs, &graph.outputs, &graph.described}) {
-    for (const Port& port : *ports) {
-      if (const auto type = type_numbered(port.type_number)) types[port.name] = *type;
-    }
-  }
-  return types;
-}
-
-std::vector<std::string> refusals_of(const Node& node, Index opset, const Types& stated) {
-  const Operator* op = find_operator(node.op);
-  if (op == nullptr) return {"the operator"};
-  if (node.inputs.size() < op->least_inputs || node.inputs.size() > op->most_inputs)
-    return {"having " + std::to_string(node.inputs.size()) + " inputs"};
-  if (node.outputs.empty() || node.outputs.size() > op->most_outputs)
-    return {"having " + std::to_string(node.outputs.size()) + " outputs"};
-  try {
-    Setup setup(node, opset);
-    for (const std::string& name : {node.outputs[0], node.inputs.empty() ? "" : node.inputs[0]}) {
-      if (stated.contains(name)) setup.stated_type = stated.at(name);
-    }
-    op->prepare(setup);
-    return setup.refusals();
-  } catch (const llas::Error& error) {
-    throw llas::Error(node.title() + ": " + error.what(), error.kind());
-  }
-}
-
-void list_unsupported(const Graph& graph, Index opset, bool is_main,
-                      std::vector<std::string>& lines) {
-  const auto refuse = [&](const std::string& name, int number) {
-    lines.push_back("'" + name + "': the type " + name_of_type(number) + " is not supported");
-  };
-  for (const auto& [name, tensor] : graph.initializers) {
-    if (!tensor.is_supported()) refuse(name, tensor.type_number);
-  }
-  // Only the model's inputs must state their types.
-  for (const Port& port : graph.inputs) {
-    if (!type_numbered(port.type_number) && !port.has_default && (is_main || port.type_number != 0))
-      refuse(port.name, port.type_number);
-  }
-  for (const Port& port : graph.outputs) {
-    if (!type_numbered(port.type_number) && port.type_number != 0)
-      refuse(port.name, port.type_number);
-  }
-  const Types stated = stated_types(graph);
-  for (const Node& node : graph.nodes) {
-    for (const std::string& what : refusals_of(node, opset, stated))
-      lines.push_back(node.title() + ": " + what + " is not supported");
-    for (const std::shared_ptr<Graph>& subgraph : node.subgraphs())
-      list_unsupported(*subgraph, opset, false, lines);
-  }
 }
 
 }  // namespace
@@ -134,19 +55,6 @@ std::vector<std::string> operator_names() {
       names.push_back(entry.first);  // those come only from fusion
   }
   return names;
-}
-
-std::vector<std::string> find_unsupported(const Graph& graph) {
-  std::vector<std::string> lines;
-  if (graph.opset > newest_opset ||
-      (graph.opset < oldest_opset &&
-       !std::ranges::all_of(graph.nodes, means_the_same_in_old_opsets))) {
-    lines.push_back("opset " + std::to_string(graph.opset) + " is not one of " +
-                    std::to_string(oldest_opset) + " to " + std::to_string(newest_opset));
-    if (graph.opset < oldest_opset) return lines;  // the attributes had other kinds
-  }
-  list_unsupported(graph, graph.opset, true, lines);
-  return lines;
 }
 
 }  // namespace llas_onnx

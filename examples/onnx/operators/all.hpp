@@ -7,25 +7,28 @@
 namespace llas_onnx {
 
 std::vector<Operator> arithmetic_operators();
+std::vector<Operator> attention_operators();
+std::vector<Operator> box_operators();
 std::vector<Operator> control_operators();
 std::vector<Operator> convolution_operators();
 std::vector<Operator> creation_operators();
-std::vector<Operator> unary_operators();
+std::vector<Operator> determinant_operators();
 std::vector<Operator> indexing_operators();
+std::vector<Operator> integer_product_operators();
+std::vector<Operator> loss_operators();
+std::vector<Operator> low_bit_product_operators();
 std::vector<Operator> normalization_operators();
 std::vector<Operator> pooling_operators();
 std::vector<Operator> product_operators();
+std::vector<Operator> quantization_operators();
+std::vector<Operator> recurrent_operators();
 std::vector<Operator> reduction_operators();
 std::vector<Operator> resize_operators();
 std::vector<Operator> shape_operators();
-std::vector<Operator> quantization_operators();
-std::vector<Operator> integer_product_operators();
-std::vector<Operator> low_bit_product_operators();
-std::vector<Operator> transformer_operators();
-std::vector<Operator> recurrent_operators();
 std::vector<Operator> signal_operators();
+std::vector<Operator> transformer_operators();
+std::vector<Operator> unary_operators();
 std::vector<Operator> vision_operators();
-std::vector<Operator> loss_operators();
 
 // What several families use.
 

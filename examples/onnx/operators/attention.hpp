@@ -1,13 +1,10 @@
 /// @file
-/// Attention, and the view of a tensor by its heads.
+/// The view of a tensor by its attention heads.
 #pragma once
 
 #include "onnx/operator.hpp"
 
 namespace llas_onnx {
-
-/// They are part of transformer_operators().
-std::vector<Operator> attention_operators();
 
 /// An input as (samples, heads, tokens, width), which it is already unless it has three axes.
 Value by_heads(const Value& x, Index heads);

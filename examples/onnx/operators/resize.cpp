@@ -9,7 +9,7 @@ namespace llas_onnx {
 namespace {
 
 /// One axis that is resized. Its scale is `to` / `from`, which need not be that of the sizes.
-struct Stretch {
+struct AxisScale {
   int axis;
   double length;
   double size = 0;
@@ -20,7 +20,7 @@ struct Stretch {
   bool has_float_scale = false;
 };
 
-std::vector<Stretch> stretches(const Resizing& resizing, const Call& call, const Shape& shape) {
+std::vector<AxisScale> axis_scales(const Resizing& resizing, const Call& call, const Shape& shape) {
   const std::vector<Index> axes =
       resizing.axes.empty() ? axis_range(0, shape.rank()) : resizing.axes;
   const std::size_t count = axes.size();
@@ -35,35 +35,35 @@ std::vector<Stretch> stretches(const Resizing& resizing, const Call& call, const
   require(scales.size() + sizes.size() == count && (scales.empty() || sizes.empty()),
           "it needs a scale or a size for each axis");
 
-  std::vector<Stretch> all;
+  std::vector<AxisScale> all;
   for (std::size_t i = 0; i < count; ++i) {
-    Stretch stretch{normalized(axes[i], shape.rank()), 0};
-    stretch.length = static_cast<double>(shape[stretch.axis]);
-    stretch.to = sizes.empty() ? scales[i] : sizes[i];
-    stretch.from = sizes.empty() ? 1 : stretch.length;
-    stretch.has_float_scale = sizes.empty();
+    AxisScale scale{normalized(axes[i], shape.rank()), 0};
+    scale.length = static_cast<double>(shape[scale.axis]);
+    scale.to = sizes.empty() ? scales[i] : sizes[i];
+    scale.from = sizes.empty() ? 1 : scale.length;
+    scale.has_float_scale = sizes.empty();
     // In float, as the scale is one: 0.7 times 10 must give 7.
-    stretch.size =
-        sizes.empty() ? std::floor(static_cast<float>(scales[i] * stretch.length)) : sizes[i];
+    scale.size =
+        sizes.empty() ? std::floor(static_cast<float>(scales[i] * scale.length)) : sizes[i];
     if (roi.size() == 2 * count)
-      std::tie(stretch.roi_start, stretch.roi_end) = std::pair(roi[i], roi[count + i]);
-    all.push_back(stretch);
+      std::tie(scale.roi_start, scale.roi_end) = std::pair(roi[i], roi[count + i]);
+    all.push_back(scale);
   }
   const std::string& policy = resizing.aspect_policy;
   if (policy == "stretch" || sizes.empty()) return all;
   const auto range = std::minmax_element(
       all.begin(), all.end(),
-      [](const Stretch& a, const Stretch& b) { return a.to / a.from < b.to / b.from; });
-  const Stretch chosen = policy == "not_larger" ? *range.first : *range.second;
-  for (Stretch& stretch : all) {
-    stretch.to = chosen.to;
-    stretch.from = chosen.from;
-    stretch.size = std::floor(stretch.length * chosen.to / chosen.from + 0.5);
+      [](const AxisScale& a, const AxisScale& b) { return a.to / a.from < b.to / b.from; });
+  const AxisScale chosen = policy == "not_larger" ? *range.first : *range.second;
+  for (AxisScale& scale : all) {
+    scale.to = chosen.to;
+    scale.from = chosen.from;
+    scale.size = std::floor(scale.length * chosen.to / chosen.from + 0.5);
   }
   return all;
 }
 
-llas::nn::SampleGrid grid_of(const std::string& mode, const Stretch& s) {
+llas::nn::SampleGrid grid_of(const std::string& mode, const AxisScale& s) {
   const double span = s.length - 1;
   if (mode == "asymmetric") return {0, s.from, s.to, 0};
   if (mode == "tf_half_pixel_for_nn") return {0.5, s.from, s.to, 0};
@@ -79,7 +79,7 @@ llas::nn::SampleGrid grid_of(const std::string& mode, const Stretch& s) {
 /// Scales and regions are floats. The float of 1/3 is a little too large, so a step of exactly its
 /// inverse would fall short of every third sample, and take the one before.
 llas::nn::SampleGrid allowing_for_floats(llas::nn::SampleGrid grid, const std::string& mode,
-                                         const Stretch& s, llas::nn::Filter filter) {
+                                         const AxisScale& s, llas::nn::Filter filter) {
   using enum llas::nn::Filter;
   if (mode == "tf_crop_and_resize" || (mode == "half_pixel_symmetric" && s.has_float_scale)) {
     grid.tolerance = std::min(s.length * std::numeric_limits<float>::epsilon(), 1e-3);
@@ -150,30 +150,30 @@ std::vector<AxisResize> Resizing::steps(const Call& call) const {
   require(is_real(input.type()) || mode == "nearest", "interpolating integers is not supported",
           ErrorKind::unsupported);
   const bool crops = transformation == "tf_crop_and_resize";
-  const std::vector<Stretch> all = stretches(*this, call, graph_shape(input));
+  const std::vector<AxisScale> all = axis_scales(*this, call, graph_shape(input));
   std::vector<AxisResize> calls;
   // PyTorch and ONNX Runtime both ignore scales that are too close to 1 to change the shape.
-  if (!crops && std::ranges::all_of(all, [](const Stretch& s) { return s.size == s.length; }))
+  if (!crops && std::ranges::all_of(all, [](const AxisScale& s) { return s.size == s.length; }))
     return calls;
-  for (const Stretch& stretch : all) {
-    if (stretch.to == stretch.from &&
-        (!crops || stretch.length == 0 || (stretch.roi_start == 0 && stretch.roi_end == 1)))
+  for (const AxisScale& scale : all) {
+    if (scale.to == scale.from &&
+        (!crops || scale.length == 0 || (scale.roi_start == 0 && scale.roi_end == 1)))
       continue;
-    require(stretch.to > 0 && stretch.size < 0x1p40, "a scale or a size is out of range");
+    require(scale.to > 0 && scale.size < 0x1p40, "a scale or a size is out of range");
     // ONNX's releases disagree on whether the corners then lie at the whole or the fractional size.
     require(transformation != "align_corners" ||
-                std::abs(stretch.length * stretch.to / stretch.from - stretch.size) < 1e-3 ||
-                stretch.from != 1,
+                std::abs(scale.length * scale.to / scale.from - scale.size) < 1e-3 ||
+                scale.from != 1,
             "align_corners with a scale that gives no whole size is not supported; give sizes",
             ErrorKind::unsupported);
-    const bool shrinks = stretch.to < stretch.from;
+    const bool shrinks = scale.to < scale.from;
     const llas::nn::Filter filter = filter_of(*this, shrinks);
     calls.push_back(
-        {stretch.axis,
-         static_cast<Index>(stretch.size),
+        {scale.axis,
+         static_cast<Index>(scale.size),
          {filter,
-          allowing_for_floats(grid_of(transformation, stretch), transformation, stretch, filter),
-          cubic_a, shrinks && antialias ? stretch.from / stretch.to : 1, exclude_outside,
+          allowing_for_floats(grid_of(transformation, scale), transformation, scale, filter),
+          cubic_a, shrinks && antialias ? scale.from / scale.to : 1, exclude_outside,
           crops ? std::optional<double>(extrapolation_value) : std::nullopt}});
   }
   return calls;

@@ -102,16 +102,13 @@ Kernel embed_layer_normalization(Setup& node) {
 }  // namespace
 
 std::vector<Operator> transformer_operators() {
-  std::vector<Operator> all = attention_operators();
-  all.insert(all.end(),
-             {{"RotaryEmbedding", rotary_embedding, 3, 4},
-              {"com.microsoft.BiasGelu", biased(llas::Activation::gelu), 2},
-              {"com.microsoft.EmbedLayerNormalization", embed_layer_normalization, 7, 9, 3},
-              {"com.microsoft.FastGelu", biased(llas::Activation::gelu_tanh), 1, 2},
-              {"com.microsoft.Gelu", biased(llas::Activation::gelu)},
-              {"com.microsoft.SkipLayerNormalization", skip_layer_normalization, 3, 5, 4},
-              {"llas.UnitMeanSquare", unit_mean_square}});
-  return all;
+  return {{"RotaryEmbedding", rotary_embedding, 3, 4},
+          {"com.microsoft.BiasGelu", biased(llas::Activation::gelu), 2},
+          {"com.microsoft.EmbedLayerNormalization", embed_layer_normalization, 7, 9, 3},
+          {"com.microsoft.FastGelu", biased(llas::Activation::gelu_tanh), 1, 2},
+          {"com.microsoft.Gelu", biased(llas::Activation::gelu)},
+          {"com.microsoft.SkipLayerNormalization", skip_layer_normalization, 3, 5, 4},
+          {"llas.UnitMeanSquare", unit_mean_square}};
 }
 
 }  // namespace llas_onnx

@@ -1,4 +1,4 @@
-// Operators that sample images between their pixels, and those on boxes and transforms.
+// Operators that sample images between their pixels, or that put them together from blocks.
 #include <algorithm>
 
 #include "onnx/operators/all.hpp"
@@ -370,108 +370,13 @@ Kernel columns_to_image(Setup& node) {
   };
 }
 
-struct BoundingBox {
-  std::array<float, 2> low{};
-  std::array<float, 2> high{};
-
-  /// From two opposite corners, or from a centre and a size.
-  BoundingBox(const float* numbers, bool is_centred) {
-    for (std::size_t i = 0; i < 2; ++i) {
-      const float a = numbers[i];
-      const float b = numbers[i + 2];
-      low[i] = is_centred ? a - b / 2 : std::min(a, b);
-      high[i] = is_centred ? a + b / 2 : std::max(a, b);
-    }
-  }
-
-  [[nodiscard]] float area() const { return (high[0] - low[0]) * (high[1] - low[1]); }
-
-  /// The intersection over the union.
-  [[nodiscard]] float overlap(const BoundingBox& other) const {
-    float shared = 1;
-    for (std::size_t i = 0; i < 2; ++i)
-      shared *= std::max(std::min(high[i], other.high[i]) - std::max(low[i], other.low[i]), 0.F);
-    return shared > 0 ? shared / (area() + other.area() - shared) : 0;
-  }
-};
-
-Kernel non_max_suppression(Setup& node) {
-  return [is_centred = node.one_of("center_point_box", {0, 1}) == 1](Call& call) {
-    const Tensor<float> boxes = call.input(0).as<float>().contiguous();
-    const Tensor<float> scores = call.input(1).as<float>();
-    require(scores.rank() == 3 && boxes.shape() == Shape{scores.shape(0), scores.shape(2), 4},
-            "the boxes do not match the scores");
-    const Index most = call.has_input(2) ? call.integer(2) : 0;
-    const double most_overlap = call.has_input(3) ? call.real(3) : 0;
-    const double threshold = call.has_input(4) ? call.real(4) : NAN;
-    require(most_overlap >= 0 && most_overlap <= 1, "iou_threshold is not between 0 and 1");
-
-    std::vector<Index> selected;
-    const Index lists = scores.empty() ? 0 : scores.shape(0) * scores.shape(1);
-    for (Index list = 0; list < lists; ++list) {
-      const Index image = list / scores.shape(1);
-      const Index label = list % scores.shape(1);
-      std::vector<std::pair<float, Index>> ranking;
-      for (Index i = 0; i < scores.shape(2); ++i) {
-        const float score = scores(image, label, i);
-        if (!std::isnan(score) && !(score <= threshold)) ranking.emplace_back(-score, i);
-      }
-      std::ranges::sort(ranking);
-      std::vector<BoundingBox> kept;
-      for (const auto& candidate : ranking) {
-        if (std::ssize(kept) >= most) break;
-        const BoundingBox box(&boxes(image, candidate.second, 0), is_centred);
-        const auto hides = [&](const BoundingBox& other) {
-          return box.overlap(other) > most_overlap;
-        };
-        if (std::ranges::any_of(kept, hides)) continue;
-        kept.push_back(box);
-        selected.insert(selected.end(), {image, label, candidate.second});
-      }
-    }
-    return llas::from_range(selected).reshape({std::ssize(selected) / 3, 3});
-  };
-}
-
-/// By Gaussian elimination, which overwrites the matrix.
-double eliminated_determinant(Tensor<double> a) {
-  const Index n = a.shape(0);
-  double product = 1;
-  for (Index k = 0; k < n; ++k) {
-    Index pivot = k;
-    for (Index i = k + 1; i < n; ++i) {
-      if (!(std::abs(a(i, k)) <= std::abs(a(pivot, k)))) pivot = i;
-    }
-    for (Index j = k; j < n; ++j) std::swap(a(k, j), a(pivot, j));
-    product *= pivot == k ? a(k, k) : -a(k, k);
-    for (Index i = k + 1; a(k, k) != 0 && i < n; ++i) {
-      const double factor = a(i, k) / a(k, k);
-      for (Index j = k + 1; j < n; ++j) a(i, j) -= factor * a(k, j);
-    }
-  }
-  return product;
-}
-
-Value determinants(Call& call) {
-  const Value x = call.input(0);
-  require(x.rank() >= 2 && x.shape()[-1] == x.shape()[-2], "the matrices are not square");
-  Shape stack;
-  for (int axis = 0; axis + 2 < x.rank(); ++axis) stack.push_back(x.shape()[axis]);
-  Tensor<double> y(Shape{stack.numel()});
-  const auto matrices = x.as<double>().clone().reshape({y.size(), x.shape()[-1], x.shape()[-1]});
-  for (Index i = 0; i < y.size(); ++i) y(i) = eliminated_determinant(matrices[i]);
-  return cast(Value(y.reshape(stack)), x.type());
-}
-
 }  // namespace
 
 std::vector<Operator> vision_operators() {
   return {{"AffineGrid", affine_grid, 2},
           {"Col2Im", columns_to_image, 3},
           {"DeformConv", deformable_convolution, 3, 5},
-          {"Det", always(determinants)},
           {"GridSample", grid_sample, 2},
-          {"NonMaxSuppression", non_max_suppression, 2, 5},
           {"RoiAlign", roi_align, 3}};
 }
 
