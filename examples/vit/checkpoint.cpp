@@ -90,7 +90,7 @@ void split_layer(Checkpoint& checkpoint, const std::string& prefix, const std::s
 
 void split_fused_layers(Checkpoint& checkpoint) {
   for (Index i = 0; i < checkpoint.architecture.depth; ++i) {
-    const std::string block = "blocks." + std::to_string(i) + ".";
+    const std::string block = block_prefix(i);
     if (!checkpoint.has(block + "mlp.fc1.weight")) return;  // the depth is wrong, perhaps by far
     split_layer(checkpoint, block, "attn.qkv", {"attn.q", "attn.k", "attn.v"});
     if (checkpoint.architecture.gated_mlp && !checkpoint.has(block + "mlp.gate.weight")) {

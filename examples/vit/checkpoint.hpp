@@ -73,6 +73,9 @@ struct Architecture {
   bool operator==(const Architecture&) const = default;
 };
 
+/// What the names of a block's tensors start with.
+inline std::string block_prefix(Index index) { return "blocks." + std::to_string(index) + "."; }
+
 /// Tensors go by timm's names, except that `attn.qkv` is split into `attn.q`, `attn.k` and
 /// `attn.v`, and a gated MLP's `mlp.fc1` into `mlp.gate` and `mlp.fc1`.
 struct Checkpoint {

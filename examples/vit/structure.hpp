@@ -54,7 +54,7 @@ struct Block {
   Linear fc2;
 
   static Block read(const Checkpoint& checkpoint, Index index, LayerReader<Layers> auto& reader) {
-    const std::string name = "blocks." + std::to_string(index) + ".";
+    const std::string name = block_prefix(index);
     const Index width = checkpoint.architecture.width;
     const Index hidden = checkpoint.tensor(name + "mlp.fc1.weight", {-1, width}).shape[0];
     return {.norm1 = reader.norm(name + "norm1"),

@@ -266,9 +266,9 @@ bool needs_libtiff_colours(const TiffFile& tiff, const TiffLayout& layout) {
 
 Image read_libtiff_colours(const TiffFile& tiff, Size page) {
   TIFFRGBAImage converter;
-  char objection[1024]{};
-  if (TIFFRGBAImageBegin(&converter, tiff.get(), /*stop on error*/ 1, objection) == 0) {
-    fail_unsupported(std::string("this kind of YCbCr TIFF (") + objection + ")");
+  char reason[1024]{};
+  if (TIFFRGBAImageBegin(&converter, tiff.get(), /*stop on error*/ 1, reason) == 0) {
+    fail_unsupported(std::string("this kind of YCbCr TIFF (") + reason + ")");
   }
   const Owned<TIFFRGBAImage> end(&converter, TIFFRGBAImageEnd);
   converter.req_orientation = converter.orientation;

@@ -148,7 +148,7 @@ Architecture read_architecture(const Checkpoint& checkpoint, const TimmConfig& c
   const Settings& arguments = config.arguments;
   const Name& name = config.name;
   Index depth = 0;
-  while (checkpoint.has("blocks." + std::to_string(depth) + ".norm1.weight")) ++depth;
+  while (checkpoint.has(block_prefix(depth) + "norm1.weight")) ++depth;
   const Shape patches = checkpoint.tensor("patch_embed.proj.weight", {-1, 3, -1, -1}).shape;
   const imaging::Size input = config.input_size();
   if (arguments.flag("dynamic_img_pad", false) &&

@@ -33,10 +33,8 @@ imaging::Size written_size(const Checkpoint& checkpoint) {
                                         : checkpoint.preprocessing.output;
 }
 
-std::string block_name(Index index) { return "blocks." + std::to_string(index) + "."; }
-
 Index mlp_width(const Checkpoint& checkpoint, Index block = 0) {
-  return checkpoint.tensor(block_name(block) + "mlp.fc1.weight", {-1, -1}).shape[0];
+  return checkpoint.tensor(block_prefix(block) + "mlp.fc1.weight", {-1, -1}).shape[0];
 }
 
 /// DINOv2 states its MLP's width as a whole multiple of the tokens'. Zero if none gives it.
@@ -152,7 +150,7 @@ class TransformersTensors {
       : checkpoint_(checkpoint), changed_(changed) {
     add_embeddings(family_.model_type + ".embeddings.");
     for (Index i = 0; i < model_.depth; ++i)
-      add_block(family_.model_type + ".encoder.layer." + std::to_string(i) + ".", block_name(i));
+      add_block(family_.model_type + ".encoder.layer." + std::to_string(i) + ".", block_prefix(i));
     add(family_.model_type + ".layernorm", layer("norm"));
     add("classifier", layer("head"));
   }

@@ -27,7 +27,7 @@ void check_fits(const Checkpoint& checkpoint, llas::DType type) {
       {usual_mlp, "an MLP other than a plain one of four times the width"},
       {size.width == size.height && size == architecture.trained_size,
        "an input that is not square"},
-      {!is_quantized(type) || architecture.width % 32 == 0,
+      {!is_quantized(type) || architecture.width % block_values == 0,
        "quantised rows that are no multiple of 32"}};
   std::string misfits;
   for (const auto& [fits, what] : limits) {
@@ -63,7 +63,7 @@ class Writer {
     write_tensor("patch_embed.proj.weight", load("patch_embed.proj.weight"),
                  is_quantized(type_) ? llas::DType::f16 : type_);
     write_tensor("patch_embed.proj.bias", bias_of("patch_embed.proj").reshape({1, width, 1, 1}));
-    for (Index i = 0; i < architecture.depth; ++i) write_block("blocks." + std::to_string(i) + ".");
+    for (Index i = 0; i < architecture.depth; ++i) write_block(block_prefix(i));
     write_layer("norm");
     write_layer("head");
     file_.commit();
