@@ -32,7 +32,7 @@ bool only_groups(const Node& node, const Constants& constants) {
     return constants.contains(name) ? to_doubles(constants.at(name).load()) : Tensor<double>();
   };
   for (const std::string& name : node.reads()) {
-    if (name.empty() || name == node.inputs[0] || name == node.inputs[1]) continue;
+    if (name == node.inputs[0] || name == node.inputs[1]) continue;
     if (!constants.contains(name) || llas::any(values(name))) return false;
   }
   const Tensor<double> weights = values(node.inputs[constants.contains(node.inputs[0]) ? 0 : 1]);
@@ -49,8 +49,18 @@ bool only_groups(const Node& node, const Constants& constants) {
 bool gives_probabilities(const Graph& graph) {
   // Exp stands for either of them written out.
   const std::set<std::string> squashing{"Exp", "HardSigmoid", "Sigmoid", "Softmax"};
-  const std::set<std::string> scoring{"Conv", "ConvInteger", "ConvTranspose", "Gemm",
-                                      "Log",  "LogSoftmax",  "MatMul",        "MatMulInteger"};
+  const std::set<std::string> scoring{"Conv",
+                                      "ConvInteger",
+                                      "ConvTranspose",
+                                      "Gemm",
+                                      "Log",
+                                      "LogSoftmax",
+                                      "MatMul",
+                                      "MatMulInteger",
+                                      "QLinearConv",
+                                      "QLinearMatMul",
+                                      "com.microsoft.MatMulNBits",
+                                      "llas.QLinearGemm"};
   std::map<std::string, Meaning> meanings;
   std::map<std::string, std::string> sum_of;
   Constants constants = graph.initializers;
