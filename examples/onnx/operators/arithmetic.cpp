@@ -119,8 +119,8 @@ Value shifted(Value a, Value b) {
   require_same_type(a, b);
   if (is_real(a.type())) refuse_type(a.type());
   const auto shift = [](Index bits, Index count) {
-    const auto word = static_cast<std::uint64_t>(bits);
-    return static_cast<Index>(count < 0 || count > 63 ? 0 : Left ? word << count : word >> count);
+    if (count < 0 || count > 63) return Left ? 0 : bits >> 63;  // only the sign is left
+    return Left ? bits << count : bits >> count;
   };
   return cast(Value(llas::map(a.as<Index>(), b.as<Index>(), shift)), a.type());
 }

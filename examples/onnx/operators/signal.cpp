@@ -90,6 +90,11 @@ Prepare cosine_window(double a0, double a1, double a2) {
   };
 }
 
+Kernel hamming_window(Setup& node) {
+  if (node.opset < 29) return cosine_window(25. / 46, 21. / 46, 0)(node);
+  return cosine_window(node.real("alpha", 0.54F), node.real("beta", 0.46F), 0)(node);
+}
+
 /// Triangles whose corners lie on whole bins, where ONNX's reference implementation puts them.
 Kernel mel_weight_matrix(Setup& node) {
   return [type = node.type("output_datatype").value_or(DType::f32)](Call& call) {
@@ -127,7 +132,7 @@ Kernel mel_weight_matrix(Setup& node) {
 std::vector<Operator> signal_operators() {
   return {{"BlackmanWindow", cosine_window(0.42, 0.5, 0.08)},
           {"DFT", dft, 1, 3},
-          {"HammingWindow", cosine_window(25. / 46, 21. / 46, 0)},
+          {"HammingWindow", hamming_window},
           {"HannWindow", cosine_window(0.5, 0.5, 0)},
           {"MelWeightMatrix", mel_weight_matrix, 5},
           {"STFT", stft, 2, 4}};
