@@ -6,7 +6,7 @@ list(JOIN llas_version . llas_version)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/llas/version.hpp)
 
 project(llas VERSION ${llas_version} LANGUAGES CXX
-        DESCRIPTION "Header-only C++20 tensors and BLAS")
+        DESCRIPTION "Header-only C++20 tensors, linear algebra and training")
 
 option(LLAS_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LLAS_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})

@@ -88,7 +88,12 @@ std::vector<Array> Model::run(const Inputs& inputs, const Observer& observer) co
                         " " + to_string(shape_of(given->second)) + ", not " + port.describe());
     }
   }
-  require(known == inputs.size(), "an input was given that the model does not have");
+  if (known != inputs.size()) {
+    for (const auto& given : inputs) {
+      require(std::ranges::count(parts_->inputs, given.first, &Port::name) > 0,
+              "the model has no input '" + given.first + "'");
+    }
+  }
   std::vector<Value> results = [&] {
     const llas::TensorPool::Scope reuse(parts_->pool);
     return parts_->program.run(std::move(arguments), observer);

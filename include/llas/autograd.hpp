@@ -4,7 +4,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/autograd/arrange.hpp"
 #include "llas/autograd/custom.hpp"
@@ -19,4 +19,4 @@ LLAS_BEGIN_SIGNED_SIZES
 #include "llas/autograd/linalg.hpp"
 #endif
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

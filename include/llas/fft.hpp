@@ -4,10 +4,10 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/fft/frequencies.hpp"
 #include "llas/fft/transforms.hpp"
 #include "llas/ops/all.hpp"
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

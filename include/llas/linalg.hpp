@@ -4,7 +4,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/linalg/eigen.hpp"
 #include "llas/linalg/factorizations.hpp"
@@ -20,4 +20,4 @@ LLAS_BEGIN_SIGNED_SIZES
 #include "llas/autograd/linalg.hpp"
 #endif
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

@@ -5,7 +5,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/blas/all.hpp"
 #include "llas/nn/all.hpp"
@@ -13,4 +13,4 @@ LLAS_BEGIN_SIGNED_SIZES
 #include "llas/quant/all.hpp"
 #include "llas/version.hpp"
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

@@ -4,7 +4,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/autograd.hpp"
 #include "llas/train/attention.hpp"
@@ -17,4 +17,4 @@ LLAS_BEGIN_SIGNED_SIZES
 #include "llas/train/optimizers.hpp"
 #include "llas/train/schedules.hpp"
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

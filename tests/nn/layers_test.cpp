@@ -39,6 +39,9 @@ TEST_CASE_TEMPLATE("layer norm follows its definition", T, float, double) {
                  1e-4);
   const auto bias = llas::arange<T>(77);
   require_values(nn::layer_norm<T>(llas::full<T>({77}, 0.1), {}, bias, 1e-12), wide(bias));
+  const Tensor<T> each(2);
+  CHECK_THROWS_WITH(nn::batch_norm(Tensor<T>(1, 2, 3), each, each, each, each, -1e-9),
+                    "batch_norm: epsilon is -1e-09");
   CHECK_THROWS_WITH(nn::layer_norm(Tensor<T>(2, 3), Tensor<T>(2)),
                     "layer_norm: the weight has shape (2,), not (3,)");
 }

@@ -64,6 +64,9 @@ TEST_CASE("a registered operator runs beside the built-in ones") {
   register_operator({"com.example.Scale", scale});
   const auto outputs = Model(FIXTURES "/custom.onnx").run({{"x", Tensor<float>{1, -2}}});
   CHECK(llas::array_equal(std::get<Tensor<float>>(outputs[0]), Tensor<float>{-3, 6}));
+  const Tensor<float> x{1, -2};
+  CHECK_THROWS_WITH((void)Model(FIXTURES "/custom.onnx").run({{"x", x}, {"z", x}}),
+                    doctest::Contains("the model has no input 'z'"));
   CHECK_THROWS_WITH(register_operator({"Relu", scale}),
                     doctest::Contains("already an operator Relu"));
 }

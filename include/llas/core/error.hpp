@@ -3,6 +3,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstdio>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -39,6 +40,9 @@ template <class Part>
 [[gnu::cold]] void append_part(std::string& message, const Part& part) {
   if constexpr (std::convertible_to<const Part&, std::string_view>) {
     message += std::string_view(part);
+  } else if constexpr (std::floating_point<Part>) {
+    char text[32];  // to_string would show 1e-9 as 0.000000
+    message.append(text, std::snprintf(text, sizeof text, "%.7g", static_cast<double>(part)));
   } else {
     using std::to_string;
     message += to_string(part);

@@ -19,8 +19,6 @@ constexpr bool is_weight_format(DType type) {
 
 namespace detail {
 
-inline constexpr BlockFormat plain_bytes{"int8", 8};
-
 inline void check_weight_format(const char* operation, DType type) {
   if (is_weight_format(type)) return;
   fail(operation, ": ", format_of(type).name,

@@ -11,7 +11,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/core/dtype.hpp"
 #include "llas/tensor/tensor.hpp"
@@ -196,4 +196,4 @@ template <DLPackManaged Managed, Element T>
 
 }  // namespace llas
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

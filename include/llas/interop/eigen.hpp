@@ -7,7 +7,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/tensor/tensor.hpp"
 
@@ -88,4 +88,4 @@ void to_eigen(const Tensor<typename Plain::Scalar>&&) = delete;
 
 }  // namespace llas
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

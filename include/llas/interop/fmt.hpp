@@ -8,7 +8,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/interop/detail/formatter.hpp"
 
@@ -42,4 +42,4 @@ template <std::derived_from<llas::IndexList> List>
 struct fmt::is_range<List, char> : std::false_type {};
 /// @endcond
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

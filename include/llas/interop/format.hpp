@@ -7,7 +7,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/interop/detail/formatter.hpp"
 
@@ -44,4 +44,4 @@ inline constexpr std::range_format std::format_kind<List> = std::range_format::d
 #endif
 /// @endcond
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

@@ -9,7 +9,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/tensor/tensor.hpp"
 
@@ -77,4 +77,4 @@ void to_mdspan(const Tensor<std::remove_const_t<T>>&&) = delete;
 
 }  // namespace llas
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

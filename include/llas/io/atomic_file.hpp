@@ -10,7 +10,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/io/detail/file.hpp"
 #include "llas/io/text.hpp"
@@ -91,4 +91,4 @@ inline void save_file(const std::string& path, std::string_view contents) {
 
 }  // namespace llas
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

@@ -8,7 +8,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/core/error.hpp"
 #include "llas/io/csv_options.hpp"
@@ -76,4 +76,4 @@ Tensor<T> load_csv(const std::string& path, const CsvOptions& options = {}) {
 
 }  // namespace llas
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

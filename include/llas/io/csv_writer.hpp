@@ -12,7 +12,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/core/error.hpp"
 #include "llas/io/atomic_file.hpp"
@@ -147,4 +147,4 @@ void save_csv(const std::string& path, const Tensor<T>& x, const CsvSaveOptions&
 
 }  // namespace llas
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

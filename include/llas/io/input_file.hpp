@@ -14,7 +14,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/core/error.hpp"
 #include "llas/io/detail/file.hpp"
@@ -158,4 +158,4 @@ class InputFile {
 
 }  // namespace llas
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

@@ -7,7 +7,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/io/atomic_file.hpp"
 #include "llas/io/detail/convert.hpp"
@@ -125,4 +125,4 @@ Tensor<T> load_json(const std::string& path) {
 
 }  // namespace llas
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

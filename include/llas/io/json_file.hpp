@@ -7,7 +7,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/core/error.hpp"
 #include "llas/io/detail/json_text.hpp"
@@ -43,4 +43,4 @@ inline std::string format_json(const Json::Value& root,
 
 }  // namespace llas
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

@@ -14,7 +14,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/io/detail/file.hpp"
 #include "llas/io/input_file.hpp"
@@ -110,4 +110,4 @@ class MappedFile : public InputFile {
 
 }  // namespace llas
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

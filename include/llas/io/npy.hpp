@@ -8,7 +8,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/io/atomic_file.hpp"
 #include "llas/io/detail/npy_data.hpp"
@@ -50,4 +50,4 @@ void save_npy(const std::string& path, const Tensor<T>& x) {
 
 }  // namespace llas
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

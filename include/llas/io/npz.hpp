@@ -15,7 +15,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/io/detail/npy_data.hpp"
 #include "llas/io/detail/npy_header.hpp"
@@ -164,4 +164,4 @@ class NpzFile {
 
 }  // namespace llas
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

@@ -11,7 +11,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/core/error.hpp"
 #include "llas/io/detail/npy_data.hpp"
@@ -94,4 +94,4 @@ inline void save_npz_compressed(const std::string& path, const std::vector<NpzIt
 
 }  // namespace llas
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

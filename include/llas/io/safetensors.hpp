@@ -15,7 +15,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/io/detail/safetensors_header.hpp"
 #include "llas/io/mapped_file.hpp"
@@ -123,4 +123,4 @@ std::map<std::string, Tensor<T>> load_safetensors(const std::string& path) {
 
 }  // namespace llas
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

@@ -13,7 +13,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/io/atomic_file.hpp"
 #include "llas/io/detail/dtype_names.hpp"
@@ -112,4 +112,4 @@ void save_safetensors(const std::string& path, const std::map<std::string, Tenso
 
 }  // namespace llas
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

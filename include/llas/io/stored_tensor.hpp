@@ -9,7 +9,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/core/dtype.hpp"
 #include "llas/core/error.hpp"
@@ -73,4 +73,4 @@ struct StoredTensor {
 
 }  // namespace llas
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

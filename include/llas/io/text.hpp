@@ -14,7 +14,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 namespace llas {
 namespace detail {
@@ -119,4 +119,4 @@ inline std::string quote_list(std::span<const std::string> names) {
 }  // namespace detail
 }  // namespace llas
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

@@ -4,6 +4,7 @@
 
 #include "llas/nn/activations.hpp"
 #include "llas/nn/attention.hpp"
+#include "llas/nn/batch_norm.hpp"
 #include "llas/nn/conv.hpp"
 #include "llas/nn/conv_int8.hpp"
 #include "llas/nn/layer_norm.hpp"

@@ -1,5 +1,5 @@
 /// @file
-/// Pooling, and batch normalisation: the layers that treat each channel of an image on its own.
+/// Pooling: the largest value or the mean of each window of a channel.
 #pragma once
 
 #include "llas/nn/window.hpp"
@@ -47,14 +47,6 @@ Tensor<T> pool(const char* layer, const Tensor<T>& x, const nn::PoolOptions& giv
   return from_nhwc(out, options.layout, x.rank());
 }
 
-inline Axes spatial_axes(const char* layer, const Shape& shape, nn::ImageLayout layout) {
-  if (shape.rank() < 2) fail(layer, ": shape ", shape, " has no channels");
-  Axes axes = all_axes(shape.rank());
-  axes.erase(layout == nn::ImageLayout::nchw ? 1 : shape.rank() - 1);
-  axes.erase(0);
-  return axes;
-}
-
 }  // namespace detail
 
 namespace nn {
@@ -83,21 +75,6 @@ Tensor<T> global_max_pool(const Tensor<T>& x, ImageLayout layout = ImageLayout::
 template <Real T>
 Tensor<T> global_avg_pool(const Tensor<T>& x, ImageLayout layout = ImageLayout::nchw) {
   return mean(x, detail::spatial_axes("global_avg_pool", x.shape(), layout), true);
-}
-
-/// (x - mean) / √(variance + epsilon) · weight + bias, with one of each for a channel.
-template <Real T>
-Tensor<T> batch_norm(const Tensor<T>& x, const Tensor<T>& weight, const Tensor<T>& bias,
-                     const Tensor<T>& mean, const Tensor<T>& variance, double epsilon = 1e-5,
-                     ImageLayout layout = ImageLayout::nchw) {
-  const int spatial = detail::spatial_axes("batch_norm", x.shape(), layout).rank();
-  Shape shape{x.shape(layout == ImageLayout::nchw ? 1 : -1)};
-  for (const Tensor<T>* vector : {&weight, &bias, &mean, &variance}) {
-    detail::check_shape("batch_norm", "a parameter", vector->shape(), shape);
-  }
-  while (layout == ImageLayout::nchw && shape.rank() <= spatial) shape.push_back(1);
-  Tensor<T> out = x - mean.reshape(shape);
-  return out.mul_((weight / sqrt(variance + epsilon)).reshape(shape)).add_(bias.reshape(shape));
 }
 
 }  // namespace nn

@@ -266,5 +266,13 @@ void gather_windows(const WindowGeometry& geometry, const T* x, Index channels, 
       });
 }
 
+inline Axes spatial_axes(const char* layer, const Shape& shape, nn::ImageLayout layout) {
+  if (shape.rank() < 2) fail(layer, ": shape ", shape, " has no channels");
+  Axes axes = all_axes(shape.rank());
+  axes.erase(layout == nn::ImageLayout::nchw ? 1 : shape.rank() - 1);
+  axes.erase(0);
+  return axes;
+}
+
 }  // namespace detail
 }  // namespace llas

@@ -13,7 +13,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/core/shape.hpp"
 #include "llas/tensor/detail/combine.hpp"
@@ -626,4 +626,4 @@ Tensor<std::remove_const_t<T>> wrap(T* data, const Shape& shape,
 
 }  // namespace llas
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

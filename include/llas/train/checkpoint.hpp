@@ -10,7 +10,7 @@
 
 #include "llas/core/detail/warnings.hpp"
 
-LLAS_BEGIN_SIGNED_SIZES
+LLAS_BEGIN_QUIET
 
 #include "llas/io/safetensors.hpp"
 #include "llas/train/module.hpp"
@@ -177,4 +177,4 @@ void load_checkpoint(const std::string& path, Parts&... parts) {
 }  // namespace train
 }  // namespace llas
 
-LLAS_END_SIGNED_SIZES
+LLAS_END_QUIET

@@ -12,7 +12,7 @@
 
 // Sizes are the signed Index, and the standard library's are unsigned, so -Wsign-conversion, which
 // Clang's -Wconversion implies, would ask for a cast at hundreds of subscripts.
-#define LLAS_BEGIN_SIGNED_SIZES                                                          \
+#define LLAS_BEGIN_QUIET                                                                 \
   _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wsign-conversion\"") \
       LLAS_ALLOW_SHADOWING
-#define LLAS_END_SIGNED_SIZES _Pragma("GCC diagnostic pop")
+#define LLAS_END_QUIET _Pragma("GCC diagnostic pop")

@@ -7,6 +7,8 @@
 
 namespace llas::detail {
 
+inline constexpr BlockFormat plain_bytes{"int8", 8};
+
 /// Calls `use` with the bytes of `matrix` in dense rows: in place, or else in scratch memory.
 template <class T>
 void with_dense_rows(const MatrixRef<const T>& matrix,
