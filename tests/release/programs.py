@@ -85,4 +85,4 @@ def compare(work: Path) -> None:
 
 
 if __name__ == "__main__":
-    {"extract": extract, "compare": compare}[sys.argv[1]](Path(sys.argv[2]))
+    {"extract": extract, "compare": compare}[sys.argv[1]](Path(sys.argv[2]).resolve())
