@@ -15,8 +15,8 @@ git archive 2192256 | tar -x -C "$work/source"
 
 # build NAME TREE
 build() {
-  cmake -S tests/release -B "$work/$1" -G Ninja --log-level=WARNING -DTREE="$2" -DPROGRAMS="$work/programs" \
-    -DCMAKE_CXX_FLAGS="$CXXFLAGS" >/dev/null
+  cmake -S tests/release/project -B "$work/$1" -G Ninja --log-level=WARNING -DTREE="$2" \
+    -DPROGRAMS="$work/programs" -DCMAKE_CXX_FLAGS="$CXXFLAGS" >/dev/null
   cmake --build "$work/$1"
 }
 build old "$work/source"
