@@ -45,7 +45,7 @@ def unoptimised(model: Path) -> onnxruntime.InferenceSession:
 
 def compare_around_stft(program: Path, model: Path, folder: str) -> Iterator[list[str]]:
     """Kokoro takes the phase of frequencies that hold only rounding noise, which no two runtimes share. So its STFT
-    becomes an output, and the rest of the model reads ONNX Runtime's. The texts have 7 tokens or more."""
+    becomes an output, and the rest of the model reads ONNX Runtime's."""
     proto, cut = onnx.load(model), Path(folder) / "cut.onnx"
     stft = next(node for node in proto.graph.node if node.op_type == "STFT")
     proto.graph.output.append(onnx.ValueInfoProto(name=stft.output[0]))
@@ -55,16 +55,14 @@ def compare_around_stft(program: Path, model: Path, folder: str) -> Iterator[lis
     proto.graph.input.append(onnx.helper.make_tensor_value_info("spectrum", onnx.TensorProto.FLOAT, None))
     onnx.save(proto, cut)
     plain = unoptimised(cut)
-    differences: dict[str, list[list[float]]] = {"after": [], "up to": []}
-    for batch, length in SIZES[1:]:
+    for batch, length in SIZES:
         inputs = sample(input_shapes(model), batch, length)
         expected = whole.run(None, inputs)
         inputs["spectrum"] = expected[1]
-        for part, ours, theirs, wanted in zip(differences, run_llas(program, cut, inputs, 2),
+        for part, ours, theirs, wanted in zip(["after", "up to"], run_llas(program, cut, inputs, 2),
                                               plain.run(None, inputs), expected, strict=True):
-            differences[part].append([difference([ours], [wanted]), difference([theirs], [wanted])])
-    for part, pairs in differences.items():
-        yield [f"kokoro {part} its STFT", *(f"{worst:.1e}" for worst in np.max(pairs, 0)), ""]
+            yield [f"kokoro {part} its STFT, at length {length}",
+                   *(f"{difference([output], [wanted]):.1e}" for output in (ours, theirs)), ""]
 
 
 def compare(program: Path, model: Path, photos: Path | None) -> Iterator[list[str]]:
